@@ -1,0 +1,28 @@
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
+set(LLVM_TOOLS_BINARY_DIR ${LLVM_TOOLS_BINARY_DIR} PARENT_SCOPE)
+
+# Clang is linked statically and exports nothing: OpenCL and HIP drivers load
+# their own Clang into the worker, which is this same program.
+set(CLANG_ARCHIVES Tooling ToolingCore Frontend Driver Options Serialization Parse Sema
+  AnalysisLifetimeSafety Analysis APINotes Edit ASTMatchers AST Rewrite Lex Basic Support)
+list(TRANSFORM CLANG_ARCHIVES REPLACE "(.+)" "${LLVM_LIBRARY_DIR}/libclang\\1.a")
+llvm_map_components_to_libnames(LLVM_ARCHIVES
+  FrontendDriver FrontendHLSL FrontendOpenMP Option Plugins ProfileData Support
+  TargetParser WindowsDriver)
+
+file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.cpp)
+add_library(pragmatune_pragmas STATIC ${SOURCES})
+target_include_directories(pragmatune_pragmas SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_link_libraries(pragmatune_pragmas
+  PUBLIC pragmatune_runtime pragmatune_internal
+  PRIVATE ${CLANG_ARCHIVES} ${LLVM_ARCHIVES})
+target_compile_definitions(pragmatune_pragmas PRIVATE
+  PRAGMATUNE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+target_precompile_headers(pragmatune_pragmas PRIVATE ClangHeaders.h)
+# The time of a parse is spent inside Clang's own libraries.
+target_compile_options(pragmatune_pragmas PRIVATE $<$<CONFIG:Release>:-O1>
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+if(PCH_LAUNCHER)
+  set_target_properties(pragmatune_pragmas PROPERTIES CXX_COMPILER_LAUNCHER "${PCH_LAUNCHER}")
+endif()

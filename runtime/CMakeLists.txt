@@ -1,0 +1,32 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenCLHeaders REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+# What the runtime, the tool and the tests all compile against.
+add_library(pragmatune_internal INTERFACE)
+target_include_directories(pragmatune_internal INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(pragmatune_internal INTERFACE
+  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+target_compile_definitions(pragmatune_internal INTERFACE
+  PRAGMATUNE_VERSION="${PROJECT_VERSION}")
+
+file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.cpp)
+add_library(pragmatune_runtime STATIC ${SOURCES})
+add_library(pragmatune::runtime ALIAS pragmatune_runtime)
+set_target_properties(pragmatune_runtime PROPERTIES EXPORT_NAME runtime)
+target_compile_features(pragmatune_runtime PUBLIC cxx_std_20)
+target_include_directories(pragmatune_runtime
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(pragmatune_runtime PRIVATE
+  $<BUILD_INTERFACE:pragmatune_internal>
+  $<BUILD_INTERFACE:OpenCL::Headers>
+  fmt::fmt
+  SQLite::SQLite3
+  tomlplusplus::tomlplusplus
+  ${CMAKE_DL_LIBS})

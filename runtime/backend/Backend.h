@@ -1,0 +1,140 @@
+// A back end is a handful of operations on a device. It is used only inside a
+// worker process, so it may crash or hang, and knows nothing of searching.
+//
+// A failure that is the variant's own throws VariantFailure. Any other Error
+// ends the run.
+
+#ifndef PRAGMATUNE_RUNTIME_BACKEND_BACKEND_H
+#define PRAGMATUNE_RUNTIME_BACKEND_BACKEND_H
+
+#include "runtime/measure/Measurement.h"
+#include "runtime/support/Error.h"
+
+#include <pragmatune/Plan.h>
+
+#include <memory>
+#include <span>
+
+namespace pragmatune {
+
+class VariantFailure : public Error {
+public:
+  /// After Status::Crashed the worker is replaced.
+  VariantFailure(Status Outcome, const std::string &Message)
+      : Error(Message), Outcome(Outcome) {}
+  Status Outcome;
+};
+
+using Extent = std::array<std::int64_t, 3>;
+
+struct DeviceInfo {
+  /// As in "cuda:0" or "cpu".
+  std::string Id;
+  /// The target's name in results.
+  std::string Name;
+  /// As in "sm_90" or "gfx90a". Empty where it is not known.
+  std::string Architecture;
+  /// The versions of the driver and its compiler. Measurements are keyed by it.
+  std::string Driver;
+  std::vector<Language> Languages;
+  /// Kernels run on the cores that also compile.
+  bool IsCpu = false;
+  std::int64_t WarpSize = 1, ComputeUnits = 1;
+  std::int64_t MaxThreadsPerBlock = 0, SharedMemoryPerBlock = 0;
+  Extent MaxBlock{};
+  std::int64_t MemoryBytes = 0, MaxBufferBytes = 0;
+};
+
+struct DeviceOptions {
+  /// `--compiler`. Empty leaves the choice to the back end.
+  std::string Compiler;
+  /// `--cache cold`: flush the device's cache before each timed launch.
+  bool ColdCache = false;
+  /// `--sanitize`.
+  bool Sanitize = false;
+};
+
+struct CompileJob {
+  Language Dialect = Language::OpenCL;
+  /// With no placeholders left, as in Entry.
+  Source Code;
+  /// See Launch::Entry.
+  std::string Entry;
+  /// The qualified names of the variables that Kernel::setSymbol will get.
+  std::vector<std::string> Symbols;
+};
+
+/// One allocation. A kernel sees it without the guard bytes at either end;
+/// offsets here count from the start of the first guard.
+class Memory {
+public:
+  virtual ~Memory() = default;
+  virtual void write(std::size_t Offset, std::span<const std::byte> From) = 0;
+  virtual void read(std::size_t Offset, std::span<std::byte> To) = 0;
+  /// Copies all of an allocation of the same size on the same device.
+  virtual void copyFrom(const Memory &Other) = 0;
+};
+
+/// A buffer, or else the bytes of a value, or else a size of local memory.
+struct KernelArgument {
+  const Memory *Buffer = nullptr;
+  std::span<const std::byte> Bytes;
+  std::size_t LocalBytes = 0;
+};
+
+struct Geometry {
+  /// Grid counts blocks.
+  Extent Grid{1, 1, 1}, Block{1, 1, 1};
+  unsigned Dimensions = 1;
+  std::size_t DynamicShared = 0;
+};
+
+struct LaunchTime {
+  double Milliseconds = 0;
+  std::optional<double> ClockMhz;
+  /// The device was slowed for heat or power, so the time should be retaken.
+  bool Throttled = false;
+};
+
+/// A compiled kernel. On a GPU it takes no context until its first use, so that
+/// workers that only compile hold no device memory.
+class Kernel {
+public:
+  virtual ~Kernel() = default;
+  /// Bytes from which Device::load makes this kernel in another process.
+  virtual std::string save() const = 0;
+  virtual Resources resources() const = 0;
+  /// The compiler's messages.
+  virtual std::string log() const = 0;
+  virtual void setSymbol(const std::string &Name,
+                         std::span<const std::byte> Bytes) = 0;
+  /// Runs the kernel once, waits, and gives its time on the device.
+  virtual LaunchTime launch(const Geometry &Shape,
+                            std::span<const KernelArgument> Arguments) = 0;
+};
+
+/// Outlives its kernels and memory.
+class Device {
+public:
+  virtual ~Device() = default;
+  virtual std::unique_ptr<Kernel> compile(const CompileJob &Job) = 0;
+  virtual std::unique_ptr<Kernel> load(const std::string &Saved) = 0;
+  /// Guard is a multiple of 4,096, and Bytes is not 0.
+  virtual std::unique_ptr<Memory> allocate(std::size_t Bytes,
+                                           std::size_t Guard) = 0;
+};
+
+struct Backend {
+  /// What comes before the colon in a device's Id.
+  std::string_view Name;
+  /// Throws Error with the reason where there is no device.
+  std::vector<DeviceInfo> (*Enumerate)();
+  std::unique_ptr<Device> (*Open)(const DeviceInfo &, const DeviceOptions &);
+};
+
+/// Every back end, in order of preference.
+std::span<const Backend> backends();
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,195 @@
+// A Plan is everything needed to tune one kernel, or several that share a
+// tunable, as plain data. `pragmatune harness` writes one out as C++.
+//
+// Members of type ExprText hold an expression as docs/harness.md describes it,
+// over the parameters, the problem sizes and `device.*`. An empty one is
+// absent. In members of type SourceText, `@{NAME}` stands for the value of the
+// parameter NAME.
+//
+// Harnesses use designated initialisers: add members, but never rename or
+// reorder them.
+
+#ifndef PRAGMATUNE_PLAN_H
+#define PRAGMATUNE_PLAN_H
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace pragmatune {
+
+/// The value of a tunable. A string is the name of a type.
+using Value = std::variant<std::int64_t, double, bool, std::string>;
+using ExprText = std::string;
+using SourceText = std::string;
+
+struct Parameter {
+  /// The bare name, or the qualified one where two tunables share it.
+  std::string Name;
+  /// As in `launch::Items`. Empty at file scope.
+  std::string QualifiedName;
+  /// Distinct, and of the same kind as Default.
+  std::vector<Value> Values;
+  /// The value in the source, which need not be among Values.
+  Value Default;
+  /// The source writes 1 and 0 for true and false.
+  bool BoolAsNumber = false;
+};
+
+struct Restriction {
+  ExprText Condition;
+  /// The condition as the user wrote it.
+  std::string Text;
+  /// "restrict", "static_assert", "#error", "__launch_bounds__" and so on.
+  std::string Origin;
+  /// As in "gemm.cu:12".
+  std::string Location;
+};
+
+enum class Language { OpenCL, CUDA, HIP };
+
+/// One self-contained translation unit: the user's headers are inlined.
+struct Source {
+  /// The file name that compiler messages use.
+  std::string Name;
+  SourceText Text;
+  /// The flags of the user's build, one argument each.
+  std::vector<std::string> Flags;
+};
+
+enum class Scalar {
+  Bool,
+  Int8,
+  UInt8,
+  Int16,
+  UInt16,
+  Int32,
+  UInt32,
+  Int64,
+  UInt64,
+  Half,
+  BFloat16,
+  Float,
+  Double
+};
+
+/// A run of adjacent scalars in an element, each of which is a lane.
+struct Field {
+  /// As in "pos" or "cell.mass". Empty where the element is no struct.
+  std::string Name;
+  Scalar Kind = Scalar::Float;
+  std::size_t Offset = 0;
+  std::size_t Lanes = 1;
+};
+
+/// A type as the device lays it out. Bytes in no field are padding.
+struct ElementType {
+  std::string Name;
+  std::size_t Size = 0;
+  std::vector<Field> Fields;
+  /// The configurations in which an argument has this type.
+  ExprText When;
+};
+
+enum class Passing {
+  ByValue,
+  /// A pointer to device memory.
+  Buffer,
+  /// An OpenCL `__local` pointer, which has a size and no contents.
+  Local,
+  /// A `__constant__` variable, which is no parameter of the kernel.
+  Symbol
+};
+
+enum class Role {
+  /// Never written.
+  In,
+  /// Restored before each run, and compared.
+  InOut,
+  /// Poisoned before a check, and compared.
+  Out,
+  /// Restored before each run, and not compared.
+  Scratch
+};
+
+struct Argument {
+  /// For a Symbol, its qualified name.
+  std::string Name;
+  Passing How = Passing::ByValue;
+  Role Use = Role::In;
+  /// The type of the value or the pointee. Where a tunable changes it, the
+  /// first whose When is true or absent applies.
+  std::vector<ElementType> Types;
+  /// The number of elements; absent for a value.
+  ExprText Count;
+  /// One expression for every lane, or one for each lane of the default
+  /// configuration's type. Each may use the element index `i`, or be
+  /// `random(LO, HI)`. With none, and no File, lanes are random.
+  std::vector<ExprText> Fill;
+  /// A .npy file with the contents.
+  std::string File;
+};
+
+/// What gives the right answer. With no Entry, the default configuration does.
+struct Reference {
+  /// For a host function, the name of an `extern "C" void (void **)` that calls
+  /// it. That gets one pointer for each of the launch's Arguments: to the
+  /// value, to the first element, or null for a Local. For a kernel, as
+  /// Launch::Entry.
+  SourceText Entry;
+  bool OnHost = false;
+  /// For a host function with no Text, Entry is exported by this program.
+  Source Code;
+};
+
+struct Launch {
+  /// The name in results: qualified, with template arguments as written.
+  std::string Kernel;
+  /// The kernel as a compiler resolves it. In OpenCL, its name. In CUDA and
+  /// HIP, an expression for its address that is valid at the end of Code, as in
+  /// `&blas::scale<float, @{ITEMS}>`.
+  SourceText Entry;
+  Language Dialect = Language::OpenCL;
+  Source Code;
+  std::vector<ExprText> Block;
+  /// Either the number of blocks, or the number of threads.
+  std::vector<ExprText> Grid, Threads;
+  /// Bytes of shared memory: given at launch, and at least declared in Code.
+  ExprText DynamicShared, StaticShared;
+  /// The kernel's parameters in order, then the symbols.
+  std::vector<Argument> Arguments;
+  Reference Answer;
+  ExprText RelativeTolerance, AbsoluteTolerance;
+  ExprText Flops, Bytes;
+};
+
+struct Metric {
+  std::string Name;
+  /// May use `time_ms`.
+  ExprText Formula;
+};
+
+struct Plan {
+  /// The kernel's name, or the kernels' names joined by '+'.
+  std::string Name;
+  /// Changes whenever results of this plan stop being valid.
+  std::string Fingerprint;
+  /// The annotated files. Results go to FILE.tuned.toml for each.
+  std::vector<std::string> Files;
+  std::vector<Parameter> Parameters;
+  std::vector<Restriction> Restrictions;
+  /// The names of the problem sizes, and one row of values for each problem.
+  std::vector<std::string> Sizes;
+  std::vector<std::vector<ExprText>> Problems;
+  std::vector<Launch> Launches;
+  std::vector<Metric> Metrics;
+  /// May use `time_ms`, which it is when absent.
+  ExprText Objective;
+  bool Maximize = false;
+};
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,63 @@
+#ifndef PRAGMATUNE_RUNTIME_SUPPORT_FILES_H
+#define PRAGMATUNE_RUNTIME_SUPPORT_FILES_H
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pragmatune {
+
+/// The bytes of a regular file.
+std::string readFile(const std::filesystem::path &Path);
+
+struct FileContents {
+  std::filesystem::path Path;
+  std::string Bytes;
+};
+
+/// Replaces each file atomically, through symbolic links and keeping its mode.
+/// All are written out before the first is replaced, so a full disk or a
+/// read-only file changes none. A file that has these bytes is left untouched.
+void replaceFiles(const std::vector<FileContents> &Files);
+void replaceFile(const std::filesystem::path &Path, std::string Bytes);
+
+/// `pragmatune` in the user's cache folder, created if need be.
+std::filesystem::path cacheDirectory();
+
+/// A new folder that is removed with its contents.
+class TemporaryDirectory {
+public:
+  TemporaryDirectory();
+  TemporaryDirectory(const TemporaryDirectory &) = delete;
+  TemporaryDirectory &operator=(const TemporaryDirectory &) = delete;
+  ~TemporaryDirectory();
+
+  const std::filesystem::path &path() const { return Path; }
+
+private:
+  std::filesystem::path Path;
+};
+
+/// Owns a file descriptor.
+class Descriptor {
+public:
+  explicit Descriptor(int Number = -1) : Number(Number) {}
+  Descriptor(Descriptor &&Other) noexcept { std::swap(Number, Other.Number); }
+  Descriptor &operator=(Descriptor &&Other) noexcept {
+    std::swap(Number, Other.Number);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return Number; }
+  /// Reads from the current position to the end.
+  std::string readAll() const;
+
+private:
+  int Number = -1;
+};
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,31 @@
+#ifndef PRAGMATUNE_RUNTIME_SUPPORT_PROCESS_H
+#define PRAGMATUNE_RUNTIME_SUPPORT_PROCESS_H
+
+#include <string>
+#include <sys/types.h>
+#include <vector>
+
+namespace pragmatune {
+
+/// Starts a program from PATH that is killed when this thread ends. Environment
+/// holds additions, as NAME=VALUE. Standard output and error go to Output.
+/// Keep, unless negative, stays open in the child.
+pid_t startProcess(const std::vector<std::string> &Command,
+                   const std::vector<std::string> &Environment, int Output,
+                   int Keep = -1);
+
+struct ProgramResult {
+  bool Succeeded = false;
+  /// Standard output and error together.
+  std::string Output;
+};
+
+/// Runs a program to its end, with no shell.
+ProgramResult runProgram(const std::vector<std::string> &Command);
+
+/// The words of `$CXX`, or else `c++`.
+std::vector<std::string> hostCompiler();
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+
+# One program per folder of unit/, so that an edit relinks and reruns little.
+function(add_unit_tests Folder Library)
+  file(GLOB Sources CONFIGURE_DEPENDS unit/${Folder}/*.cpp)
+  if(NOT Sources)
+    return()
+  endif()
+  add_executable(${Folder}-tests ${Sources})
+  target_link_libraries(${Folder}-tests PRIVATE
+    ${Library} pragmatune_internal GTest::gmock GTest::gtest_main)
+  target_compile_options(${Folder}-tests PRIVATE -O0)
+  add_test(NAME unit.${Folder} COMMAND ${Folder}-tests --gtest_brief=1)
+endfunction()
+
+foreach(Folder backend measure plan search space store support tune)
+  add_unit_tests(${Folder} pragmatune_runtime)
+endforeach()
+
+if(PRAGMATUNE_BUILD_TOOL)
+  add_unit_tests(pragmas pragmatune_pragmas)
+
+  find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+  configure_file(lit/lit.site.cfg.py.in lit/lit.site.cfg.py @ONLY)
+  add_test(NAME lit COMMAND ${LIT} --succinct --verbose --show-unsupported
+    --no-progress-bar ${CMAKE_CURRENT_BINARY_DIR}/lit)
+  set_tests_properties(lit PROPERTIES TIMEOUT 3000)
+endif()

@@ -1,0 +1,12 @@
+#ifndef PRAGMATUNE_TOOL_COMMANDS_COMMANDS_H
+#define PRAGMATUNE_TOOL_COMMANDS_COMMANDS_H
+
+#include "runtime/cli/CommandLine.h"
+
+namespace pragmatune {
+
+Command devicesCommand();
+
+} // namespace pragmatune
+
+#endif
