@@ -1,3 +1,5 @@
+include(Embed.cmake)
+
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
