@@ -1,0 +1,66 @@
+// Cuts a kernel, and all that it needs, out of the user's files.
+//
+// A parse shows one configuration, and another may take other `#if` branches.
+// So what a kernel needs is worked out from the tokens of every branch, and the
+// AST adds the names that only macro expansion reveals.
+
+#ifndef PRAGMATUNE_PRAGMAS_EXTRACT_EXTRACTOR_H
+#define PRAGMATUNE_PRAGMAS_EXTRACT_EXTRACTOR_H
+
+#include "pragmas/extract/Hole.h"
+#include "pragmas/parse/TranslationUnit.h"
+
+#include <set>
+
+namespace pragmatune {
+
+struct Outline;
+struct Slice;
+
+/// What a kernel or a host function needs.
+struct Extract {
+  /// Has placeholders for Tunables, and for no others.
+  Source Code;
+  /// The Hole::Name of each tunable that reaches it, in any `#if` branch.
+  std::set<std::string> Tunables;
+  /// Those of Tunables that are the count of a `#pragma unroll`.
+  std::set<std::string> Unrolled;
+  /// Of its unexpanded tokens and the `-D` macros that reach it.
+  std::string Digest;
+  std::shared_ptr<const Slice> Kept;
+};
+
+class Extractor {
+public:
+  /// Unit is at Stage::Parse, and outlives this. Holes has all the tunables of
+  /// the analysis. Throws Error where the source is past our limits.
+  Extractor(TranslationUnit &Unit, std::vector<Hole> Holes);
+  ~Extractor();
+
+  /// Kernel is any __global__ or __kernel function or function template,
+  /// described or not. AlsoNeeded is code that must be valid at the end of the
+  /// text: Launch::Entry and the names of its symbols. The tunables whose
+  /// placeholders it holds reach the kernel.
+  Extract kernel(const clang::NamedDecl &Kernel,
+                 const SourceText &AlsoNeeded = "") const;
+
+  /// The host function that Call names, as in `ref<float>`, for a plain C++
+  /// compiler. Nothing in the text has external linkage.
+  Extract hostFunction(const clang::NamedDecl &Function,
+                       const SourceText &Call) const;
+
+  /// Shows the parse's errors that lie in Code, and tells whether any does.
+  bool reportErrors(const Extract &Code) const;
+
+  TranslationUnit &unit() const { return Unit; }
+  const std::vector<Hole> &holes() const { return Holes; }
+
+private:
+  TranslationUnit &Unit;
+  std::vector<Hole> Holes;
+  std::unique_ptr<const Outline> Shape;
+};
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,40 @@
+// Turns a `reference` clause into code that gives the right answer.
+
+#ifndef PRAGMATUNE_PRAGMAS_EXTRACT_REFERENCE_H
+#define PRAGMATUNE_PRAGMAS_EXTRACT_REFERENCE_H
+
+#include "pragmas/extract/Extractor.h"
+
+namespace pragmatune {
+
+struct ReferenceRequest {
+  /// As in `cpu::gemm` or `gemm<float, @{TILE}>`.
+  SourceText Function;
+  /// The file that the clause names, if any.
+  std::string File;
+  /// Where diagnostics about the two point.
+  clang::SourceLocation FunctionLocation, FileLocation;
+  /// The kernel; of a template, the default configuration's specialisation.
+  const clang::FunctionDecl *Kernel = nullptr;
+  /// Launch::Kernel.
+  std::string KernelName;
+  /// The launch's symbols, which a host function may take after the kernel's
+  /// parameters.
+  std::vector<const clang::VarDecl *> Symbols;
+};
+
+struct ExtractedReference {
+  Reference Answer;
+  /// As in Extract. Answer has placeholders for Tunables alone.
+  std::set<std::string> Tunables;
+  std::string Digest;
+};
+
+/// Main is the extractor of the kernel's unit. Gives nothing after it has
+/// reported an error there.
+std::optional<ExtractedReference>
+extractReference(const Extractor &Main, const ReferenceRequest &Request);
+
+} // namespace pragmatune
+
+#endif
