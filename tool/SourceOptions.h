@@ -1,0 +1,34 @@
+// The options of every command that reads annotated source.
+
+#ifndef PRAGMATUNE_TOOL_SOURCEOPTIONS_H
+#define PRAGMATUNE_TOOL_SOURCEOPTIONS_H
+
+#include "pragmas/Analysis.h"
+#include "runtime/cli/CommandLine.h"
+
+namespace pragmatune {
+
+struct SourceOptions {
+  std::vector<std::string> Files;
+  /// Empty where the extension decides.
+  std::string LanguageName;
+  std::string BuildDirectory;
+  std::vector<std::string> Flags;
+
+  /// Adds `FILE...`, `--language`, `-p` and `-- FLAGS`. This must outlive C.
+  void addTo(Command &C);
+
+  /// One for each file. The flags of its pragmatune.toml precede Flags.
+  std::vector<SourceInput> inputs() const;
+
+  /// Has at least one tunable or plan. Throws Diagnosed after errors in the
+  /// source.
+  Analysis analyze() const;
+
+  /// As analyze, but throws Error where no kernel has a launch description.
+  Analysis analyzeKernels() const;
+};
+
+} // namespace pragmatune
+
+#endif
