@@ -49,6 +49,8 @@ struct SearchRequest {
   std::function<void(const Trial &)> OnResult;
 };
 
+/// At the time limit, and after an interruption, it returns without waiting for
+/// the configurations that are outstanding.
 StopReason runSearch(const Space &Domain, Strategy &Chooser, Evaluator &Judge,
                      const SearchRequest &Request);
 
