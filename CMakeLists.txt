@@ -17,7 +17,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include(GNUInstallDirs)
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+# Clang 22 reports a deprecated call inside libstdc++ 12's std::stable_sort.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations
   $<$<BOOL:${PRAGMATUNE_WERROR}>:-Werror>)
 
 find_program(CCACHE ccache)

@@ -21,6 +21,9 @@ std::string toString(const Value &V);
 /// "BLOCK=64 ITEMS=2".
 std::string toString(const Bindings &Values);
 
+/// Whether truncating Real gives a 64-bit integer.
+bool fitsInteger(double Real);
+
 /// Throws Error for a type name.
 double toReal(const Value &V);
 /// Truncates as C++ does. Throws Error for a type name, and out of range.

@@ -22,6 +22,9 @@ struct FileContents {
 void replaceFiles(const std::vector<FileContents> &Files);
 void replaceFile(const std::filesystem::path &Path, std::string Bytes);
 
+/// Creates a folder and those above it, unless they exist.
+void createDirectories(const std::filesystem::path &Path);
+
 /// `pragmatune` in the user's cache folder, created if need be.
 std::filesystem::path cacheDirectory();
 

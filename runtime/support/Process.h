@@ -14,6 +14,9 @@ pid_t startProcess(const std::vector<std::string> &Command,
                    const std::vector<std::string> &Environment, int Output,
                    int Keep = -1);
 
+/// Waits for a child to end, and gives its status as waitpid does.
+int waitForProcess(pid_t Child);
+
 struct ProgramResult {
   bool Succeeded = false;
   /// Standard output and error together.

@@ -1,0 +1,162 @@
+#include "runtime/support/Files.h"
+
+#include "runtime/support/Error.h"
+
+#include <array>
+#include <cstring>
+#include <fcntl.h>
+#include <list>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace fs = std::filesystem;
+
+namespace pragmatune {
+namespace {
+
+[[noreturn]] void failOn(std::string_view Action, const fs::path &Path) {
+  fail("cannot {} '{}': {}", Action, Path.string(), std::strerror(errno));
+}
+
+/// New contents beside the file that they will replace.
+class StagedFile {
+public:
+  explicit StagedFile(const fs::path &Path) : Named(Path), Target(Path) {
+    std::error_code Failure;
+    // The limit of the kernel's own path look-up.
+    for (int Links = 0; Links < 40 && fs::is_symlink(Target, Failure); ++Links)
+      Target = Target.parent_path() / fs::read_symlink(Target);
+  }
+  StagedFile(const StagedFile &) = delete;
+  StagedFile &operator=(const StagedFile &) = delete;
+  ~StagedFile() {
+    if (!Staged.empty())
+      unlink(Staged.c_str());
+  }
+
+  void write(std::string_view Bytes) {
+    const mode_t Mode = modeToKeep();
+    std::string Name = Target.parent_path() / ".pragmatune-XXXXXX";
+    const Descriptor File(mkostemp(Name.data(), O_CLOEXEC));
+    if (File.get() < 0)
+      failOn("write", Named);
+    Staged = Name;
+    while (!Bytes.empty()) {
+      const ssize_t Written = ::write(File.get(), Bytes.data(), Bytes.size());
+      if (Written < 0 && errno != EINTR)
+        failOn("write", Named);
+      Bytes.remove_prefix(std::max<ssize_t>(Written, 0));
+    }
+    if (fchmod(File.get(), Mode) != 0 || fsync(File.get()) != 0)
+      failOn("write", Named);
+  }
+
+  void commit() {
+    if (rename(Staged.c_str(), Target.c_str()) != 0)
+      failOn("write", Named);
+    Staged.clear();
+  }
+
+private:
+  mode_t modeToKeep() const {
+    struct stat Old{};
+    if (stat(Target.c_str(), &Old) != 0) {
+      const mode_t Mask = umask(0);
+      umask(Mask);
+      return 0666 & ~Mask;
+    }
+    if (!S_ISREG(Old.st_mode))
+      fail("cannot write '{}': it is not a regular file", Named.string());
+    // A rename needs no permission on the file, and root needs none at all.
+    if (!(Old.st_mode & 0222) || access(Target.c_str(), W_OK) != 0)
+      fail("cannot write '{}': it is read-only", Named.string());
+    return Old.st_mode & 07777;
+  }
+
+  fs::path Named, Target, Staged;
+};
+
+bool hasBytes(const FileContents &File) {
+  std::error_code Failure;
+  return fs::file_size(File.Path, Failure) == File.Bytes.size() &&
+         readFile(File.Path) == File.Bytes;
+}
+
+} // namespace
+
+std::string readFile(const fs::path &Path) {
+  // Without O_NONBLOCK, opening a named pipe waits for a writer.
+  const Descriptor File(open(Path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat Info{};
+  if (File.get() < 0 || fstat(File.get(), &Info) != 0)
+    failOn("read", Path);
+  if (!S_ISREG(Info.st_mode))
+    fail("cannot read '{}': it is not a regular file", Path.string());
+  return File.readAll();
+}
+
+void replaceFiles(const std::vector<FileContents> &Files) {
+  std::list<StagedFile> Staged;
+  for (const FileContents &File : Files)
+    if (!hasBytes(File))
+      Staged.emplace_back(File.Path).write(File.Bytes);
+  for (StagedFile &File : Staged)
+    File.commit();
+}
+
+void replaceFile(const fs::path &Path, std::string Bytes) {
+  replaceFiles({{Path, std::move(Bytes)}});
+}
+
+void createDirectories(const fs::path &Path) {
+  std::error_code Failure;
+  if (!Path.empty())
+    fs::create_directories(Path, Failure);
+  if (Failure)
+    fail("cannot create '{}': {}", Path.string(), Failure.message());
+}
+
+fs::path cacheDirectory() {
+  fs::path Base;
+  if (const char *Cache = std::getenv("XDG_CACHE_HOME"); Cache && *Cache)
+    Base = Cache;
+  else if (const char *Home = std::getenv("HOME"); Home && *Home)
+    Base = fs::path(Home) / ".cache";
+  else
+    fail("there is no cache folder: set XDG_CACHE_HOME or HOME");
+  createDirectories(Base / "pragmatune");
+  return Base / "pragmatune";
+}
+
+TemporaryDirectory::TemporaryDirectory() {
+  const char *Base = std::getenv("TMPDIR");
+  std::string Name =
+      fs::absolute(Base && *Base ? Base : "/tmp") / "pragmatune-XXXXXX";
+  if (!mkdtemp(Name.data()))
+    failOn("create", Name);
+  Path = Name;
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code Ignored;
+  fs::remove_all(Path, Ignored);
+}
+
+Descriptor::~Descriptor() {
+  if (Number >= 0)
+    close(Number);
+}
+
+std::string Descriptor::readAll() const {
+  std::string Bytes;
+  std::array<char, 1 << 16> Chunk;
+  while (const ssize_t Count = read(Number, Chunk.data(), Chunk.size())) {
+    if (Count > 0)
+      Bytes.append(Chunk.data(), Count);
+    else if (errno != EINTR)
+      fail("cannot read: {}", std::strerror(errno));
+  }
+  return Bytes;
+}
+
+} // namespace pragmatune
