@@ -89,6 +89,15 @@ std::string stringLiteral(std::string_view Text) {
   return Literal + '"';
 }
 
+std::string replaceAll(std::string_view Text, std::string_view From,
+                       std::string_view To) {
+  std::string Result;
+  for (std::size_t At; (At = Text.find(From)) != Text.npos;
+       Text.remove_prefix(At + From.size()))
+    Result.append(Text.substr(0, At)).append(To);
+  return Result.append(Text);
+}
+
 std::string plural(std::size_t Count, std::string_view Noun) {
   return fmt::format("{} {}{}", Count, Noun, Count == 1 ? "" : "s");
 }

@@ -22,6 +22,10 @@ std::string shellQuote(std::string_view Text);
 /// Text as a C or C++ string literal in ASCII.
 std::string stringLiteral(std::string_view Text);
 
+/// Text with each From, which is not empty, replaced by To.
+std::string replaceAll(std::string_view Text, std::string_view From,
+                       std::string_view To);
+
 /// "1 size" or "2 sizes".
 std::string plural(std::size_t Count, std::string_view Noun);
 

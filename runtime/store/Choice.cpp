@@ -1,0 +1,161 @@
+#include "runtime/store/Choice.h"
+
+#include "runtime/plan/Variant.h"
+#include "runtime/support/Error.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+#include <set>
+
+namespace pragmatune {
+namespace {
+
+using ResultList = std::vector<TunedResult>;
+
+template <typename Predicate>
+ResultList select(const ResultList &Results, Predicate Keep) {
+  ResultList Kept;
+  std::ranges::copy_if(Results, std::back_inserter(Kept), Keep);
+  return Kept;
+}
+
+std::set<std::string> devicesOf(const ResultList &Results) {
+  std::set<std::string> Names;
+  for (const TunedResult &R : Results)
+    Names.insert(R.Device);
+  return Names;
+}
+
+/// "sm_90a" is an sm_90, and "gfx90a:xnack-" a gfx90a.
+std::string_view baseArchitecture(std::string_view Name) {
+  return Name.substr(0, Name.starts_with("sm_")
+                            ? Name.find_first_not_of("0123456789", 3)
+                            : Name.find(':'));
+}
+
+/// The harmonic mean over devices of the geometric mean over sizes; 0 where
+/// Values was not verified in one of the results.
+double portability(const Config &Values, const ResultList &Results) {
+  std::map<std::string, std::pair<double, int>> LogSums;
+  for (const TunedResult &R : Results) {
+    const TimedConfig *Timed = R.find(Values);
+    if (!Timed)
+      return 0;
+    // What seems better than the winner differs from it only by noise.
+    const double Share = std::min(
+        1.0, efficiency(Timed->Objective.value_or(Timed->TimeMs),
+                        R.Best.Objective.value_or(R.Best.TimeMs), R.Maximize));
+    LogSums[R.Device].first += std::log(Share);
+    ++LogSums[R.Device].second;
+  }
+  double Reciprocals = 0;
+  for (const auto &[Device, Sum] : LogSums)
+    Reciprocals += std::exp(-Sum.first / Sum.second);
+  return LogSums.size() / Reciprocals;
+}
+
+std::optional<Config> mostPortable(const ResultList &Results) {
+  // Winners come first, so that they take the ties.
+  std::vector<Config> Candidates;
+  for (const TunedResult &R : Results)
+    Candidates.push_back(R.Best.Values);
+  Candidates.push_back(Results[0].Default.Values);
+  for (const TimedConfig &Finalist : Results[0].Finalists)
+    Candidates.push_back(Finalist.Values);
+  const auto Score = [&](const Config &C) { return portability(C, Results); };
+  const Config Best = *std::ranges::max_element(Candidates, {}, Score);
+  return Score(Best) > 0 ? std::optional(Best) : std::nullopt;
+}
+
+std::pair<Choice::Basis, ResultList> lookUp(const ResultList &Results,
+                                            const std::string &Target) {
+  ResultList Found =
+      select(Results, [&](const auto &R) { return R.Device == Target; });
+  if (!Found.empty())
+    return {Choice::Basis::Device, Found};
+  Found = select(Results, [&](const TunedResult &R) {
+    return !R.Architecture.empty() &&
+           baseArchitecture(R.Architecture) == baseArchitecture(Target);
+  });
+  if (!Found.empty())
+    return {Choice::Basis::Architecture, Found};
+  return {Choice::Basis::Portable,
+          select(Results, [](const auto &R) { return R.Device != "cpu"; })};
+}
+
+std::string explain(Choice::Basis From, const std::string &Devices,
+                    const std::string &Target) {
+  if (From == Choice::Basis::Device)
+    return fmt::format("the results of {}", Devices);
+  if (From == Choice::Basis::Architecture)
+    return fmt::format("the results of the architecture {} ({})", Target,
+                       Devices);
+  return fmt::format(
+      "the portable results ({}){}", Devices,
+      Target == "portable" ? "" : fmt::format(", since '{}' has none", Target));
+}
+
+} // namespace
+
+double efficiency(double Objective, double Best, bool Maximize) {
+  if (Objective > 0 && Best > 0)
+    return Maximize ? Objective / Best : Best / Objective;
+  if (Objective == Best)
+    return 1;
+  const double Behind = Maximize ? Best - Objective : Objective - Best;
+  return std::exp(-Behind / std::max(std::abs(Objective), std::abs(Best)));
+}
+
+Choice choose(const Plan &P, const ResultList &Results,
+              const std::string &Target) {
+  const auto IsCurrent = [&](const TunedResult &R) {
+    return R.Fingerprint == P.Fingerprint;
+  };
+  const ResultList Own =
+      select(Results, [&](const auto &R) { return R.Kernel == P.Name; });
+  std::string Wanted = Target;
+  if (Wanted.empty() && !Own.empty()) {
+    const ResultList Current = select(Own, IsCurrent);
+    const std::set<std::string> Devices =
+        devicesOf(Current.empty() ? Own : Current);
+    if (Devices.size() > 1 && !Current.empty())
+      fail("'{}' has results for several devices; choose one with --target: "
+           "'{}' or portable",
+           P.Name, fmt::join(Devices, "', '"));
+    Wanted = *Devices.begin();
+  }
+
+  const auto Defaults = [&](const std::string &Why, bool Stale = false) {
+    return Choice{.Values = defaultConfig(P),
+                  .Stale = Stale,
+                  .Reason = "the source's defaults, since " + Why};
+  };
+  const auto [From, Found] = lookUp(Own, Wanted);
+  if (Found.empty())
+    return Defaults(Own.empty() ? "it has no results"
+                                : "its only results are for the cpu device");
+  const ResultList Used = select(Found, IsCurrent);
+  if (Used.empty())
+    return Defaults("its results are stale", true);
+  const std::string Devices =
+      fmt::format("{}", fmt::join(devicesOf(Used), ", "));
+  const std::optional<Config> Best = mostPortable(Used);
+  if (!Best)
+    return Defaults(fmt::format("no configuration is verified at every size on "
+                                "{}; tune there again",
+                                Devices));
+
+  Choice Result{From, defaultConfig(P), false, explain(From, Devices, Wanted),
+                Used};
+  for (auto &[Name, V] : Result.Values)
+    if (const auto Tuned = Best->find(Name); Tuned != Best->end()) {
+      const std::optional<Value> Converted = convertLike(Tuned->second, V);
+      if (!Converted)
+        return Defaults("its results are stale", true);
+      V = *Converted;
+    }
+  return Result;
+}
+
+} // namespace pragmatune

@@ -1,0 +1,203 @@
+#include "runtime/store/TunedFile.h"
+
+#include "runtime/support/Error.h"
+#include "runtime/support/Files.h"
+#include "runtime/support/Text.h"
+#include "runtime/support/Toml.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fcntl.h>
+#include <sstream>
+#include <sys/file.h>
+
+namespace pragmatune {
+namespace {
+
+constexpr std::int64_t FormatVersion = 1;
+
+template <typename Kind>
+const auto &member(const toml::table &Table, std::string_view Key) {
+  const toml::node *Node = Table.get(Key);
+  if (!Node || !Node->is<Kind>())
+    failAt(Node ? *Node : Table,
+           fmt::format("'{}' is missing or has the wrong type", Key));
+  return *Node->as<Kind>();
+}
+
+std::vector<const toml::table *> tablesOf(const toml::table &Table,
+                                          std::string_view Key) {
+  std::vector<const toml::table *> Tables;
+  if (!Table.contains(Key))
+    return Tables;
+  for (const toml::node &Item : member<toml::array>(Table, Key)) {
+    if (!Item.is_table())
+      failAt(Item, fmt::format("'{}' must hold tables", Key));
+    Tables.push_back(Item.as_table());
+  }
+  return Tables;
+}
+
+Bindings readBindings(const toml::table &Table) {
+  Bindings Values;
+  for (const auto &[Key, Node] : Table) {
+    Value &V = Values[std::string(Key.str())];
+    if (Node.is_integer())
+      V = Node.as_integer()->get();
+    else if (Node.is_floating_point())
+      V = Node.as_floating_point()->get();
+    else if (Node.is_boolean())
+      V = Node.as_boolean()->get();
+    else if (Node.is_string())
+      V = Node.as_string()->get();
+    else
+      failAt(Node, "expected a number, a bool or a string");
+  }
+  return Values;
+}
+
+TimedConfig readTimed(const toml::table &Table) {
+  const double Time = Table["time_ms"].value_or(-1.0);
+  if (!std::isfinite(Time) || Time < 0)
+    failAt(Table, "'time_ms' is missing or is no time");
+  return {readBindings(member<toml::table>(Table, "config")), Time,
+          Table["objective"].value<double>()};
+}
+
+TunedResult readResult(const toml::table &Table) {
+  TunedResult R{.Kernel = member<std::string>(Table, "kernel").get(),
+                .Device = member<std::string>(Table, "device").get(),
+                .Architecture = Table["architecture"].value_or(""),
+                .Size = readBindings(member<toml::table>(Table, "problem")),
+                .Fingerprint = member<std::string>(Table, "fingerprint").get(),
+                .Maximize = Table["maximize"].value_or(false),
+                .Best = readTimed(member<toml::table>(Table, "best")),
+                .Default = readTimed(member<toml::table>(Table, "default"))};
+  for (const toml::table *Finalist : tablesOf(Table, "finalists"))
+    R.Finalists.push_back(readTimed(*Finalist));
+  return R;
+}
+
+std::string quote(const std::string &Text) {
+  std::ostringstream Stream;
+  Stream << toml::toml_formatter(toml::value<std::string>(Text),
+                                 toml::format_flags::allow_unicode_strings);
+  return Stream.str();
+}
+
+// toml++ would sort the keys and spread a configuration over many lines.
+std::string writeBindings(const Bindings &Values) {
+  std::string Text;
+  for (const auto &[Name, V] : Values) {
+    const bool Bare = std::ranges::all_of(
+        Name, [](unsigned char C) { return std::isalnum(C) || C == '_'; });
+    const auto *Type = std::get_if<std::string>(&V);
+    Text += fmt::format("{} {} = {}", Text.empty() ? "" : ",",
+                        Bare ? Name : quote(Name),
+                        Type ? quote(*Type) : toString(V));
+  }
+  return Text.empty() ? "{}" : "{" + Text + " }";
+}
+
+std::string writeTimed(const TimedConfig &Timed) {
+  const auto Rounded = [](double Figure) {
+    return toString(std::stod(fmt::format("{:.6g}", Figure)));
+  };
+  return fmt::format(
+      "{{ time_ms = {}, {}config = {} }}", Rounded(Timed.TimeMs),
+      Timed.Objective ? "objective = " + Rounded(*Timed.Objective) + ", " : "",
+      writeBindings(Timed.Values));
+}
+
+std::string writeResult(const TunedResult &R) {
+  std::string Text = fmt::format("\n[[result]]\nkernel = {}\ndevice = {}\n",
+                                 quote(R.Kernel), quote(R.Device));
+  if (!R.Architecture.empty())
+    Text += fmt::format("architecture = {}\n", quote(R.Architecture));
+  Text +=
+      fmt::format("problem = {}\nfingerprint = {}\n{}best = {}\ndefault = {}\n",
+                  writeBindings(R.Size), quote(R.Fingerprint),
+                  R.Maximize ? "maximize = true\n" : "", writeTimed(R.Best),
+                  writeTimed(R.Default));
+  if (R.Finalists.empty())
+    return Text;
+  Text += "finalists = [\n";
+  for (const TimedConfig &Finalist : R.Finalists)
+    Text += fmt::format("  {},\n", writeTimed(Finalist));
+  return Text + "]\n";
+}
+
+auto keyOf(const TunedResult &R) {
+  return std::tie(R.Kernel, R.Device, R.Size);
+}
+
+} // namespace
+
+const TimedConfig *TunedResult::find(const Config &Values) const {
+  for (const TimedConfig *Timed : {&Best, &Default})
+    if (Timed->Values == Values)
+      return Timed;
+  const auto Found = std::ranges::find(Finalists, Values, &TimedConfig::Values);
+  return Found == Finalists.end() ? nullptr : &*Found;
+}
+
+std::filesystem::path tunedPath(const std::filesystem::path &Source) {
+  return Source.string() + ".tuned.toml";
+}
+
+std::vector<TunedResult> readTunedFile(const std::filesystem::path &Path) {
+  if (std::error_code Ignored; !std::filesystem::exists(Path, Ignored))
+    return {};
+  const toml::table Document = readToml(Path);
+  const auto &Version = member<std::int64_t>(Document, "format");
+  if (Version.get() > FormatVersion)
+    failAt(Version, fmt::format("format {} is from a newer release of "
+                                "pragmatune; upgrade to read it",
+                                Version.get()));
+  std::vector<TunedResult> Results;
+  for (const toml::table *Table : tablesOf(Document, "result"))
+    Results.push_back(readResult(*Table));
+  return Results;
+}
+
+std::vector<TunedResult> readTunedResults(const Plan &P) {
+  std::vector<TunedResult> Results;
+  for (const std::string &File : P.Files)
+    for (TunedResult &R : readTunedFile(tunedPath(File)))
+      if (R.Kernel == P.Name &&
+          std::ranges::none_of(Results, [&](const TunedResult &Other) {
+            return keyOf(Other) == keyOf(R) &&
+                   Other.Fingerprint == R.Fingerprint;
+          }))
+        Results.push_back(std::move(R));
+  return Results;
+}
+
+void updateTunedFile(const std::filesystem::path &Path,
+                     const std::vector<TunedResult> &Results) {
+  // The folder is locked, since the file itself is replaced.
+  const Descriptor Folder(
+      open(std::filesystem::absolute(Path).parent_path().c_str(),
+           O_RDONLY | O_CLOEXEC));
+  flock(Folder.get(), LOCK_EX);
+
+  std::vector<TunedResult> All = readTunedFile(Path);
+  for (const TunedResult &New : Results) {
+    std::erase_if(All, [&](const TunedResult &Old) {
+      return Old.Kernel == New.Kernel && Old.Device == New.Device &&
+             (Old.Size == New.Size || Old.Fingerprint != New.Fingerprint);
+    });
+    All.push_back(New);
+  }
+  std::ranges::sort(All, {}, keyOf);
+  std::string Text = fmt::format("# Written by `pragmatune tune`. Keep it in "
+                                 "version control.\nformat = {}\n",
+                                 FormatVersion);
+  for (const TunedResult &R : All)
+    Text += writeResult(R);
+  if (std::filesystem::exists(Path) && readFile(Path).find("\r\n") != Text.npos)
+    Text = replaceAll(Text, "\n", "\r\n");
+  replaceFile(Path, std::move(Text));
+}
+
+} // namespace pragmatune

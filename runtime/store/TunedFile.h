@@ -1,0 +1,51 @@
+// FILE.tuned.toml, whose format is in docs/files.md.
+
+#ifndef PRAGMATUNE_RUNTIME_STORE_TUNEDFILE_H
+#define PRAGMATUNE_RUNTIME_STORE_TUNEDFILE_H
+
+#include "runtime/plan/Value.h"
+
+#include <filesystem>
+
+namespace pragmatune {
+
+/// A verified configuration.
+struct TimedConfig {
+  Config Values;
+  double TimeMs = 0;
+  /// The value of `minimize` or `maximize`, where the plan has one.
+  std::optional<double> Objective;
+};
+
+struct TunedResult {
+  /// Plan::Name.
+  std::string Kernel;
+  std::string Device, Architecture;
+  Problem Size;
+  std::string Fingerprint;
+  bool Maximize = false;
+  TimedConfig Best, Default;
+  /// The others that were timed beside those two.
+  std::vector<TimedConfig> Finalists;
+
+  /// Null where Values is none of the configurations here.
+  const TimedConfig *find(const Config &Values) const;
+};
+
+std::filesystem::path tunedPath(const std::filesystem::path &Source);
+
+/// Nothing where the file does not exist. Throws Error where it is damaged,
+/// has merge conflicts or is from a newer release.
+std::vector<TunedResult> readTunedFile(const std::filesystem::path &Path);
+
+/// The results beside each of the plan's files, for this plan alone.
+std::vector<TunedResult> readTunedResults(const Plan &P);
+
+/// Adds Results to the file. They replace those for the same kernel, device and
+/// size, and those that they make stale. Safe beside other runs.
+void updateTunedFile(const std::filesystem::path &Path,
+                     const std::vector<TunedResult> &Results);
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,28 @@
+// Finds devices. A worker asks each driver, so none is loaded here.
+
+#ifndef PRAGMATUNE_RUNTIME_WORKER_DEVICES_H
+#define PRAGMATUNE_RUNTIME_WORKER_DEVICES_H
+
+#include "runtime/backend/Backend.h"
+
+namespace pragmatune {
+
+struct BackendReport {
+  std::string Name;
+  std::vector<DeviceInfo> Devices;
+  /// Why there are no Devices.
+  std::string Unavailable;
+};
+
+std::vector<BackendReport> listDevices();
+
+/// The device that `--device` names. For "", the best one that runs Dialect,
+/// which is never `cpu`. Throws Error where there is none, or it cannot run
+/// Dialect.
+DeviceInfo findDevice(const std::string &Id, Language Dialect);
+
+std::string_view toString(Language Dialect);
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,34 @@
+// pragmatune.toml, whose keys are in docs/files.md.
+
+#ifndef PRAGMATUNE_TOOL_SETTINGS_H
+#define PRAGMATUNE_TOOL_SETTINGS_H
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pragmatune {
+
+struct Settings {
+  /// Compiler flags, with include paths made absolute.
+  std::vector<std::string> Flags;
+  std::vector<std::string> Targets;
+
+  /// Defaults for the options of the same names.
+  std::string Device, Strategy;
+  std::optional<std::size_t> Budget, Jobs;
+  std::optional<double> TimeLimit, Timeout;
+
+  std::vector<std::string> LintChecks;
+  bool LintWerror = false;
+};
+
+/// Those of the nearest pragmatune.toml above Source, if there is one. Throws
+/// Error for an unknown key or a value of the wrong type.
+Settings settingsFor(const std::filesystem::path &Source);
+
+} // namespace pragmatune
+
+#endif
