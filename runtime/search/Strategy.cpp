@@ -2,24 +2,63 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Text.h"
 
+#include <algorithm>
+
 namespace pragmatune {
 namespace {
 
 struct Entry {
   std::string Name;
-  std::function<std::unique_ptr<Strategy>(const SearchContext &)> Make;
+  StrategyMaker Make;
+  /// Null where the strategy has no options.
+  StrategyMaker (*WithOptions)(std::string_view) = nullptr;
 };
 
 std::vector<Entry> &table() {
   static std::vector<Entry> Table = {
-      {"auto", makeAuto},
-      {"exhaustive", makeExhaustive},
-      {"random", makeRandom},
+      {"auto", makeAuto},           {"exhaustive", makeExhaustive},
+      {"random", makeRandom},       {"genetic", makeGenetic},
+      {"annealing", makeAnnealing}, {"pso", makeSwarm},
+      {"local", makeLocal},
   };
   return Table;
 }
 
+StrategyMaker lookUp(std::string_view Text) {
+  const std::string_view Name = Text.substr(0, Text.find(':'));
+  const auto Found = std::ranges::find(table(), Name, &Entry::Name);
+  if (Found == table().end()) {
+    std::string Known;
+    for (const Entry &E : table())
+      Known += (Known.empty() ? "" : ", ") + E.Name;
+    fail<UsageError>("there is no strategy '{}' among {}{}", Name, Known,
+                     didYouMean(Name, strategyNames()));
+  }
+  if (Name == Text)
+    return Found->Make;
+  if (!Found->WithOptions)
+    fail<UsageError>("the strategy '{}' has no options", Name);
+  return Found->WithOptions(Text.substr(Name.size() + 1));
+}
+
 } // namespace
+
+void addStrategy(std::string Name, StrategyFactory Make) {
+  std::erase_if(table(), [&](const Entry &E) { return E.Name == Name; });
+  StrategyMaker Adapted = adaptCustom(Name, std::move(Make));
+  table().push_back({std::move(Name), std::move(Adapted)});
+}
+
+bool budgetCovers(const SearchContext &Context) {
+  if (!Context.Budget || Context.TimeLimited)
+    return false;
+  const SpaceSize Size = Context.Domain.size(Space::DefaultEffort / 4);
+  return Size.Exact && Size.Count <= *Context.Budget;
+}
+
+bool usesPriors(std::string_view Name, const SearchContext &Context) {
+  return Name == "auto" && !budgetCovers(Context);
+}
 
 std::vector<std::string> strategyNames() {
   std::vector<std::string> Names;
@@ -28,13 +67,11 @@ std::vector<std::string> strategyNames() {
   return Names;
 }
 
+void checkStrategy(std::string_view Name) { lookUp(Name); }
+
 std::unique_ptr<Strategy> makeStrategy(std::string_view Name,
                                        const SearchContext &Context) {
-  for (const Entry &E : table())
-    if (E.Name == Name)
-      return E.Make(Context);
-  fail<UsageError>("there is no strategy '{}'{}", Name,
-                   didYouMean(Name, strategyNames()));
+  return lookUp(Name)(Context);
 }
 
 } // namespace pragmatune

@@ -2,6 +2,8 @@
 
 #include "runtime/search/Sampler.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -28,7 +30,7 @@ public:
       if (Request.OnResult)
         Request.OnResult(*Done);
       if (const std::optional<Point> P = Domain.point(Done->Values))
-        tell(*P, Done->Cost);
+        tell(*P, *Done);
       if (outOfTime() && (Outstanding > 0 || next()))
         return StopReason::TimeLimit;
     }
@@ -44,13 +46,26 @@ private:
       if (!P || !Domain.contains(*P))
         Outside.insert(T.Values);
       else if (Taken.insert(*P).second)
-        tell(*P, T.Cost);
+        tell(*P, T);
     }
     Spent = Taken.size() + Outside.size();
   }
 
-  void tell(const Point &P, std::optional<double> Cost) {
-    Chooser.tell(P, Cost && std::isfinite(*Cost) ? Cost : std::nullopt);
+  void tell(const Point &P, const Trial &T) {
+    const std::optional<double> Cost =
+        T.Cost && std::isfinite(*T.Cost) ? T.Cost : std::nullopt;
+    Chooser.tell(P, Cost);
+    Chooser.charge(P, totalSeconds(T.Result));
+    ++SinceGain;
+    if (Cost && (!Mark || *Cost < *Mark - LeastGain * std::abs(*Mark))) {
+      Mark = Cost;
+      SinceGain = 0;
+    }
+  }
+
+  bool stalled() const {
+    return Request.Limits.Patience && Mark &&
+           SinceGain >= *Request.Limits.Patience;
   }
 
   bool outOfTime() const {
@@ -64,6 +79,8 @@ private:
           !Request.Limits.Budget || Spent < *Request.Limits.Budget;
       if (!Spare && Outstanding > 0)
         return StopReason::Budget;
+      if (Spare && stalled())
+        return StopReason::Stalled;
       // Even with no budget left, asking tells whether the space was covered.
       const std::optional<Point> P = next();
       if (!P)
@@ -96,10 +113,44 @@ private:
   Evaluator &Judge;
   const SearchRequest &Request;
   PointSet Taken;
-  std::size_t Spent = 0, Outstanding = 0, NextHint = 0;
+  std::size_t Spent = 0, Outstanding = 0, NextHint = 0, SinceGain = 0;
+  /// The cost at the last gain.
+  std::optional<double> Mark;
 };
 
 } // namespace
+
+SearchLimits withDefaults(SearchLimits Given, std::string_view StrategyName,
+                          const Space &Domain) {
+  if (Given.Budget || Given.Seconds || StrategyName == "exhaustive")
+    return Given;
+  Given.Budget = DefaultBudget;
+  if (Domain.size(Space::DefaultEffort / 4).Count > DefaultBudget)
+    Given.Patience = DefaultPatience;
+  return Given;
+}
+
+std::string describe(StopReason Reason, const SearchLimits &Limits) {
+  switch (Reason) {
+  case StopReason::Exhausted:
+    return "every configuration was tried";
+  case StopReason::Budget:
+    return fmt::format("the budget of {} is spent", Limits.Budget.value_or(0));
+  case StopReason::TimeLimit:
+    return fmt::format("the time limit of {} s is reached",
+                       Limits.Seconds.value_or(0));
+  case StopReason::Stalled:
+    return fmt::format("no improvement in the last {} configurations",
+                       Limits.Patience.value_or(0));
+  case StopReason::Interrupted:
+    break;
+  }
+  return "interrupted";
+}
+
+double totalSeconds(const Measurement &M) {
+  return M.CompileSeconds + M.VerifySeconds + M.RunSeconds;
+}
 
 StopReason runSearch(const Space &Domain, Strategy &Chooser, Evaluator &Judge,
                      const SearchRequest &Request) {

@@ -34,14 +34,32 @@ struct SearchLimits {
   /// Distinct configurations, known ones included.
   std::optional<std::size_t> Budget;
   std::optional<double> Seconds;
+  /// Stops once so many results in a row, known ones included, have not lowered
+  /// the best cost by LeastGain. It never stops while everything has failed.
+  std::optional<std::size_t> Patience;
 };
 
-enum class StopReason { Exhausted, Budget, TimeLimit, Interrupted };
+constexpr std::size_t DefaultBudget = 250, DefaultPatience = 120;
+/// As a share of the best cost. Less is within the noise of most timings.
+constexpr double LeastGain = 0.005;
+
+/// Given, if it has a limit or the strategy is `exhaustive`. Otherwise the
+/// default budget, with the default patience unless that budget covers Domain.
+SearchLimits withDefaults(SearchLimits Given, std::string_view StrategyName,
+                          const Space &Domain);
+
+enum class StopReason { Exhausted, Budget, TimeLimit, Interrupted, Stalled };
+
+/// A clause to follow "stopped: ", as in "the budget of 250 is spent".
+std::string describe(StopReason Reason, const SearchLimits &Limits);
+
+/// What it took to compile, check and time a configuration.
+double totalSeconds(const Measurement &M);
 
 struct SearchRequest {
   SearchLimits Limits;
   /// Results that the strategy is told first, and that count against the
-  /// budget.
+  /// budget. In the order of measuring, so that a run that stalled stays so.
   std::vector<Trial> Known;
   /// Valid points to try before the strategy's own.
   std::vector<Point> Hints;
