@@ -1,11 +1,13 @@
 include(Embed.cmake)
 
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCLHeaders REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # What the runtime, the tool and the tests all compile against.
@@ -27,8 +29,10 @@ target_include_directories(pragmatune_runtime
   PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(pragmatune_runtime PRIVATE
   $<BUILD_INTERFACE:pragmatune_internal>
+  $<BUILD_INTERFACE:Eigen3::Eigen>
   $<BUILD_INTERFACE:OpenCL::Headers>
   fmt::fmt
   SQLite::SQLite3
   tomlplusplus::tomlplusplus
+  ZLIB::ZLIB
   ${CMAKE_DL_LIBS})

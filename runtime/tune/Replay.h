@@ -1,0 +1,48 @@
+// The tuning loop against a recording, and how well a run did.
+
+#ifndef PRAGMATUNE_RUNTIME_TUNE_REPLAY_H
+#define PRAGMATUNE_RUNTIME_TUNE_REPLAY_H
+
+#include "runtime/recording/Recording.h"
+#include "runtime/tune/SearchLoop.h"
+
+#include <span>
+#include <unordered_map>
+
+namespace pragmatune {
+
+struct ReplayStep {
+  /// A position in the recording.
+  std::size_t Index;
+  /// The recorded seconds of this step and all before it.
+  double Seconds;
+};
+using ReplayRun = std::vector<ReplayStep>;
+
+class Replayer {
+public:
+  /// Data must have a valid time, and outlive this.
+  explicit Replayer(const Recording &Data);
+
+  /// Exactly the recorded configurations.
+  const Space &space() const { return Domain; }
+
+  /// Keeps so many proposals Outstanding, and answers the oldest first.
+  ReplayRun run(Strategy &Chooser, const SearchLimits &Limits,
+                std::size_t Outstanding) const;
+
+  /// 1 - optimum / best, and 1 where every step failed.
+  double regret(std::span<const ReplayStep> Steps) const;
+
+private:
+  class Lookup;
+
+  const Recording &Data;
+  Space Domain;
+  double OptimumMs;
+  std::unordered_map<Point, std::size_t, PointHash> Indices;
+};
+
+} // namespace pragmatune
+
+#endif
