@@ -12,6 +12,7 @@
 
 #include <pragmatune/Plan.h>
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -52,6 +53,9 @@ struct DeviceOptions {
   bool ColdCache = false;
   /// `--sanitize`.
   bool Sanitize = false;
+  /// For a driver that finishes compiling inside a launch: called with true
+  /// when it starts to, and with false when the kernel starts. May be empty.
+  std::function<void(bool)> OnLateCompile;
 };
 
 struct CompileJob {
@@ -102,6 +106,7 @@ class Kernel {
 public:
   virtual ~Kernel() = default;
   /// Bytes from which Device::load makes this kernel in another process.
+  /// Empty where compiling again is as quick.
   virtual std::string save() const = 0;
   virtual Resources resources() const = 0;
   /// The compiler's messages.
