@@ -1,0 +1,51 @@
+// A launch's geometry and the sizes of its arguments in one configuration.
+
+#ifndef PRAGMATUNE_RUNTIME_MEASURE_SHAPE_H
+#define PRAGMATUNE_RUNTIME_MEASURE_SHAPE_H
+
+#include "runtime/backend/Backend.h"
+#include "runtime/plan/Value.h"
+
+namespace pragmatune {
+
+/// Points into a Launch.
+struct ArgumentShape {
+  const Argument *Spec = nullptr;
+  const ElementType *Type = nullptr;
+  std::size_t Count = 1;
+  /// The same scalars as elements of the default configuration's type. Contents
+  /// are made in this form, so that every variant gets the same numbers.
+  const ElementType *BaseType = nullptr;
+  std::size_t BaseCount = 1;
+  /// The values of the names in the fill.
+  Bindings FillNames;
+
+  std::size_t bytes() const { return Count * Type->Size; }
+  bool isCompared() const {
+    return Spec->How == Passing::Buffer &&
+           (Spec->Use == Role::InOut || Spec->Use == Role::Out);
+  }
+  ArgumentShape base() const {
+    return {Spec, BaseType, BaseCount, BaseType, BaseCount, FillNames};
+  }
+  /// Equal shapes have the same initial contents.
+  bool operator==(const ArgumentShape &) const = default;
+};
+
+struct LaunchShape {
+  Geometry Threads;
+  std::vector<ArgumentShape> Arguments;
+};
+
+/// These throw Error where an
+/// expression has no value, or one that no launch can have.
+Geometry geometryOf(const Launch &L, const Bindings &Names);
+LaunchShape shapeOf(const Launch &L, const Config &Values,
+                    const Config &Defaults, const Bindings &Constants);
+
+/// Values and Constants together.
+Bindings merged(Bindings Values, const Bindings &Constants);
+
+} // namespace pragmatune
+
+#endif

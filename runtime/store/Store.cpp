@@ -1,0 +1,228 @@
+#include "runtime/store/Store.h"
+
+#include "runtime/support/Files.h"
+#include "runtime/support/Json.h"
+
+#include <algorithm>
+
+namespace pragmatune {
+
+namespace {
+
+constexpr std::int64_t FormatVersion = 1;
+/// "PTun".
+constexpr std::int64_t ApplicationId = 0x5054756e;
+
+constexpr std::array Schema = {
+    R"(CREATE TABLE studies (
+  id INTEGER PRIMARY KEY,
+  kernel TEXT NOT NULL, fingerprint TEXT NOT NULL,
+  device TEXT NOT NULL, architecture TEXT NOT NULL, driver TEXT NOT NULL,
+  compiler TEXT NOT NULL, method TEXT NOT NULL, problem TEXT NOT NULL,
+  UNIQUE (kernel, fingerprint, device, architecture, driver, compiler, method, problem)))",
+    R"(CREATE TABLE measurements (
+  id INTEGER PRIMARY KEY,
+  study INTEGER NOT NULL REFERENCES studies, config TEXT NOT NULL,
+  status TEXT NOT NULL, message TEXT NOT NULL,
+  time_ms REAL, low_ms REAL, high_ms REAL,
+  samples INTEGER NOT NULL, rough INTEGER NOT NULL, cost REAL,
+  registers INTEGER, shared_bytes INTEGER, spill_bytes INTEGER, clock_mhz REAL,
+  timeout_s REAL, compile_s REAL, verify_s REAL, run_s REAL,
+  measured_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  UNIQUE (study, config)))",
+    R"(CREATE TABLE finals (
+  study INTEGER NOT NULL REFERENCES studies, config TEXT NOT NULL,
+  times_ms TEXT NOT NULL,
+  PRIMARY KEY (study, config)))",
+    R"(CREATE TABLE searches (
+  study INTEGER NOT NULL REFERENCES studies, request TEXT NOT NULL,
+  PRIMARY KEY (study, request)))"};
+
+constexpr std::string_view StudyColumns =
+    "kernel, fingerprint, device, architecture, driver, compiler, method, "
+    "problem";
+constexpr std::string_view ResultColumns =
+    "config, status, message, time_ms, low_ms, high_ms, samples, rough, cost, "
+    "registers, shared_bytes, spill_bytes, clock_mhz, timeout_s, compile_s, "
+    "verify_s, run_s";
+
+std::string encode(const Bindings &Values) { return toJson(Values).dump(); }
+
+const std::filesystem::path &withFolder(const std::filesystem::path &Path,
+                                        Store::Access Mode) {
+  const std::filesystem::path Folder = Path.parent_path();
+  if (Mode == Store::Access::Create && !Folder.empty() && !exists(Folder)) {
+    createDirectories(Folder);
+    if (Folder.filename() == ".pragmatune")
+      replaceFile(Folder / ".gitignore", "*\n");
+  }
+  return Path;
+}
+
+} // namespace
+
+Store::Store(const std::filesystem::path &Path, Access Mode)
+    : Data(withFolder(Path, Mode), Mode == Access::Create) {
+  const bool Ready = checkFormat(Path);
+  if (Mode == Access::ReadOnly) {
+    if (!Ready)
+      fail("the store '{}' is empty", Path.string());
+    return;
+  }
+  Data.useWriteAheadLog();
+  if (Ready)
+    return;
+  Data.transact([&] {
+    // Another run may have got here first.
+    if (checkFormat(Path))
+      return;
+    for (const char *Table : Schema)
+      Data.run(Table);
+    Data.run(fmt::format("PRAGMA application_id = {}", ApplicationId));
+    Data.run(fmt::format("PRAGMA user_version = {}", FormatVersion));
+  });
+}
+
+bool Store::checkFormat(const std::filesystem::path &Path) {
+  std::optional<std::int64_t> Owner, Version, Tables;
+  Data.run("SELECT application_id, user_version, (SELECT count(*) FROM "
+           "sqlite_master) FROM pragma_application_id, pragma_user_version",
+           {}, [&](Database::Row R) {
+             Owner = R.integer();
+             Version = R.integer();
+             Tables = R.integer();
+           });
+  if (Owner == 0 && Version == 0 && Tables == 0)
+    return false;
+  if (Owner != ApplicationId)
+    fail("'{}' is a database, but no pragmatune store; name another with "
+         "--store",
+         Path.string());
+  if (Version > FormatVersion)
+    fail("the store '{}' is from a newer release (format {}, where this one "
+         "reads {}); upgrade pragmatune, or name another with --store",
+         Path.string(), *Version, FormatVersion);
+  return true;
+}
+
+Bindings Store::decodeBindings(const std::string &Text) const {
+  try {
+    return toBindings(Json::parse(Text));
+  } catch (const std::exception &) {
+    Data.failDamaged("a configuration cannot be read");
+  }
+}
+
+std::int64_t Store::open(const Study &Key) {
+  const std::vector<Database::Binding> Values = {
+      Key.Kernel, Key.Fingerprint, Key.Device, Key.Architecture,
+      Key.Driver, Key.Compiler,    Key.Method, encode(Key.Size)};
+  const std::string Marks = "(?, ?, ?, ?, ?, ?, ?, ?)";
+  Data.run(fmt::format("INSERT OR IGNORE INTO studies ({}) VALUES {}",
+                       StudyColumns, Marks),
+           Values);
+  const std::optional<std::int64_t> Id =
+      Data.integer(fmt::format("SELECT id FROM studies WHERE ({}) = {}",
+                               StudyColumns, Marks),
+                   Values);
+  if (!Id)
+    Data.failDamaged("a row has vanished");
+  return *Id;
+}
+
+std::vector<Study> Store::studies() {
+  std::vector<Study> All;
+  Data.run(
+      fmt::format("SELECT {}, id FROM studies ORDER BY id DESC", StudyColumns),
+      {}, [&](Database::Row R) {
+        All.push_back({R.text(), R.text(), R.text(), R.text(), R.text(),
+                       R.text(), R.text(), decodeBindings(R.text()),
+                       R.integer().value_or(0)});
+      });
+  return All;
+}
+
+std::vector<StoredResult> Store::results(std::int64_t StudyId) {
+  std::vector<StoredResult> All;
+  Data.run(
+      fmt::format("SELECT {} FROM measurements WHERE study = ? ORDER BY id",
+                  ResultColumns),
+      {StudyId}, [&](Database::Row R) {
+        auto &[Values, M, Cost] =
+            All.emplace_back(StoredResult{decodeBindings(R.text())});
+        const auto *Name = std::ranges::find(StatusNames, R.text());
+        if (Name == StatusNames.end())
+          Data.failDamaged("a result has an unknown status");
+        M.Outcome = static_cast<Status>(Name - StatusNames.begin());
+        M.Message = R.text();
+        const auto Real = [&] { return R.real().value_or(0); };
+        M.TimeMs = {Real(), Real(), Real()};
+        M.Samples = R.integer().value_or(0);
+        M.Rough = R.integer() == 1;
+        Cost = R.real();
+        M.Usage = {R.integer(), R.integer(), R.integer()};
+        M.ClockMhz = R.real();
+        for (double *Seconds : {&M.TimeoutSeconds, &M.CompileSeconds,
+                                &M.VerifySeconds, &M.RunSeconds})
+          *Seconds = Real();
+      });
+  return All;
+}
+
+void Store::save(std::int64_t StudyId, const StoredResult &New) {
+  const Measurement &M = New.Result;
+  const auto IfOk = [&](double Ms) {
+    return M.ok() ? std::optional(Ms) : std::nullopt;
+  };
+  Data.run(fmt::format("INSERT OR REPLACE INTO measurements (study, {}) VALUES "
+                       "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                       ResultColumns),
+           {StudyId, encode(New.Values), std::string(toString(M.Outcome)),
+            M.Message, IfOk(M.TimeMs.Median), IfOk(M.TimeMs.Low),
+            IfOk(M.TimeMs.High), static_cast<std::int64_t>(M.Samples),
+            std::int64_t{M.Rough}, New.Cost, M.Usage.Registers,
+            M.Usage.SharedBytes, M.Usage.SpillBytes, M.ClockMhz,
+            M.TimeoutSeconds, M.CompileSeconds, M.VerifySeconds, M.RunSeconds});
+}
+
+void Store::forget(std::int64_t StudyId, const Config &Values) {
+  Data.run("DELETE FROM measurements WHERE study = ? AND config = ?",
+           {StudyId, encode(Values)});
+}
+
+FinalTimes Store::finals(std::int64_t StudyId) {
+  FinalTimes Times;
+  Data.run("SELECT config, times_ms FROM finals WHERE study = ?", {StudyId},
+           [&](Database::Row R) {
+             std::vector<double> &Rounds = Times[decodeBindings(R.text())];
+             try {
+               Json::parse(R.text()).get_to(Rounds);
+             } catch (const Json::exception &) {
+               Data.failDamaged("the times of a finalist cannot be read");
+             }
+           });
+  return Times;
+}
+
+void Store::saveFinals(std::int64_t StudyId, const FinalTimes &Times) {
+  Data.transact([&] {
+    Data.run("DELETE FROM finals WHERE study = ?", {StudyId});
+    for (const auto &[Values, Rounds] : Times)
+      Data.run("INSERT INTO finals (study, config, times_ms) VALUES (?, ?, ?)",
+               {StudyId, encode(Values), Json(Rounds).dump()});
+  });
+}
+
+bool Store::isFinished(std::int64_t StudyId, const std::string &Request) {
+  return Data
+      .integer("SELECT 1 FROM searches WHERE study = ? AND request = ?",
+               {StudyId, Request})
+      .has_value();
+}
+
+void Store::markFinished(std::int64_t StudyId, const std::string &Request) {
+  Data.run("INSERT OR IGNORE INTO searches (study, request) VALUES (?, ?)",
+           {StudyId, Request});
+}
+
+} // namespace pragmatune

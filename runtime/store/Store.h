@@ -1,0 +1,71 @@
+// results.db, whose format is in docs/files.md. Each change is committed at
+// once, and several runs may share a store.
+
+#ifndef PRAGMATUNE_RUNTIME_STORE_STORE_H
+#define PRAGMATUNE_RUNTIME_STORE_STORE_H
+
+#include "runtime/measure/Measurement.h"
+#include "runtime/plan/Value.h"
+#include "runtime/store/Database.h"
+
+namespace pragmatune {
+
+/// What measurements must have in common to stand for each other.
+struct Study {
+  /// Plan::Name and Plan::Fingerprint.
+  std::string Kernel, Fingerprint;
+  std::string Device, Architecture, Driver;
+  /// The compiler and its options, and how launches were timed.
+  std::string Compiler, Method;
+  Problem Size;
+  /// Set by the store.
+  std::int64_t Id = 0;
+};
+
+struct StoredResult {
+  Config Values;
+  Measurement Result;
+  /// The value of `minimize` or `maximize`, negated for the latter.
+  std::optional<double> Cost;
+};
+
+/// The times of each finalist, round by round. None where it failed.
+using FinalTimes = std::map<Config, std::vector<double>>;
+
+class Store {
+public:
+  enum class Access { ReadOnly, Create };
+  /// Throws Error where the file is damaged, is no store, or is from a newer
+  /// release.
+  Store(const std::filesystem::path &Path, Access Mode);
+
+  /// The id of Key, which is added if it is new.
+  std::int64_t open(const Study &Key);
+  /// The newest first.
+  std::vector<Study> studies();
+
+  /// In the order of measuring.
+  std::vector<StoredResult> results(std::int64_t StudyId);
+  /// Replaces any result for the same configuration.
+  void save(std::int64_t StudyId, const StoredResult &New);
+  void forget(std::int64_t StudyId, const Config &Values);
+
+  /// The latest finals.
+  FinalTimes finals(std::int64_t StudyId);
+  void saveFinals(std::int64_t StudyId, const FinalTimes &Times);
+
+  /// Request is any text that identifies a search.
+  bool isFinished(std::int64_t StudyId, const std::string &Request);
+  void markFinished(std::int64_t StudyId, const std::string &Request);
+
+private:
+  /// Whether the tables exist.
+  bool checkFormat(const std::filesystem::path &Path);
+  Bindings decodeBindings(const std::string &Text) const;
+
+  Database Data;
+};
+
+} // namespace pragmatune
+
+#endif
