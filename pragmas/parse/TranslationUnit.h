@@ -21,6 +21,7 @@ using HeldError = std::vector<clang::StoredDiagnostic>;
 struct SkippedInclude {
   std::string Name;
   clang::SourceLocation Location;
+  bool IsMissing = false;
 };
 
 class TranslationUnit {
@@ -32,11 +33,12 @@ public:
   };
 
   /// Called before the first token, to add pragma handlers and PPCallbacks.
-  /// The preprocessor owns those, and lives as long as the unit.
+  /// The preprocessor owns those, and lives as long as the unit. Its token
+  /// watcher is taken.
   using Setup = llvm::function_ref<void(clang::Preprocessor &)>;
 
   /// Consumer must outlive the unit, and may serve several at once. Throws
-  /// Error where Clang refuses the flags.
+  /// Error where Clang refuses the flags or the source is past our limits.
   TranslationUnit(ParseJob Job, Stage Last, clang::DiagnosticConsumer &Consumer,
                   Setup Prepare = nullptr);
   ~TranslationUnit();
@@ -73,6 +75,17 @@ public:
   /// Whether Location, or the macro use that it came from, is in the epilogue.
   bool inEpilogue(clang::SourceLocation Location) const;
 
+  /// The text that `#if` and its kin left out, from the `#` that starts each
+  /// stretch to the end of the directive that ends it, in the user's files.
+  const std::vector<clang::SourceRange> &inactiveRanges() const {
+    return Inactive;
+  }
+
+  /// Whether File is one of the user's: no system header, and none of ours.
+  bool isUserFile(clang::FileID File) const;
+  /// The bytes of File, without the epilogue.
+  llvm::StringRef text(clang::FileEntryRef File) const;
+
   /// The key of a file in contents(), EditSite and Hole.
   std::string realPath(clang::FileID File) const;
   /// The bytes of each of the user's files that was read, by real path.
@@ -80,11 +93,17 @@ public:
 
 private:
   class Gate;
+  class Watcher;
+
+  void run(Stage Last, Setup Prepare);
 
   ParseJob Job;
   clang::DiagnosticConsumer &Consumer;
   std::unique_ptr<Gate> Diagnostics;
   std::vector<SkippedInclude> Skipped;
+  std::vector<clang::SourceRange> Inactive;
+  /// Why the parse was cut short, if it was.
+  std::string Refusal;
   std::size_t MainFileSize = 0;
   std::unique_ptr<clang::CompilerInstance> Compiler;
   std::unique_ptr<clang::FrontendAction> Action;

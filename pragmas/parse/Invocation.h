@@ -1,0 +1,27 @@
+// Sets Clang up for a job: its command line, and the files that it sees.
+
+#ifndef PRAGMATUNE_PRAGMAS_PARSE_INVOCATION_H
+#define PRAGMATUNE_PRAGMAS_PARSE_INVOCATION_H
+
+#include "pragmas/parse/ParseJob.h"
+
+#include <clang/Frontend/CompilerInvocation.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace pragmatune {
+
+/// The folder, on no disk, of the preludes and of the stand-ins for libraries.
+constexpr llvm::StringLiteral BuiltInFolder = "/<pragmatune>/";
+
+/// The real file system and BuiltInFolder.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem();
+
+/// The text of a file in pragmas/parse/prelude.
+llvm::StringRef prelude(llvm::StringRef Name);
+
+/// Throws Error where Clang refuses the flags.
+std::shared_ptr<clang::CompilerInvocation> makeInvocation(const ParseJob &Job);
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,91 @@
+#include "pragmas/parse/ParseJob.h"
+
+#include "pragmas/parse/Flags.h"
+#include "pragmas/parse/Limits.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Files.h"
+
+#include <llvm/Support/Regex.h>
+
+namespace pragmatune {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<Language> dialectOf(const fs::path &Path) {
+  const fs::path Extension = Path.extension();
+  if (Extension == ".cu" || Extension == ".cuh")
+    return Language::CUDA;
+  if (Extension == ".hip")
+    return Language::HIP;
+  if (Extension == ".cl")
+    return Language::OpenCL;
+  return std::nullopt;
+}
+
+std::string readSource(const std::string &Path) {
+  std::error_code Missing;
+  if (fs::file_size(Path, Missing) > MaxFileBytes && !Missing)
+    fail("'{}' is larger than {} MiB", Path, MaxFileBytes >> 20);
+  std::string Text = readFile(Path);
+  if (const std::string Problem = whyUnreadable(Path, Text); !Problem.empty())
+    throw Error(Problem);
+  return Text;
+}
+
+bool hasKernelInString(llvm::StringRef Text) {
+  static const llvm::Regex Kernel(
+      R"re((R"[A-Za-z_]*\([^"]*|"[^"]{0,40})kernel[[:space:]]+void)re");
+  return Text.contains("kernel") && Kernel.match(Text);
+}
+
+/// Looks for the files of `-include` along the include path too.
+void findForcedIncludes(ParseJob &Job) {
+  for (std::string &File : Job.ForcedIncludes)
+    for (const std::string &Flag : Job.Flags)
+      if (Flag.starts_with("-I") && fs::exists(fs::path(Flag.substr(2)) / File))
+        File = fs::path(Flag.substr(2)) / File;
+}
+
+} // namespace
+
+ParseJob prepareJob(const SourceInput &Input) {
+  const std::string Text = readSource(Input.Path);
+  ParseJob Job{.Path = Input.Path, .Dialect = Input.Dialect};
+  if (!Input.BuildDirectory.empty())
+    addBuildFlags(Job, Input.BuildDirectory);
+  addFlags(Job, Input.Flags, fs::current_path());
+  findForcedIncludes(Job);
+
+  const std::optional<Language> ByName = dialectOf(Input.Path);
+  if (!Job.Dialect || (!Input.Dialect && ByName != Language::CUDA && ByName))
+    Job.Dialect = ByName;
+  const bool MayBeHost =
+      !Job.Dialect || (Job.Dialect == Language::OpenCL && !ByName &&
+                       (Text.find("CL/") != std::string::npos ||
+                        Text.find("char") != std::string::npos));
+  if (MayBeHost && hasKernelInString(Text))
+    fail("'{}' has its OpenCL kernels inside C strings, which cannot be tuned; "
+         "move them to a .cl file",
+         Input.Path);
+  if (!Job.Dialect)
+    fail<UsageError>("cannot tell the language of '{}' from its extension; "
+                     "give --language cuda, hip or opencl",
+                     Input.Path);
+  return Job;
+}
+
+ParseJob prepareCompanionJob(const ParseJob &Main, const std::string &File) {
+  ParseJob Job = Main;
+  Job.Path = (fs::path(Main.Path).parent_path() / File).lexically_normal();
+  readSource(Job.Path);
+  Job.Dialect = dialectOf(Job.Path);
+  if (Job.Dialect == Language::CUDA && Main.Dialect == Language::HIP)
+    Job.Dialect = Language::HIP;
+  if (!Job.Dialect && Main.Dialect == Language::OpenCL)
+    Job.ForcedIncludes.clear();
+  Job.Epilogue.clear();
+  return Job;
+}
+
+} // namespace pragmatune
