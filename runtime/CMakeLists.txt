@@ -36,3 +36,9 @@ target_link_libraries(pragmatune_runtime PRIVATE
   tomlplusplus::tomlplusplus
   ZLIB::ZLIB
   ${CMAKE_DL_LIBS})
+
+# The cpu device compiles each variant with this prelude, and runs it on fibers.
+embed_folder(pragmatune_runtime cpuPrelude backend/cpu/prelude)
+find_package(Boost REQUIRED COMPONENTS context)
+find_package(Threads REQUIRED)
+target_link_libraries(pragmatune_runtime PRIVATE Boost::context Threads::Threads)

@@ -11,11 +11,16 @@ function(add_unit_tests Folder Library)
     ${Library} pragmatune_internal GTest::gmock GTest::gtest_main)
   target_compile_options(${Folder}-tests PRIVATE -O0)
   add_test(NAME unit.${Folder} COMMAND ${Folder}-tests --gtest_brief=1)
+  set_tests_properties(unit.${Folder} PROPERTIES
+    ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endfunction()
 
 foreach(Folder backend measure plan search space store support tune)
   add_unit_tests(${Folder} pragmatune_runtime)
 endforeach()
+
+add_executable(cpu-device-bench EXCLUDE_FROM_ALL bench/CpuDevice.cpp)
+target_link_libraries(cpu-device-bench PRIVATE pragmatune_runtime pragmatune_internal)
 
 if(PRAGMATUNE_BUILD_TOOL)
   add_unit_tests(pragmas pragmatune_pragmas)

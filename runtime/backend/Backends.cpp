@@ -1,4 +1,5 @@
 #include "runtime/backend/Backend.h"
+#include "runtime/backend/cpu/CpuBackend.h"
 #include "runtime/backend/opencl/OpenCL.h"
 
 namespace pragmatune {
@@ -6,6 +7,7 @@ namespace pragmatune {
 std::span<const Backend> backends() {
   static const std::array Table = {
       openclBackend(),
+      cpuBackend(),
   };
   return Table;
 }

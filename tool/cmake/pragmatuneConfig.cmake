@@ -1,6 +1,8 @@
 include(CMakeFindDependencyMacro)
+find_dependency(Boost COMPONENTS context)
 find_dependency(fmt)
 find_dependency(SQLite3)
+find_dependency(Threads)
 find_dependency(tomlplusplus)
 find_dependency(ZLIB)
 

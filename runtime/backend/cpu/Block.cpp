@@ -1,0 +1,396 @@
+#include "runtime/backend/cpu/Block.h"
+
+#include "runtime/backend/cpu/Compiler.h"
+
+// The layer below boost::context::fiber, whose destructor would unwind a thread
+// that is abandoned after a fault through the kernel's frames.
+#include <boost/context/detail/fcontext.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <execinfo.h>
+#include <utility>
+
+namespace pragmatune {
+namespace {
+
+namespace context = boost::context::detail;
+
+CpuIndex toIndex(const Extent &Size) {
+  return {static_cast<unsigned>(Size[0]), static_cast<unsigned>(Size[1]),
+          static_cast<unsigned>(Size[2])};
+}
+
+CpuIndex unflatten(std::int64_t Number, const Extent &Size) {
+  return toIndex({Number % Size[0], Number / Size[0] % Size[1],
+                  Number / Size[0] / Size[1]});
+}
+
+std::string toString(CpuIndex Index) {
+  return fmt::format("({}, {}, {})", Index.X, Index.Y, Index.Z);
+}
+
+bool isSameSite(const CpuSite &A, const CpuSite &B) {
+  return A.Line == B.Line && A.Id == B.Id &&
+         (A.File == B.File || std::strcmp(A.File, B.File) == 0);
+}
+
+LaneMask bit(unsigned Lane) { return LaneMask{1} << Lane; }
+
+BlockRunner &runner(void *Block) { return *static_cast<BlockRunner *>(Block); }
+
+} // namespace
+
+BlockRunner::BlockRunner(const CpuLaunch &Launch, CpuStacks &Stacks)
+    : Launch(Launch), Stacks(Stacks),
+      Variables(Launch.Module.exports().Variables()), State(*Variables.State),
+      Shared(Launch.Module.staticShared(Variables)) {
+  const Extent &Block = Launch.Shape.Block;
+  *Variables.BlockSize = toIndex(Block);
+  *Variables.GridSize = toIndex(Launch.Shape.Grid);
+  formWarps();
+  Stacks.prepare(Threads.size());
+  Shared.push_back({reinterpret_cast<std::byte *>(Variables.DynamicShared),
+                    Launch.Shape.DynamicShared, "dynamic shared memory"});
+  bindCallbacks();
+  if (!Launch.Sanitize)
+    return;
+
+  std::vector<CpuRegion> Regions = Launch.Module.globals();
+  Regions.insert(Regions.end(), Shared.begin(), Shared.end());
+  Regions.insert(Regions.end(), Launch.Memory.begin(), Launch.Memory.end());
+  Regions.push_back({reinterpret_cast<std::byte *>(&State), sizeof State});
+  for (CpuIndex *Index : {Variables.ThreadIndex, Variables.BlockIndex,
+                          Variables.BlockSize, Variables.GridSize})
+    Regions.push_back({reinterpret_cast<std::byte *>(Index), sizeof *Index});
+  Sanitizer.emplace(std::move(Regions));
+}
+
+BlockRunner::~BlockRunner() { State.Block = nullptr; }
+
+void BlockRunner::formWarps() {
+  const Extent &Block = Launch.Shape.Block;
+  Threads.resize(Block[0] * Block[1] * Block[2]);
+  for (std::size_t I = 0; I < Threads.size(); ++I) {
+    Threads[I].Index = unflatten(I, Block);
+    Threads[I].Lane = I % Launch.Lanes;
+    if (Threads[I].Lane == 0)
+      Warps.push_back({std::span(Threads).subspan(
+          I, std::min<std::size_t>(Launch.Lanes, Threads.size() - I))});
+    Warps.back().Turns.push_back(&Threads[I]);
+  }
+  auto StartInMiddle = [](auto &Turns) {
+    std::ranges::rotate(Turns, Turns.begin() + Turns.size() / 2);
+  };
+  StartInMiddle(Warps);
+  for (Warp &Each : Warps)
+    StartInMiddle(Each.Turns);
+}
+
+void BlockRunner::setDirection(bool Backwards) {
+  if (std::exchange(Reversed, Backwards) == Backwards)
+    return;
+  std::ranges::reverse(Warps);
+  for (Warp &Each : Warps)
+    std::ranges::reverse(Each.Turns);
+}
+
+void BlockRunner::bindCallbacks() {
+  State.Block = this;
+  State.Barrier = [](void *Block, CpuSite Site, bool Vote) {
+    runner(Block).barrier(Site, Vote);
+  };
+  State.Exchange = [](void *Block, CpuSite Site, LaneMask Mask,
+                      LaneMask Value) {
+    return runner(Block).exchange(Site, Mask, Value);
+  };
+  State.Yield = [](void *Block) { runner(Block).yield(); };
+  State.Stop = [](void *Block, CpuSite Site, const char *Message,
+                  bool AtLaunch) {
+    runner(Block).stop(Site, Message,
+                       AtLaunch ? Status::LaunchFailed : Status::Crashed);
+  };
+  State.Access = [](void *Block, const void *At, std::size_t Size, bool Write) {
+    runner(Block).access(At, Size, Write);
+  };
+}
+
+/// Blocks take turns at NaN, which spoils a sum but not a maximum, and at a
+/// huge number, which spoils a maximum but not a product with zero.
+std::byte BlockRunner::poisonShared(std::int64_t Number) {
+  // Out of step with the direction, so that each meets both.
+  std::byte Poison = (Number + 1) / 2 % 2 ? std::byte{0x7f} : std::byte{0xff};
+  for (const CpuRegion &Region : Shared)
+    std::fill_n(Region.Start, Region.Size, Poison);
+  std::fill_n(Shared.back().Start + Shared.back().Size, CpuSharedGuard, Poison);
+  return Poison;
+}
+
+std::optional<CpuFault> BlockRunner::run(std::int64_t Number) {
+  *Variables.BlockIndex = unflatten(Number, Launch.Shape.Grid);
+  std::byte Poison = poisonShared(Number);
+  for (Thread &Each : Threads)
+    Each.Now = Phase::New;
+  Bypasser = nullptr;
+  setDirection(Number % 2);
+  enterWarp(Warps.front());
+  switchTo(next(), Home);
+
+  const CpuRegion &Dynamic = Shared.back();
+  const std::byte *Guard = Dynamic.Start + Dynamic.Size;
+  if (!Fault && (Guard[0] != Poison ||
+                 std::memcmp(Guard, Guard + 1, CpuSharedGuard - 1) != 0))
+    Fault = {.Message = fmt::format(
+                 "out-of-bounds write in shared memory, past the {} bytes of "
+                 "its dynamic part, in block {}; 'check --sanitize' names the "
+                 "line",
+                 Dynamic.Size, toString(*Variables.BlockIndex))};
+  return std::move(Fault);
+}
+
+void BlockRunner::makeCurrent(Thread &Next) {
+  Current = &Next;
+  *Variables.ThreadIndex = Next.Index;
+  State.Lane = Next.Lane;
+  State.Polls = 0;
+  State.Returned = false;
+}
+
+void BlockRunner::switchTo(Thread *Next, void *&From) {
+  if (Next)
+    makeCurrent(*Next);
+  if (Next && Next->Now == Phase::New) {
+    Next->Stack = Stacks.take();
+    Next->Context = context::make_fcontext(
+        std::to_address(Next->Stack.end()), Next->Stack.size(),
+        [](context::transfer_t Left) {
+          *runner(Left.data).Saving = Left.fctx;
+          runner(Left.data).runThreads();
+        });
+  }
+  Saving = &From;
+  void *Left = context::jump_fcontext(Next ? Next->Context : Home, this).fctx;
+  *Saving = Left;
+}
+
+void BlockRunner::runThreads() {
+  auto *Run = Launch.Module.exports().Run;
+  void *const *Arguments = Launch.Arguments.data();
+  std::span<std::byte> Stack = Current->Stack;
+  while (true) {
+    Run(Arguments);
+    Current->Now = Phase::Done;
+    if (!Bypasser && !State.Returned)
+      Bypasser = Current;
+    Thread *Next = next();
+    if (!Next || Next->Now != Phase::New) {
+      Stacks.release(Stack);
+      return switchTo(Next, Current->Context);
+    }
+    Next->Stack = Stack;
+    makeCurrent(*Next);
+  }
+}
+
+void BlockRunner::wait() {
+  if (Thread *Next = next(); Next != Current)
+    switchTo(Next, Current->Context);
+  else
+    State.Returned = false;
+}
+
+void BlockRunner::barrier(CpuSite Site, bool Vote) {
+  if (!Waiter) {
+    Waiter = Current;
+    BarrierSite = Site;
+  } else if (!isSameSite(Site, BarrierSite)) {
+    setFault(BarrierSite,
+             fmt::format("divergent barrier: {} waits here, and thread {} at "
+                         "another barrier, at {}:{}",
+                         describe(*Waiter), toString(Current->Index), Site.File,
+                         Site.Line));
+    return switchTo(nullptr, Current->Context);
+  }
+  Votes += Vote;
+  Current->Now = Phase::AtBarrier;
+  wait();
+}
+
+LaneMask BlockRunner::exchange(CpuSite Site, LaneMask Mask, LaneMask Value) {
+  Current->Now = Phase::AtExchange;
+  Current->Site = Site;
+  Current->Mask = Mask;
+  Current->Value = Value;
+  Running->Exchanging |= bit(State.Lane);
+  wait();
+  return Current->Mask;
+}
+
+void BlockRunner::yield() {
+  Current->Now = Phase::Yielded;
+  Running->Yielded |= bit(State.Lane);
+  wait();
+}
+
+void BlockRunner::access(const void *Address, std::size_t Size, bool Write) {
+  auto At = reinterpret_cast<std::uintptr_t>(Address);
+  if (Sanitizer->allows(At, Size, Current->Stack))
+    return;
+  // The thread never goes on, so nothing on its stack may own memory.
+  std::array<char, 512> Message{};
+  Sanitizer->explain(At, Size, Write, Current->Stack)
+      .copy(Message.data(), Message.size() - 1);
+  stop({nullptr, 0}, Message.data(), Status::Crashed);
+}
+
+void BlockRunner::stop(CpuSite Site, std::string_view Message, Status Outcome) {
+  if (Site.File && isLibrarySource(Site.File))
+    Site.File = nullptr;
+  setFault(Site, Outcome == Status::Crashed
+                     ? fmt::format("{}, in {}", Message, describe(*Current))
+                     : std::string(Message));
+  Fault->Outcome = Outcome;
+  if (!Site.File) {
+    Fault->Calls.resize(64);
+    Fault->Calls.resize(backtrace(Fault->Calls.data(), Fault->Calls.size()));
+  }
+  switchTo(nullptr, Current->Context);
+}
+
+void BlockRunner::enterWarp(Warp &Next) {
+  Running = &Next;
+  Turn = Next.Turns.data();
+  LastTurn = Turn + Next.Turns.size();
+}
+
+inline BlockRunner::Thread *BlockRunner::next() {
+  do {
+    while (Turn != LastTurn)
+      if (Thread *Next = *Turn++; Next->Now <= Phase::Ready)
+        return Next;
+  } while (startRound());
+  return nullptr;
+}
+
+/// Picks the warp to run once no lane of the running one can go on.
+bool BlockRunner::startRound() {
+  if (Running->Exchanging && releaseExchanges()) {
+    enterWarp(*Running);
+  } else if (Running != &Warps.back()) {
+    enterWarp(Running[1]);
+  } else if (resumeYielded()) {
+    enterWarp(Warps.front());
+  } else if (Waiter && !Fault) {
+    releaseBarrier();
+    enterWarp(Warps.front());
+  } else {
+    return false;
+  }
+  return !Fault;
+}
+
+bool BlockRunner::resumeYielded() {
+  bool Any = false;
+  for (Warp &Each : Warps) {
+    for (; Each.Yielded; Each.Yielded &= Each.Yielded - 1) {
+      Each.Lanes[std::countr_zero(Each.Yielded)].Now = Phase::Ready;
+      Any = true;
+    }
+  }
+  return Any;
+}
+
+void BlockRunner::releaseBarrier() {
+  if (Bypasser)
+    return setFault(
+        BarrierSite,
+        fmt::format("divergent barrier: {} waits here, and thread {} goes past "
+                    "it to the end of the kernel",
+                    describe(*Waiter), toString(Bypasser->Index)));
+  for (Thread &Each : Threads)
+    if (Each.Now == Phase::AtBarrier)
+      Each.Now = Phase::Ready;
+  State.Votes = std::exchange(Votes, 0);
+  Waiter = nullptr;
+}
+
+/// The living lanes of Member's mask, if all wait with that mask; or else 0.
+LaneMask BlockRunner::namedGroup(const Thread &Member, LaneMask Alive) const {
+  LaneMask Group = Member.Mask & Alive;
+  if (Group & ~Running->Exchanging)
+    return 0;
+  for (LaneMask Rest = Group; Rest; Rest &= Rest - 1)
+    if ((firstOf(Rest).Mask & Alive) != Group)
+      return 0;
+  return Group;
+}
+
+/// The lanes at one operation that has no mask. The earliest in the source goes
+/// first, so that lanes in a branch catch up with those after it. Only a
+/// volatile access, which may be under a lock, leaves yielded lanes behind.
+LaneMask BlockRunner::convergedGroup() const {
+  const CpuSite *Earliest = nullptr;
+  LaneMask Group = 0;
+  for (LaneMask Rest = Running->Exchanging; Rest; Rest &= Rest - 1) {
+    const Thread &Member = firstOf(Rest);
+    const CpuSite &Site = Member.Site;
+    if (Member.Mask || (Running->Yielded && !Site.Id))
+      continue;
+    if (!Earliest || std::pair(Site.Line, Site.Id) <
+                         std::pair(Earliest->Line, Earliest->Id)) {
+      Earliest = &Site;
+      Group = 0;
+    }
+    if (isSameSite(Site, *Earliest))
+      Group |= bit(Member.Lane);
+  }
+  return Group;
+}
+
+void BlockRunner::release(LaneMask Group) {
+  Running->Exchanging &= ~Group;
+  for (LaneMask Rest = Group; Rest; Rest &= Rest - 1) {
+    Thread &Member = firstOf(Rest);
+    State.Values[Member.Lane] = Member.Value;
+    Member.Mask = Group;
+    Member.Now = Phase::Ready;
+  }
+}
+
+bool BlockRunner::releaseExchanges() {
+  const LaneMask &Waiting = Running->Exchanging;
+  LaneMask Alive = 0, Before = Waiting;
+  for (const Thread &Each : Running->Lanes)
+    if (Each.Now != Phase::Done)
+      Alive |= bit(Each.Lane);
+  for (LaneMask Rest = Waiting; Rest; Rest &= (Rest - 1) & Waiting)
+    release(namedGroup(firstOf(Rest), Alive));
+  if (Waiting == Before)
+    release(convergedGroup());
+  if (Waiting == Before && !Running->Yielded) {
+    const Thread &Stuck = firstOf(Waiting);
+    setFault(Stuck.Site,
+             fmt::format("divergent warp operation: {} waits here for lanes "
+                         "{:#x}, and some of them wait elsewhere",
+                         describe(Stuck), Stuck.Mask & Alive));
+  }
+  return Waiting != Before;
+}
+
+BlockRunner::Thread &BlockRunner::firstOf(LaneMask Lanes) const {
+  return Running->Lanes[std::countr_zero(Lanes)];
+}
+
+std::string BlockRunner::describe(const Thread &Which) const {
+  return fmt::format("thread {} of block {}", toString(Which.Index),
+                     toString(*Variables.BlockIndex));
+}
+
+void BlockRunner::setFault(CpuSite Site, std::string_view Message) {
+  Fault = {.Message = Site.File ? fmt::format("{}:{}: {}", Site.File, Site.Line,
+                                              Message)
+                                : std::string(Message)};
+}
+
+} // namespace pragmatune
