@@ -16,9 +16,14 @@ struct Entry {
 
 std::vector<Entry> &table() {
   static std::vector<Entry> Table = {
-      {"auto", makeAuto},           {"exhaustive", makeExhaustive},
-      {"random", makeRandom},       {"genetic", makeGenetic},
-      {"annealing", makeAnnealing}, {"pso", makeSwarm},
+      {"auto", makeAuto},
+      {"exhaustive", makeExhaustive},
+      {"random", makeRandom},
+      {"bayes", bayesWith(""), bayesWith},
+      {"bayes", bayesWith(""), bayesWith},
+      {"genetic", makeGenetic},
+      {"annealing", makeAnnealing},
+      {"pso", makeSwarm},
       {"local", makeLocal},
   };
   return Table;
