@@ -157,27 +157,35 @@ void BlockRunner::makeCurrent(Thread &Next) {
   State.Returned = false;
 }
 
-void BlockRunner::switchTo(Thread *Next, void *&From) {
+inline void BlockRunner::switchTo(Thread *Next, void *&From) {
+  Saving = &From;
   if (Next)
     makeCurrent(*Next);
-  if (Next && Next->Now == Phase::New) {
-    Next->Stack = Stacks.take();
-    Next->Context = context::make_fcontext(
-        std::to_address(Next->Stack.end()), Next->Stack.size(),
-        [](context::transfer_t Left) {
-          *runner(Left.data).Saving = Left.fctx;
-          runner(Left.data).runThreads();
-        });
-  }
-  Saving = &From;
-  void *Left = context::jump_fcontext(Next ? Next->Context : Home, this).fctx;
-  *Saving = Left;
+  if (Next && Next->Now == Phase::New)
+    return start(*Next);
+  // With nothing left to do here, a thread resumes straight in its kernel,
+  // which spares a mispredicted return for each of our frames.
+  context::ontop_fcontext(Next ? Next->Context : Home, this,
+                          [](context::transfer_t Left) {
+                            *runner(Left.data).Saving = Left.fctx;
+                            return Left;
+                          });
+}
+
+void BlockRunner::start(Thread &Fresh) {
+  Fresh.Stack = Stacks.take();
+  void *Context =
+      context::make_fcontext(std::to_address(Fresh.Stack.end()),
+                             Fresh.Stack.size(), [](context::transfer_t Left) {
+                               *runner(Left.data).Saving = Left.fctx;
+                               runner(Left.data).runThreads();
+                             });
+  context::jump_fcontext(Context, this);
 }
 
 void BlockRunner::runThreads() {
   auto *Run = Launch.Module.exports().Run;
   void *const *Arguments = Launch.Arguments.data();
-  std::span<std::byte> Stack = Current->Stack;
   while (true) {
     Run(Arguments);
     Current->Now = Phase::Done;
@@ -185,10 +193,10 @@ void BlockRunner::runThreads() {
       Bypasser = Current;
     Thread *Next = next();
     if (!Next || Next->Now != Phase::New) {
-      Stacks.release(Stack);
+      Stacks.release(Current->Stack);
       return switchTo(Next, Current->Context);
     }
-    Next->Stack = Stack;
+    Next->Stack = Current->Stack;
     makeCurrent(*Next);
   }
 }
@@ -205,16 +213,20 @@ void BlockRunner::barrier(CpuSite Site, bool Vote) {
     Waiter = Current;
     BarrierSite = Site;
   } else if (!isSameSite(Site, BarrierSite)) {
-    setFault(BarrierSite,
-             fmt::format("divergent barrier: {} waits here, and thread {} at "
-                         "another barrier, at {}:{}",
-                         describe(*Waiter), toString(Current->Index), Site.File,
-                         Site.Line));
-    return switchTo(nullptr, Current->Context);
+    return stopAtOtherBarrier(Site);
   }
   Votes += Vote;
   Current->Now = Phase::AtBarrier;
   wait();
+}
+
+void BlockRunner::stopAtOtherBarrier(CpuSite Site) {
+  setFault(BarrierSite,
+           fmt::format("divergent barrier: {} waits here, and thread {} at "
+                       "another barrier, at {}:{}",
+                       describe(*Waiter), toString(Current->Index), Site.File,
+                       Site.Line));
+  switchTo(nullptr, Current->Context);
 }
 
 LaneMask BlockRunner::exchange(CpuSite Site, LaneMask Mask, LaneMask Value) {

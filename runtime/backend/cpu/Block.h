@@ -84,6 +84,7 @@ private:
   void barrier(CpuSite Site, bool Vote);
   LaneMask exchange(CpuSite Site, LaneMask Mask, LaneMask Value);
   void yield();
+  [[gnu::cold]] void stopAtOtherBarrier(CpuSite Site);
   void access(const void *Address, std::size_t Size, bool Write);
   void stop(CpuSite Site, std::string_view Message, Status Outcome);
   void wait();
@@ -100,6 +101,7 @@ private:
   void release(LaneMask Group);
   Thread &firstOf(LaneMask Lanes) const;
 
+  void start(Thread &Fresh);
   void makeCurrent(Thread &Next);
   /// Goes on with Next, or with none in `run`, and saves where it was in From.
   void switchTo(Thread *Next, void *&From);

@@ -13,8 +13,11 @@ constexpr std::size_t Stride = Mapping::Page + 512 * 1024 + 2 * Mapping::Page;
 /// So that a whole number of pages shadows a whole number of granules.
 constexpr std::size_t Granule = 8 * Mapping::Page;
 
-/// Stacks that ended at the same offset would share a few cache sets.
-std::size_t stagger(unsigned Index) { return Index * 320 % Mapping::Page; }
+/// Stacks that ended at the same offset would share a few sets of the cache and
+/// of the TLB.
+std::size_t stagger(unsigned Index) {
+  return Index * (4096 + 320) % Mapping::Page;
+}
 
 } // namespace
 
