@@ -19,6 +19,9 @@ foreach(Folder backend measure plan search space store support tune)
   add_unit_tests(${Folder} pragmatune_runtime)
 endforeach()
 
+add_unit_tests(gpu pragmatune_runtime)
+add_subdirectory(gpu)
+
 add_executable(cpu-device-bench EXCLUDE_FROM_ALL bench/CpuDevice.cpp)
 target_link_libraries(cpu-device-bench PRIVATE pragmatune_runtime pragmatune_internal)
 

@@ -149,6 +149,9 @@ private:
       return;
     const std::string Architecture =
         Parts[2].empty() ? Parts[0].str() : "sm_" + Parts[2].str();
+    // A variant is built for its device, and needs only the suffix.
+    if (!Parts[2].empty() && Architecture.ends_with('a'))
+      Job.Flags.push_back("-arch=" + Architecture);
     if (clang::StringToOffloadArch(Architecture) != clang::OffloadArch::UNKNOWN)
       Job.ParseFlags.push_back("--offload-arch=" + Architecture);
   }

@@ -1,0 +1,187 @@
+#include "runtime/backend/gpu/GpuBackends.h"
+
+#include "runtime/backend/Architectures.h"
+#include "runtime/backend/gpu/Timer.h"
+
+namespace pragmatune {
+namespace {
+
+/// What follows the colon in an Id, unless that is an architecture.
+std::optional<int> ordinalOf(const DeviceInfo &Info) {
+  const std::string Rest = Info.Id.substr(Info.Id.find(':') + 1);
+  return std::isdigit(Rest[0]) ? std::optional(std::stoi(Rest)) : std::nullopt;
+}
+
+class GpuDevice : public Device {
+public:
+  GpuDevice(Vendor Maker, const DeviceInfo &Info, const DeviceOptions &Options)
+      : Info(Info), ColdCache(Options.ColdCache), Ordinal(ordinalOf(Info)),
+        Api(Ordinal ? std::optional<Driver>(Maker) : std::nullopt),
+        Tools(Maker, Ordinal ? Info.Architecture : Info.Name, Options.Compiler,
+              Api && Maker == Vendor::Nvidia ? Api->version() : 0) {
+    if (Options.Sanitize)
+      fail("--sanitize needs '--device cpu'; on a GPU, run the command under "
+           "the vendor's own checker, such as compute-sanitizer");
+  }
+
+  std::unique_ptr<Kernel> compile(const CompileJob &Job) override;
+  std::unique_ptr<Kernel> load(const std::string &Saved) override;
+  std::unique_ptr<Memory> allocate(std::size_t Bytes,
+                                   std::size_t Guard) override {
+    return std::make_unique<GpuMemory>(context(), Bytes, Guard);
+  }
+
+  /// The first use of either takes hold of the GPU.
+  const Context &context() {
+    if (!Ordinal)
+      fail("{} is an architecture, on which nothing can run", Info.Name);
+    if (!Gpu)
+      Gpu.emplace(*Api, *Ordinal);
+    // Before any variant, so that a GPU that can run nothing is not its fault.
+    if (!Clock)
+      Clock.emplace(*Gpu, Info, Tools, ColdCache);
+    return *Gpu;
+  }
+  Timer &timer() {
+    context();
+    return *Clock;
+  }
+
+  const DeviceInfo Info;
+
+private:
+  bool ColdCache;
+  std::optional<int> Ordinal;
+  std::optional<Driver> Api;
+  Compiler Tools;
+  std::optional<Context> Gpu;
+  std::optional<Timer> Clock;
+};
+
+class GpuKernel : public Kernel {
+public:
+  GpuKernel(GpuDevice &Owner, Binary Code)
+      : Owner(Owner), Code(std::move(Code)) {}
+
+  std::string save() const override { return saveBinary(Code); }
+  Resources resources() const override { return Code.Usage; }
+  std::string log() const override { return Code.Log; }
+
+  void setSymbol(const std::string &Name,
+                 std::span<const std::byte> Bytes) override {
+    loaded().setSymbol(Name, Bytes);
+  }
+
+  LaunchTime launch(const Geometry &Shape,
+                    std::span<const KernelArgument> Arguments) override {
+    // This also keeps each size within the 32 bits that the driver takes.
+    if (std::string Why = whyCannotLaunch(Owner.Info, Code.Usage, Shape);
+        !Why.empty())
+      throw VariantFailure(Status::LaunchFailed, Why);
+    Module &Ready = loaded();
+    Ready.prepare(Shape);
+
+    std::vector<DeviceAddress> Addresses(Arguments.size());
+    std::vector<void *> Parameters;
+    for (const KernelArgument &Each : Arguments) {
+      DeviceAddress &Address = Addresses[Parameters.size()];
+      if (Each.Buffer)
+        Address = static_cast<const GpuMemory *>(Each.Buffer)->address();
+      // The driver only reads a value. One with no bytes is a null pointer.
+      if (Each.Bytes.empty())
+        Parameters.push_back(&Address);
+      else
+        Parameters.push_back(const_cast<std::byte *>(Each.Bytes.data()));
+    }
+    return Owner.timer().time([&] { Ready.enqueue(Shape, Parameters); });
+  }
+
+private:
+  Module &loaded() {
+    if (!OnDevice)
+      OnDevice.emplace(Owner.context(), Code);
+    return *OnDevice;
+  }
+
+  GpuDevice &Owner;
+  Binary Code;
+  std::optional<Module> OnDevice;
+};
+
+std::unique_ptr<Kernel> GpuDevice::compile(const CompileJob &Job) {
+  return std::make_unique<GpuKernel>(*this, Tools.compile(Job));
+}
+
+std::unique_ptr<Kernel> GpuDevice::load(const std::string &Saved) {
+  return std::make_unique<GpuKernel>(*this, loadBinary(Saved));
+}
+
+DeviceInfo describeDevice(const Driver &Api, int Ordinal) {
+  const int Gpu = Api.device(Ordinal);
+  char Name[256] = {};
+  Api.check(Api.DeviceName(Name, sizeof Name - 1, Gpu), "read the GPU's name");
+  std::size_t Bytes = 0;
+  Api.check(Api.DeviceMemory(&Bytes, Gpu), "read the GPU's memory size");
+  auto Limit = [&](Driver::Attribute Which) {
+    return Api.attribute(Gpu, Which);
+  };
+  const std::string Architecture = Api.architecture(Gpu);
+  return {.Id = fmt::format(
+              "{}:{}", Api.Maker == Vendor::Nvidia ? "cuda" : "hip", Ordinal),
+          // ROCm has no name for a card that is newer than libdrm's list.
+          .Name = Name[0] ? Name : "AMD " + Architecture,
+          .Architecture = Architecture,
+          .Languages = {Language::CUDA, Language::HIP},
+          .WarpSize = Limit(Driver::WarpSize),
+          .ComputeUnits = Limit(Driver::ComputeUnits),
+          .MaxThreadsPerBlock = Limit(Driver::MaxThreads),
+          // A GPU with no opt-in may give 0 for it.
+          .SharedMemoryPerBlock =
+              std::max(Limit(Driver::MaxShared), Limit(Driver::OptInShared)),
+          .MaxBlock = {Limit(Driver::MaxBlock[0]), Limit(Driver::MaxBlock[1]),
+                       Limit(Driver::MaxBlock[2])},
+          .MemoryBytes = static_cast<std::int64_t>(Bytes),
+          .MaxBufferBytes = static_cast<std::int64_t>(Bytes)};
+}
+
+/// A device with no usable run-time compiler is still listed, with the reason,
+/// since `--compiler` may name another.
+std::string describeSoftware(const Driver &Api) {
+  const int Version = Api.Maker == Vendor::Nvidia ? Api.version() : 0;
+  std::string Tools;
+  try {
+    Tools = Compiler(Api.Maker, "", "", Version).describe();
+  } catch (const Error &Cause) {
+    Tools = Cause.what();
+  }
+  return fmt::format("{}, {}", Api.fileName(), Tools);
+}
+
+template <Vendor Maker> std::vector<DeviceInfo> enumerate() {
+  const Driver Api(Maker);
+  std::vector<DeviceInfo> Devices(Api.start());
+  const std::string Software = describeSoftware(Api);
+  for (int Ordinal = 0; DeviceInfo &Info : Devices) {
+    Info = describeDevice(Api, Ordinal++);
+    Info.Driver = Software;
+  }
+  return Devices;
+}
+
+template <Vendor Maker>
+std::unique_ptr<Device> open(const DeviceInfo &Info,
+                             const DeviceOptions &Options) {
+  return std::make_unique<GpuDevice>(Maker, Info, Options);
+}
+
+} // namespace
+
+Backend cudaBackend() {
+  return {"cuda", enumerate<Vendor::Nvidia>, open<Vendor::Nvidia>};
+}
+
+Backend hipBackend() {
+  return {"hip", enumerate<Vendor::Amd>, open<Vendor::Amd>};
+}
+
+} // namespace pragmatune

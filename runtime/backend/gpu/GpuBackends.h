@@ -1,0 +1,18 @@
+// The back ends for NVIDIA and AMD GPUs. Each runs both CUDA and HIP sources.
+//
+// Open also takes a DeviceInfo from describeArchitecture. That device needs no
+// driver, and can only compile.
+
+#ifndef PRAGMATUNE_RUNTIME_BACKEND_GPU_GPUBACKENDS_H
+#define PRAGMATUNE_RUNTIME_BACKEND_GPU_GPUBACKENDS_H
+
+#include "runtime/backend/Backend.h"
+
+namespace pragmatune {
+
+Backend cudaBackend();
+Backend hipBackend();
+
+} // namespace pragmatune
+
+#endif

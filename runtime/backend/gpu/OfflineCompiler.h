@@ -1,0 +1,33 @@
+// nvcc, hipcc or Clang, run as a program on the device's half of a source.
+
+#ifndef PRAGMATUNE_RUNTIME_BACKEND_GPU_OFFLINECOMPILER_H
+#define PRAGMATUNE_RUNTIME_BACKEND_GPU_OFFLINECOMPILER_H
+
+#include "runtime/backend/gpu/Binary.h"
+#include "runtime/backend/gpu/Toolkit.h"
+
+namespace pragmatune {
+
+class OfflineCompiler {
+public:
+  /// Choice is a name or a path. Throws Error unless it is a compiler for Maker
+  /// that is installed.
+  OfflineCompiler(Vendor Maker, const std::string &Choice);
+
+  Attempt compile(const CompileJob &Job, const std::string &Target) const;
+
+  std::string name() const { return Program.filename(); }
+
+private:
+  std::vector<std::string> command(const CompileJob &Job,
+                                   const std::string &Target) const;
+  std::filesystem::path ptxas() const;
+
+  Vendor Maker;
+  std::filesystem::path Program;
+  bool IsNvcc = false;
+};
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,165 @@
+#include "runtime/backend/gpu/RuntimeCompiler.h"
+
+#include "runtime/backend/gpu/Flags.h"
+#include "runtime/backend/gpu/StandIns.h"
+
+#include <algorithm>
+
+namespace pragmatune {
+namespace {
+
+std::vector<const char *> cStrings(const std::vector<std::string> &Strings) {
+  std::vector<const char *> Result(Strings.size());
+  std::ranges::transform(Strings, Result.begin(), &std::string::c_str);
+  return Result;
+}
+
+std::optional<SharedLibrary> findNvrtc(int DriverVersion) {
+  // A driver runs the cubins of any toolkit up to its own major version.
+  std::vector<std::string> Runnable, Newer;
+  for (int Major = 14; Major >= 11; --Major)
+    (DriverVersion && Major > DriverVersion / 1000 ? Newer : Runnable)
+        .push_back(
+            fmt::format("libnvrtc.so.{}{}", Major, Major == 11 ? ".2" : ""));
+  for (const std::vector<std::string> &Names : {Runnable, Newer})
+    if (std::optional<SharedLibrary> Found = findLibrary(Vendor::Nvidia, Names))
+      return Found;
+  return std::nullopt;
+}
+
+std::optional<SharedLibrary> findHiprtc() {
+  if (std::optional<SharedLibrary> Found = findLibrary(
+          Vendor::Amd, {"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5"}))
+    return Found;
+  // Before ROCm 5.3 it was part of the runtime.
+  return findLibrary(Vendor::Amd, {"libamdhip64.so.5"});
+}
+
+} // namespace
+
+std::optional<RuntimeCompiler> RuntimeCompiler::find(Vendor Maker,
+                                                     int DriverVersion) {
+  if (std::optional<SharedLibrary> Library =
+          Maker == Vendor::Nvidia ? findNvrtc(DriverVersion) : findHiprtc())
+    return RuntimeCompiler(Maker, *Library);
+  return std::nullopt;
+}
+
+template <typename... Ts>
+int RuntimeCompiler::call(const char *Name, Ts... Arguments) const {
+  const std::string Symbol =
+      (Maker == Vendor::Nvidia ? "nvrtc" : "hiprtc") + std::string(Name);
+  return Library.get<int(Ts...)>(Symbol.c_str())(Arguments...);
+}
+
+template <typename... Ts>
+void RuntimeCompiler::must(const char *Name, Ts... Arguments) const {
+  if (const int Status = call(Name, Arguments...))
+    fail("{} failed in {} with status {}", describe(), Name, Status);
+}
+
+RuntimeCompiler::RuntimeCompiler(Vendor Maker, SharedLibrary Loaded)
+    : Maker(Maker), Library(std::move(Loaded)),
+      File(libraryFile(Library, Maker == Vendor::Nvidia ? "nvrtcVersion"
+                                                        : "hiprtcVersion")) {
+  if (Maker == Vendor::Amd)
+    return;
+  int Major = 0, Minor = 0;
+  must("Version", &Major, &Minor);
+  Version = Major * 1000 + Minor * 10;
+  // NVRTC asks for this by name, which fails where the loader does not know the
+  // folder, unless it is loaded already.
+  findLibrary(Maker, {File.parent_path() /
+                      fmt::format("libnvrtc-builtins.so.{}.{}", Major, Minor)});
+}
+
+std::string RuntimeCompiler::describe() const {
+  // hiprtcVersion gives the version of the interface, not of the release.
+  if (Maker == Vendor::Amd)
+    return fmt::format("hiprtc in {}", File.filename().string());
+  return fmt::format("NVRTC {}.{}", Version / 1000, Version % 1000 / 10);
+}
+
+std::string RuntimeCompiler::fetch(void *Program,
+                                   const std::string &What) const {
+  std::size_t Size = 0;
+  must(("Get" + What + "Size").c_str(), Program, &Size);
+  std::string Bytes(Size, '\0');
+  if (Size > 0)
+    must(("Get" + What).c_str(), Program, Bytes.data());
+  return Bytes;
+}
+
+std::vector<std::string>
+RuntimeCompiler::options(const CompileJob &Job,
+                         const std::string &Target) const {
+  if (Maker == Vendor::Amd) {
+    std::vector<std::string> Options =
+        translateFlags(Job.Code.Flags, FlagStyle::ClangHip);
+    // The oldest takes the newer spelling, and builds for another GPU.
+    const bool Oldest = File.filename().string().starts_with("libamdhip64");
+    Options.push_back((Oldest ? "--gpu-architecture=" : "--offload-arch=") +
+                      Target);
+    return Options;
+  }
+  std::vector<std::string> Options =
+      translateFlags(Job.Code.Flags, FlagStyle::Nvrtc);
+  Options.insert(Options.end(),
+                 {"--gpu-architecture=" + Target, "--ptxas-options=-v",
+                  "--device-as-default-execution-space"});
+  // With its cache NVRTC starts the driver, and logs no resources on a hit.
+  if (Version >= 12090)
+    Options.emplace_back("--no-cache");
+  if (Version >= 11050)
+    Options.emplace_back("--device-int128");
+  for (const std::filesystem::path &Folder : cudaIncludeFolders(File))
+    Options.push_back("-I" + Folder.string());
+  return Options;
+}
+
+Attempt RuntimeCompiler::compile(const CompileJob &Job,
+                                 const std::string &Target) const {
+  Unit Input = withStandIns(Job, Maker, /*AtRunTime=*/true);
+  // hiprtc's name expressions cannot pick an overload, or see into an unnamed
+  // namespace.
+  std::vector<std::string> Expressions;
+  if (Maker == Vendor::Amd) {
+    Input.Text = withPointers(std::move(Input.Text), Job, Maker);
+  } else {
+    Expressions.push_back(Job.Entry);
+    for (const std::string &Symbol : Job.Symbols)
+      Expressions.push_back("&" + Symbol);
+  }
+
+  std::vector<const char *> Names, Texts;
+  for (const auto &[Name, Text] : Input.Headers) {
+    Names.push_back(Name.c_str());
+    Texts.push_back(Text.c_str());
+  }
+  void *Handle = nullptr;
+  must("CreateProgram", &Handle, Input.Text.c_str(), "variant.cu",
+       static_cast<int>(Names.size()), Texts.data(), Names.data());
+  auto Destroy = [this](void *Doomed) { call("DestroyProgram", &Doomed); };
+  const std::unique_ptr<void, decltype(Destroy)> Program(Handle, Destroy);
+  for (const std::string &Expression : Expressions)
+    must("AddNameExpression", Handle, Expression.c_str());
+
+  const std::vector<std::string> Options = options(Job, Target);
+  Attempt Result;
+  Result.Succeeded =
+      call("CompileProgram", Handle, static_cast<int>(Options.size()),
+           cStrings(Options).data()) == 0;
+  Result.Code.Log = fetch(Handle, "ProgramLog");
+  std::erase(Result.Code.Log, '\0');
+  if (!Result.Succeeded)
+    return Result;
+  Result.Code.Image = fetch(Handle, Maker == Vendor::Nvidia ? "CUBIN" : "Code");
+  for (const std::string &Expression : Expressions) {
+    const char *Lowered = nullptr;
+    must("GetLoweredName", Handle, Expression.c_str(), &Lowered);
+    Result.Code.Names.emplace_back(Lowered);
+  }
+  return Result;
+}
+
+} // namespace pragmatune

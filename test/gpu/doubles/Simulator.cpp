@@ -1,0 +1,288 @@
+#include "Simulator.h"
+
+#include <algorithm>
+#include <cstring>
+#include <elf.h>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <unistd.h>
+#include <vector>
+
+namespace simulator {
+namespace {
+
+enum : int {
+  InvalidValue = 1,
+  OutOfMemory = 2,
+  InvalidDevice = 101,
+  InvalidImage = 200,
+  NotFound = 500,
+  NotReady = 600,
+  IllegalAddress = 700
+};
+
+constexpr double EmptyKernelMs = 0.002, EventMs = 0.003, HostDelayMs = 0.05;
+
+struct Kernel {
+  std::string Name;
+  unsigned AllowedShared = 0;
+};
+
+struct Image {
+  std::string Bytes;
+  std::map<std::string, Kernel> Kernels;
+  std::vector<void *> Variables;
+};
+
+struct Stamp {
+  double Time = 0;
+  long Batch = -1;
+};
+
+bool Initialized = false, HasContext = false;
+/// A fault is pending until the host waits, and sticky after that.
+int Pending = 0, Sticky = 0;
+bool Hanging = false, Spinning = false;
+double Now = 0;
+/// How many times the host has waited.
+long Batch = 0;
+std::map<const char *, std::vector<char>> Allocations;
+
+const char *text(const std::string &Name) {
+  return std::getenv(("DOUBLE_" + Name).c_str());
+}
+
+void requireAllocated(const void *Address, std::size_t Size) {
+  const char *Start = static_cast<const char *>(Address);
+  auto After = Allocations.upper_bound(Start);
+  require(After != Allocations.begin(), "an address is the device's");
+  const std::vector<char> &Block = std::prev(After)->second;
+  require(Start + Size <= Block.data() + Block.size(),
+          "an access stays inside its allocation");
+}
+
+bool hasSymbol(const Image &Module, const char *Name) {
+  return Module.Bytes.find(std::string(1, '\0') + Name + '\0') !=
+         std::string::npos;
+}
+
+template <typename Type> Type valueOf(void *Parameter) {
+  Type Value;
+  std::memcpy(static_cast<void *>(&Value), Parameter, sizeof Value);
+  return Value;
+}
+
+void runScale(std::size_t Blocks, long Threads, void **Parameters) {
+  Now += 0.1 + 0.001 * std::abs(Threads - 128);
+  const std::size_t Count = valueOf<int>(Parameters[0]);
+  auto *Items = valueOf<float *>(Parameters[2]);
+  requireAllocated(Items, Count * sizeof(float));
+  for (std::size_t I = 0; I < std::min(Count, Blocks * Threads); ++I)
+    Items[I] *= valueOf<float>(Parameters[1]);
+  if (Threads == setting("WRONG", 0))
+    Items[Count / 2] += 1;
+}
+
+} // namespace
+
+long setting(const std::string &Name, long Default) {
+  return text(Name) ? std::stol(text(Name)) : Default;
+}
+
+void require(bool Holds, const char *Rule) {
+  if (Holds)
+    return;
+  std::cerr << "the driver's double found this rule broken: " << Rule << "\n";
+  std::abort();
+}
+
+int global(const char *Call, const std::function<int()> &Body) {
+  if (const char *Log = text("LOG"))
+    std::ofstream(Log, std::ios::app) << Call << "\n";
+  const std::string Prefix = std::string(Call) + ":";
+  if (const char *Fail = text("FAIL");
+      Fail && std::string_view(Fail).starts_with(Prefix))
+    return std::stoi(Fail + Prefix.size());
+  return Body();
+}
+
+int inContext(const char *Call, const std::function<int()> &Body) {
+  require(HasContext, "a context is current");
+  return global(Call, [&] { return Sticky ? Sticky : Body(); });
+}
+
+int initialize() {
+  Initialized = true;
+  return 0;
+}
+
+int countDevices(int *Count) {
+  require(Initialized, "the driver is initialised first");
+  *Count = 1;
+  return 0;
+}
+
+int findDevice(int *Device, int Ordinal) {
+  require(Initialized, "the driver is initialised first");
+  *Device = Ordinal;
+  return Ordinal == 0 ? 0 : InvalidDevice;
+}
+
+int copyText(char *To, int Size, const char *Text) {
+  std::strncpy(To, Text, Size);
+  return 0;
+}
+
+int openContext() {
+  HasContext = true;
+  Pending = Sticky = 0;
+  Allocations.clear();
+  return 0;
+}
+
+int closeContext() {
+  require(Sticky || Allocations.empty(), "memory is freed before its context");
+  HasContext = false;
+  return 0;
+}
+
+int memoryInfo(std::size_t *Free, std::size_t *Total) {
+  *Free = *Total = setting("MEMORY", 256) << 20;
+  for (const auto &[Address, Bytes] : Allocations)
+    *Free -= Bytes.size();
+  return 0;
+}
+
+int allocate(void **Address, std::size_t Size) {
+  std::size_t Free = 0, Total = 0;
+  memoryInfo(&Free, &Total);
+  if (Size == 0 || Size > Free)
+    return Size == 0 ? InvalidValue : OutOfMemory;
+  std::vector<char> Bytes(Size);
+  char *Start = Bytes.data();
+  Allocations[Start] = std::move(Bytes);
+  *Address = Start;
+  return 0;
+}
+
+int release(void *Address) {
+  require(Allocations.erase(static_cast<char *>(Address)),
+          "what is freed was allocated");
+  return 0;
+}
+
+int copy(void *To, bool ToDevice, const void *From, bool FromDevice,
+         std::size_t Size) {
+  if (ToDevice)
+    requireAllocated(To, Size);
+  if (FromDevice)
+    requireAllocated(From, Size);
+  std::memcpy(To, From, Size);
+  return 0;
+}
+
+int loadModule(void **Module, const void *Bytes, int ElfMachine) {
+  Elf64_Ehdr Header;
+  std::memcpy(&Header, Bytes, sizeof Header);
+  if (std::memcmp(Bytes, ELFMAG, SELFMAG) != 0 ||
+      Header.e_machine != ElfMachine)
+    return InvalidImage;
+  *Module = new Image{{static_cast<const char *>(Bytes), Header.e_shoff}};
+  return 0;
+}
+
+int unloadModule(void *Module) {
+  const std::unique_ptr<Image> Owned(static_cast<Image *>(Module));
+  std::ranges::for_each(Owned->Variables, release);
+  return 0;
+}
+
+int findFunction(void **Function, void *Module, const char *Name) {
+  auto &Loaded = *static_cast<Image *>(Module);
+  *Function = &(Loaded.Kernels[Name] = {Name});
+  return hasSymbol(Loaded, Name) ? 0 : NotFound;
+}
+
+int findVariable(void **Address, std::size_t *Size, void *Module,
+                 const char *Name) {
+  auto &Loaded = *static_cast<Image *>(Module);
+  if (!hasSymbol(Loaded, Name))
+    return NotFound;
+  const int Status = allocate(Address, *Size = 16);
+  Loaded.Variables.push_back(*Address);
+  return Status;
+}
+
+int allowShared(void *Function, int Bytes) {
+  static_cast<Kernel *>(Function)->AllowedShared = Bytes;
+  return 0;
+}
+
+int launch(void *Function, std::size_t Blocks, unsigned Threads,
+           unsigned Shared, unsigned UnaskedShared, void **Parameters) {
+  const Kernel &Entry = *static_cast<Kernel *>(Function);
+  if (Blocks == 0 || Threads == 0 ||
+      Shared > std::max(UnaskedShared, Entry.AllowedShared))
+    return InvalidValue;
+  // An idle device waits for the host.
+  Now += Spinning ? 0 : HostDelayMs;
+  if (Entry.Name == "pragmatune_helper") {
+    Now += EmptyKernelMs;
+    Spinning |= valueOf<long long>(Parameters[0]) > 0;
+    if (const auto Count = valueOf<std::size_t>(Parameters[2])) {
+      requireAllocated(valueOf<void *>(Parameters[1]), 16 * Count);
+      global(("(reads " + std::to_string(Count >> 16) + " MiB)").c_str(),
+             [] { return 0; });
+    }
+    return 0;
+  }
+  const char *Wedge = text("WEDGE");
+  if (Threads == setting("CRASH", 0) || (Wedge && access(Wedge, F_OK) == 0)) {
+    Pending = IllegalAddress;
+    if (Wedge)
+      std::ofstream(Wedge) << "wedged\n";
+  }
+  Hanging = Threads == setting("HANG", 0);
+  if (Entry.Name.find("scale") != std::string::npos)
+    runScale(Blocks, Threads, Parameters);
+  return 0;
+}
+
+int synchronize() {
+  while (Hanging)
+    pause();
+  Spinning = false;
+  ++Batch;
+  return Sticky = Pending;
+}
+
+int createEvent(void **Event) {
+  *Event = new Stamp;
+  return 0;
+}
+
+int destroyEvent(void *Event) {
+  delete static_cast<Stamp *>(Event);
+  return 0;
+}
+
+int recordEvent(void *Event) {
+  *static_cast<Stamp *>(Event) = {Now += EventMs, Batch};
+  return 0;
+}
+
+int queryEvent(void *Event) {
+  return static_cast<Stamp *>(Event)->Batch == Batch ? NotReady : 0;
+}
+
+int elapsedTime(float *Milliseconds, void *Start, void *Stop) {
+  const Stamp &From = *static_cast<Stamp *>(Start);
+  const Stamp &To = *static_cast<Stamp *>(Stop);
+  require(From.Batch >= 0 && To.Batch >= 0, "both events are recorded");
+  *Milliseconds = To.Time - From.Time;
+  return queryEvent(Stop);
+}
+
+} // namespace simulator

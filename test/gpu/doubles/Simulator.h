@@ -1,0 +1,69 @@
+// The pretend GPU behind the doubles of the vendors' libraries. It aborts on a
+// sequence of calls that a real driver forbids. It runs no GPU code, and its
+// times are made up: it proves nothing about a GPU.
+//
+// Any kernel with "scale" in its name is taken to be
+//
+//   void scale(int n, float a, float *x) { x[i] *= a; }   // for each i < n
+//
+// and takes 0.1 ms, and 1 us more for each thread that its block is from 128.
+//
+// These variables of the environment, each after DOUBLE_, set the scene:
+//
+//   LOG=FILE      each call's name is appended
+//   FAIL=CALL:N   that call gives status N
+//   CRASH, HANG, WRONG=THREADS   what a block of that size does
+//   WEDGE=FILE    a crash creates it, and while it exists every kernel crashes
+//   MEMORY=MIB, VERSION=N, MHZ=N, REASONS=MASK
+
+#ifndef PRAGMATUNE_TEST_GPU_DOUBLES_SIMULATOR_H
+#define PRAGMATUNE_TEST_GPU_DOUBLES_SIMULATOR_H
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+/// Statuses are the numbers that CUDA and HIP share.
+namespace simulator {
+
+long setting(const std::string &Name, long Default);
+void require(bool Holds, const char *Rule);
+
+/// Each logs Call and gives its injected failure, or else runs Body. The second
+/// also needs a context that no fault has broken.
+int global(const char *Call, const std::function<int()> &Body);
+int inContext(const char *Call, const std::function<int()> &Body);
+
+int initialize();
+int countDevices(int *Count);
+int findDevice(int *Device, int Ordinal);
+int copyText(char *To, int Size, const char *Text);
+int openContext();
+int closeContext();
+int memoryInfo(std::size_t *Free, std::size_t *Total);
+
+int allocate(void **Address, std::size_t Size);
+int release(void *Address);
+int copy(void *To, bool ToDevice, const void *From, bool FromDevice,
+         std::size_t Size);
+
+int loadModule(void **Module, const void *Image, int ElfMachine);
+int unloadModule(void *Module);
+int findFunction(void **Function, void *Module, const char *Name);
+/// Each variable has 16 bytes.
+int findVariable(void **Address, std::size_t *Size, void *Module,
+                 const char *Name);
+int allowShared(void *Function, int Bytes);
+int launch(void *Function, std::size_t Blocks, unsigned Threads,
+           unsigned Shared, unsigned UnaskedShared, void **Parameters);
+int synchronize();
+
+int createEvent(void **Event);
+int destroyEvent(void *Event);
+int recordEvent(void *Event);
+int queryEvent(void *Event);
+int elapsedTime(float *Milliseconds, void *Start, void *Stop);
+
+} // namespace simulator
+
+#endif

@@ -1,0 +1,221 @@
+// These run the back ends on the doubles in test/gpu/doubles, with the real
+// compilers. They check the calls, and prove nothing about a GPU.
+
+#include "runtime/backend/Architectures.h"
+#include "runtime/backend/gpu/GpuBackends.h"
+#include "runtime/backend/gpu/RuntimeCompiler.h"
+#include "runtime/backend/gpu/Sensor.h"
+#include "runtime/support/Files.h"
+#include "test/unit/gpu/Failures.h"
+
+#include <gmock/gmock.h>
+
+#include <thread>
+
+namespace pragmatune {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+const CompileJob Scale = {
+    Language::CUDA,
+    {"scale.cu", "__constant__ float Bias[4];"
+                 "__global__ void scale(int N, float A, float *X) {"
+                 "  X[threadIdx.x] = A * X[threadIdx.x] + Bias[N]; }"},
+    "&scale",
+    {"Bias"}};
+
+constexpr std::size_t Guard = 4096;
+
+class OnDouble : public testing::TestWithParam<Vendor> {
+protected:
+  void SetUp() override {
+    const std::filesystem::path Folder = DOUBLES_DIR;
+    const std::string Name = either("libcuda.so.1", "libamdhip64.so.7");
+    if (!std::filesystem::exists(Folder / Name))
+      GTEST_SKIP() << "the double needs " << either("cuda.h", "HIP's headers");
+    // The loader gives a library that is loaded already to whoever names it.
+    const SharedLibrary Double({Folder / Name}),
+        Sensors({Folder / either("libnvidia-ml.so.1", "libamd_smi.so")});
+    unsetenv("ROCM_PATH");
+    unsetenv("HIP_PATH");
+    if (!RuntimeCompiler::find(GetParam(), 0))
+      GTEST_SKIP() << either("NVRTC", "hiprtc") << " is not installed";
+    set("LOG", Logs.path() / "calls");
+    Info = Tested.Enumerate().at(0);
+  }
+
+  void TearDown() override {
+    for (const std::string &Name : Variables)
+      unsetenv(Name.c_str());
+  }
+
+  std::string either(const char *Cuda, const char *Hip) const {
+    return GetParam() == Vendor::Nvidia ? Cuda : Hip;
+  }
+
+  void set(const std::string &Name, const std::string &Text) {
+    setenv(Variables.emplace_back("DOUBLE_" + Name).c_str(), Text.c_str(), 1);
+  }
+
+  /// The calls since the last time of asking.
+  std::string calls() {
+    std::string Text = readFile(Logs.path() / "calls");
+    replaceFile(Logs.path() / "calls", "");
+    return Text;
+  }
+
+  /// Loads what another device compiled, as a runner does.
+  void open(const DeviceOptions &Options = {}) {
+    static std::map<Vendor, std::string> Saved;
+    if (!Saved.contains(GetParam()))
+      Saved[GetParam()] = Tested.Open(Info, {})->compile(Scale)->save();
+    Gpu = Tested.Open(Info, Options);
+    Variant = Gpu->load(Saved[GetParam()]);
+    Items = Gpu->allocate(sizeof(float[2]), Guard);
+  }
+
+  LaunchTime launch(std::int64_t Threads, std::size_t Shared = 0) {
+    const int Count = 2;
+    const float Factor = 3;
+    const KernelArgument Arguments[] = {
+        {.Bytes = std::as_bytes(std::span(&Count, 1))},
+        {.Bytes = std::as_bytes(std::span(&Factor, 1))},
+        {.Buffer = Items.get()}};
+    return Variant->launch({.Block = {Threads, 1, 1}, .DynamicShared = Shared},
+                           Arguments);
+  }
+
+  std::string failureOfLaunch(std::int64_t Threads, std::size_t Shared = 0) {
+    return failureOf([&] { launch(Threads, Shared); });
+  }
+
+  const Backend Tested =
+      GetParam() == Vendor::Nvidia ? cudaBackend() : hipBackend();
+  TemporaryDirectory Logs;
+  std::vector<std::string> Variables;
+  DeviceInfo Info;
+  std::unique_ptr<Device> Gpu;
+  std::unique_ptr<Kernel> Variant;
+  std::unique_ptr<Memory> Items;
+};
+
+TEST_P(OnDouble, DescribesItsDeviceAndCompilesWithNoContext) {
+  EXPECT_EQ(Info.Id, either("cuda:0", "hip:0"));
+  EXPECT_EQ(Info.Name, either("CUDA test double", "HIP test double"));
+  EXPECT_EQ(Info.Architecture, either("sm_90", "gfx90a"));
+  EXPECT_THAT(Info.Driver, HasSubstr(either("NVRTC 1", "hiprtc")));
+  const bool Nvidia = GetParam() == Vendor::Nvidia;
+  EXPECT_EQ(Info.WarpSize, Nvidia ? 32 : 64);
+  EXPECT_EQ(Info.SharedMemoryPerBlock, (Nvidia ? 227 : 64) << 10);
+  EXPECT_EQ(Info.ComputeUnits, 7);
+  EXPECT_EQ(Info.MaxThreadsPerBlock, 1024);
+  EXPECT_THAT(Info.MaxBlock, ElementsAre(1024, 512, 64));
+  EXPECT_EQ(Info.MemoryBytes, 256 << 20);
+  EXPECT_THAT(calls(), Not(HasSubstr(either("Ctx", "SetDevice"))));
+
+  EXPECT_GT(Tested.Open(Info, {})->compile(Scale)->resources().Registers, 0);
+  EXPECT_EQ(calls(), either("cuDriverGetVersion\n", ""));
+
+  Gpu = Tested.Open(describeArchitecture(Info.Architecture), {});
+  EXPECT_THAT(failureOf([&] { Gpu->allocate(1, 0); }),
+              HasSubstr("is an architecture, on which nothing can run"));
+  EXPECT_EQ(calls(), "");
+}
+
+TEST_P(OnDouble, PassesArgumentsAndTimesTheKernelAlone) {
+  open();
+  const float Before[] = {1, 2};
+  const std::unique_ptr<Memory> Pristine = Gpu->allocate(sizeof Before, Guard);
+  Pristine->write(Guard, std::as_bytes(std::span(Before)));
+  Items->copyFrom(*Pristine);
+  const LaunchTime Time = launch(128);
+  float After[4] = {};
+  Items->read(Guard - sizeof(float), std::as_writable_bytes(std::span(After)));
+  EXPECT_THAT(After, ElementsAre(0, 3, 6, 0));
+  // The double's events add 3 us, and a launch on an idle device 50.
+  EXPECT_NEAR(Time.Milliseconds, 0.1, 1e-5);
+  EXPECT_EQ(Time.ClockMhz, 1500);
+  EXPECT_FALSE(Time.Throttled);
+  EXPECT_THAT(calls(), Not(HasSubstr("(reads")));
+
+  Variant->setSymbol("Bias", std::as_bytes(std::span(After)));
+  EXPECT_THAT(calls(), AllOf(HasSubstr("GetGlobal"), HasSubstr("HtoD")));
+  EXPECT_EQ(failureOf([&] {
+              Variant->setSymbol("Bias", std::vector<std::byte>(17));
+            }),
+            "launch_failed: 'Bias' holds 16 bytes, and is given 17");
+
+  set("MHZ", "900");
+  set("REASONS", "32");
+  // Longer than a reading is kept.
+  std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  EXPECT_TRUE(launch(128).Throttled);
+}
+
+TEST_P(OnDouble, FlushesTheCacheOutsideTheTime) {
+  open({.ColdCache = true});
+  EXPECT_NEAR(launch(128).Milliseconds, 0.1, 1e-5);
+  EXPECT_THAT(calls(), HasSubstr("(reads 16 MiB)"));
+}
+
+TEST_P(OnDouble, TellsARefusedLaunchFromAFault) {
+  open();
+  EXPECT_EQ(failureOfLaunch(128, 60 << 10), "none");
+  EXPECT_THAT(failureOfLaunch(128, 228 << 10),
+              AllOf(StartsWith("launch_failed"), HasSubstr("shared memory")));
+  EXPECT_THAT(failureOfLaunch(1024),
+              AllOf(StartsWith("launch_failed"), HasSubstr("allow 512")));
+  set("FAIL", either("cuLaunchKernel:701", "hipModuleLaunchKernel:701"));
+  EXPECT_EQ(failureOfLaunch(128),
+            "launch_failed: cannot launch the kernel: error 701");
+  set("FAIL", "");
+  EXPECT_EQ(failureOfLaunch(128), "none");
+
+  EXPECT_EQ(failureOf([&] { Gpu->allocate(300 << 20, 0); }),
+            "fatal: out of device memory: a buffer needs 300 MiB, and 255 of "
+            "the GPU's 256 MiB are free");
+
+  set("CRASH", "64");
+  const std::string Fault = either("crashed: CUDA_ERROR_ILLEGAL_ADDRESS",
+                                   "crashed: hipErrorIllegalAddress");
+  EXPECT_EQ(failureOfLaunch(64), Fault);
+  EXPECT_EQ(failureOfLaunch(128), Fault);
+  EXPECT_EQ(failureOf([&] { Gpu->allocate(1, 0); }), Fault);
+}
+
+TEST_P(OnDouble, NamesWhatIsWrongWithTheDriver) {
+  set("FAIL", either("cuModuleLoadData:209", "hipModuleLoadData:209"));
+  EXPECT_THAT(failureOf([&] { open(); }),
+              AllOf(StartsWith("fatal"), HasSubstr("older than the toolkit")));
+  set("FAIL", either("cuInit:100", "hipInit:101"));
+  EXPECT_THAT(failureOf(Tested.Enumerate),
+              HasSubstr(either("finds no NVIDIA GPU", "finds no AMD GPU")));
+  set("FAIL", either("cuInit:803", "hipInit:803"));
+  EXPECT_THAT(failureOf(Tested.Enumerate),
+              AllOf(HasSubstr("cannot start lib"), HasSubstr("error 803")));
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, OnDouble,
+                         testing::Values(Vendor::Nvidia, Vendor::Amd),
+                         [](const auto &Test) {
+                           return Test.param == Vendor::Nvidia ? "cuda" : "hip";
+                         });
+
+TEST(ThrottleDetector, FlagsADropUntilItIsTheUsualClock) {
+  ThrottleDetector Detector;
+  EXPECT_FALSE(Detector.isThrottled({1700, true}));
+  EXPECT_FALSE(Detector.isThrottled({1680, true}));
+  EXPECT_FALSE(Detector.isThrottled({1400, false}));
+  int Flagged = 0;
+  while (Flagged < 100 && Detector.isThrottled({1200, true}))
+    ++Flagged;
+  EXPECT_THAT(Flagged, AllOf(testing::Gt(3), testing::Lt(15)));
+}
+
+} // namespace
+} // namespace pragmatune
