@@ -19,6 +19,11 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem();
 /// The text of a file in pragmas/parse/prelude.
 llvm::StringRef prelude(llvm::StringRef Name);
 
+/// The path by which a job includes the types that the toolkits declare.
+inline std::string toolkitTypes() {
+  return BuiltInFolder.str() + "prelude/Types.h";
+}
+
 /// Throws Error where Clang refuses the flags.
 std::shared_ptr<clang::CompilerInvocation> makeInvocation(const ParseJob &Job);
 

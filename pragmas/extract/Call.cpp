@@ -1,0 +1,170 @@
+#include "pragmas/extract/Call.h"
+
+#include "runtime/support/Text.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Decl.h>
+
+namespace pragmatune {
+
+using namespace clang;
+
+namespace {
+
+/// A type with the context that lays it out: the two sides may be of two units.
+struct Typed {
+  QualType Type;
+  const ASTContext *Context;
+
+  bool isPointer() const {
+    return Type->isPointerType() || Type->isArrayType();
+  }
+  bool isNumber() const {
+    return Type->isArithmeticType() || Type->isEnumeralType();
+  }
+  bool isFloating() const { return Type->isFloatingType(); }
+  Typed element() const {
+    return {QualType(Type->getPointeeOrArrayElementType(), 0), Context};
+  }
+  /// The scalar of a vector or of an array.
+  Typed lane() const {
+    if (const auto *Vector = Type->getAs<VectorType>())
+      return {Vector->getElementType(), Context};
+    if (Type->isArrayType())
+      return element().lane();
+    return *this;
+  }
+  /// 0 where the parse does not know it.
+  std::uint64_t size() const {
+    return Type->isIncompleteType() || Type->isDependentType() ||
+                   Type->containsErrors()
+               ? 0
+               : Context->getTypeSize(Type);
+  }
+  std::string spelling() const { return spellCanonical(Type, *Context); }
+};
+
+/// Whether memory of the type Given may be read as Taken.
+bool sameMemory(const Typed &Given, const Typed &Taken, bool IsBuffer) {
+  if (!Given.size() || !Taken.size())
+    return true;
+  const Typed From = IsBuffer ? Given.lane() : Given;
+  const Typed To = IsBuffer ? Taken.lane() : Taken;
+  // Host code has only the bits of OpenCL's half.
+  if (From.isNumber() && To.isNumber())
+    return From.size() == To.size() &&
+           (From.isFloating() == To.isFloating() || From.Type->isHalfType());
+  // A buffer of structs or of vectors may be seen as its scalars.
+  if (IsBuffer && To.isNumber())
+    return Given.size() % To.size() == 0;
+  return Given.size() == Taken.size();
+}
+
+/// OpenCL's numbers by their size, since its `char` and `long` are not C++'s.
+std::string spellNumber(const Typed &Number) {
+  if (Number.Type->isBooleanType())
+    return "bool";
+  if (Number.isFloating())
+    return Number.size() == 16   ? "_Float16"
+           : Number.size() == 32 ? "float"
+                                 : "double";
+  return fmt::format("__{}INT{}_TYPE__",
+                     Number.Type->isUnsignedIntegerOrEnumerationType() ? "U"
+                                                                       : "",
+                     Number.size());
+}
+
+struct Input {
+  const ValueDecl *Declaration;
+  /// Among the launch's arguments.
+  std::size_t Index;
+
+  bool isLocal() const {
+    const QualType Type = Declaration->getType();
+    return Type->isPointerType() &&
+           Type->getPointeeType().getAddressSpace() == LangAS::opencl_local;
+  }
+};
+
+/// A host function may leave out the `__local` pointers, and the symbols.
+std::vector<Input> chooseInputs(const ReferenceRequest &Request,
+                                const FunctionDecl &Function, bool OnHost) {
+  std::vector<Input> Inputs;
+  for (const ParmVarDecl *Parameter : Request.Kernel->parameters())
+    Inputs.push_back({Parameter, Inputs.size()});
+  if (!OnHost)
+    return Inputs;
+  const std::size_t Count = Function.getNumParams();
+  if (Count == Inputs.size() + Request.Symbols.size())
+    for (const VarDecl *Symbol : Request.Symbols)
+      Inputs.push_back({Symbol, Inputs.size()});
+  if (Count < Inputs.size())
+    std::erase_if(Inputs, std::mem_fn(&Input::isLocal));
+  return Inputs;
+}
+
+std::string argumentText(const Typed &Given, const Typed &Taken,
+                         std::size_t Index) {
+  const bool Deduced = Taken.Type->isDependentType();
+  if (Given.isPointer())
+    return fmt::format(
+        "({})Arguments[{}]",
+        Deduced ? Given.element().spelling() + " *" : Taken.spelling(), Index);
+  if (Deduced || !Given.isNumber() || !Taken.isNumber())
+    return fmt::format("*({} *)Arguments[{}]",
+                       (Deduced ? Given : Taken).spelling(), Index);
+  return fmt::format("({})*({} *)Arguments[{}]", Taken.spelling(),
+                     spellNumber(Given), Index);
+}
+
+} // namespace
+
+std::string spellCanonical(QualType Type, const ASTContext &Context) {
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressUnwrittenScope = Policy.SuppressTagKeyword = true;
+  return Context.removeAddrSpaceQualType(Type.getCanonicalType())
+      .getUnqualifiedType()
+      .getAsString(Policy);
+}
+
+ReferenceCall matchArguments(const ReferenceRequest &Request,
+                             const FunctionDecl &Function, bool OnHost) {
+  const std::vector<Input> Inputs = chooseInputs(Request, Function, OnHost);
+  ReferenceCall Call;
+  if (Inputs.size() > Function.getNumParams() ||
+      Inputs.size() < Function.getMinRequiredArguments()) {
+    Call.Mismatch = fmt::format("it has {}, and the kernel has {}",
+                                plural(Function.getNumParams(), "parameter"),
+                                Request.Kernel->getNumParams());
+    return Call;
+  }
+  for (const auto &[Position, In] : llvm::enumerate(Inputs)) {
+    const Typed Given{In.Declaration->getType(),
+                      &In.Declaration->getASTContext()};
+    const Typed Taken{
+        Function.getParamDecl(Position)->getType().getNonReferenceType(),
+        &Function.getASTContext()};
+    const bool Fits =
+        Taken.Type->isDependentType() ||
+        (Given.isPointer() == Taken.isPointer() &&
+         (Given.isPointer() ? sameMemory(Given.element(), Taken.element(), true)
+                            : (OnHost && Given.isNumber() && Taken.isNumber() &&
+                               (Taken.isFloating() || !Given.isFloating())) ||
+                                  sameMemory(Given, Taken, false)));
+    if (!Fits) {
+      Call.Mismatch =
+          fmt::format("its parameter {} is '{}', and the kernel's '{}' is '{}'",
+                      Position + 1, Taken.spelling(),
+                      In.Declaration->getNameAsString(), Given.spelling());
+      return Call;
+    }
+    Call.Conversions +=
+        Given.isPointer() && Taken.isPointer()
+            ? Given.element().spelling() != Taken.element().spelling()
+            : Given.spelling() != Taken.spelling();
+    Call.Arguments.push_back(argumentText(Given, Taken, In.Index));
+  }
+  return Call;
+}
+
+} // namespace pragmatune

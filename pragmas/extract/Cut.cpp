@@ -1,0 +1,336 @@
+// Finds where each declaration starts and ends.
+
+#include "pragmas/extract/Outline.h"
+#include "pragmas/parse/Libraries.h"
+
+namespace pragmatune {
+namespace {
+
+/// What the use of a macro does to the code around it.
+struct MacroShape {
+  /// The braces that it opens, less those that it closes.
+  int Braces = 0;
+  bool TakesArguments = false, OpensFrame = false, EndsDeclaration = false;
+  bool IsPragma = false, IsTunePragma = false;
+};
+
+bool isTuneString(StringRef Literal) {
+  return Literal.consume_front("\"") && isListed(Literal.ltrim(), "tune*") &&
+         !Literal.ltrim().starts_with("tuner");
+}
+
+class Cutter {
+public:
+  explicit Cutter(Outline &Shape)
+      : Shape(Shape), Code(Shape.Code), Items(Shape.Items) {}
+
+  void run() {
+    Shape.ItemOf.assign(Code.Pieces.size(), Nowhere);
+    for (At = 0; At < std::ssize(Code.Pieces); ++At)
+      if (const Piece &P = Code.Pieces[At]; P.Kind == Piece::Macro)
+        Shape.Macros[P[2]].push_back(single(Item::Macro));
+    for (At = 0; At < std::ssize(Code.Pieces); ++At)
+      take(Code.Pieces[At]);
+  }
+
+private:
+  struct State {
+    /// The item that has begun, and the brackets that are open in it.
+    int Open = Nowhere, Depth = 0;
+    /// The innermost frame or class, and the names of the namespaces.
+    int Parent = Nowhere;
+    std::string Scope;
+  };
+
+  /// Each branch starts as the `#if` did. Code goes on from the end of one.
+  struct Fork {
+    State Start, End;
+    std::vector<int> Unfinished;
+    std::size_t Index = 0;
+    bool Follows = false, WasSwallowing = false;
+  };
+
+  void put(int Index) {
+    Items[Index].Pieces.push_back(At);
+    Shape.ItemOf[At] = Index;
+  }
+
+  bool inClass() const {
+    return Now.Parent != Nowhere && Items[Now.Parent].Kind != Item::Frame &&
+           Items[Now.Parent].Kind != Item::LooseBraces;
+  }
+
+  int create(Item::Kinds Kind) {
+    Items.push_back({.Kind = Kind, .Parent = Now.Parent, .Scope = Now.Scope});
+    if (inClass())
+      Items[Now.Parent].Members.push_back(Items.size() - 1);
+    return Items.size() - 1;
+  }
+
+  int single(Item::Kinds Kind) {
+    const int Index = create(Kind);
+    put(Index);
+    return Index;
+  }
+
+  /// The next token after From, or else the size of the stream.
+  int nextToken(int From) const {
+    do
+      ++From;
+    while (From < std::ssize(Code.Pieces) &&
+           Code.Pieces[From].Kind != Piece::Token);
+    return From;
+  }
+
+  const Word &word(int Index) const {
+    static const Word End{.StartsLine = true};
+    return Index < std::ssize(Code.Pieces) ? Code.Pieces[Index].Words.front()
+                                           : End;
+  }
+
+  /// The last piece of the macro use that starts here, unless a directive
+  /// interrupts it.
+  int endOfCall() const {
+    if (word(At + 1).Text != "(")
+      return At;
+    int Depth = 0;
+    for (int I = At + 1;
+         I < std::ssize(Code.Pieces) && Code.Pieces[I].Kind == Piece::Token;
+         ++I)
+      if ((Depth += nesting(word(I).Text)) == 0)
+        return I;
+    return At;
+  }
+
+  MacroShape shapeOf(StringRef Name) {
+    const auto Definitions = Shape.Macros.find(Name);
+    if (Definitions == Shape.Macros.end())
+      return {};
+    if (const auto [Known, IsNew] = Shapes.try_emplace(Name); !IsNew)
+      return Known->second;
+    MacroShape Result;
+    for (const int Definition : Definitions->second) {
+      const Piece &P = Code.Pieces[Items[Definition].Pieces.front()];
+      MacroShape Last;
+      int Braces = 0, Parentheses = 0;
+      for (const Word &W : P.macroBody()) {
+        const MacroShape Inner =
+            W.IsIdentifier ? shapeOf(W.Text) : MacroShape();
+        if (Parentheses == 0 && W.Text != "(")
+          Last = {.EndsDeclaration =
+                      Inner.EndsDeclaration || W.Text == ";" || W.Text == "}"};
+        Parentheses += (W.Text == "(") - (W.Text == ")");
+        Braces += Inner.Braces + (W.Text == "{") - (W.Text == "}");
+        Result.OpensFrame |=
+            Inner.OpensFrame || W.Text == "namespace" || W.Text == "\"C\"";
+        Result.IsPragma |= Inner.IsPragma || W.Text == "_Pragma";
+        Result.IsTunePragma |=
+            Inner.IsTunePragma || W.Text == "tune" || isTuneString(W.Text);
+      }
+      Result.Braces = Braces ? Braces : Result.Braces;
+      Result.TakesArguments |= P.takesArguments();
+      Result.EndsDeclaration |= Last.EndsDeclaration;
+    }
+    return Shapes[Name] = Result;
+  }
+
+  void enterBranch(const Group &G) {
+    Fork &F = Forks.back();
+    Now = F.Start;
+    const int B = G.Branches[F.Index];
+    F.Follows = Code.isActive(Code.Branches[B].Parent) ? Code.isActive(B)
+                                                       : F.Index == 0;
+    // Such a branch may close brackets that only another such branch opens.
+    Swallowing = F.WasSwallowing || (!F.Follows && Now.Depth > 0);
+  }
+
+  void leaveBranch(const Group &G) {
+    Fork &F = Forks.back();
+    const Piece &Test = Code.Pieces[G.Directives[F.Index++]];
+    if (F.Follows)
+      F.End = Now;
+    else if (Now.Open != Nowhere && Now.Open != F.Start.Open && Test[2] != "0")
+      F.Unfinished.push_back(Now.Open);
+    if (!F.Follows)
+      for (int P = Now.Parent; P > F.Start.Parent; P = Items[P].Parent)
+        loosen(P);
+  }
+
+  /// Declarations that start in several branches and end after them are one.
+  void join() {
+    const Fork F = std::move(Forks.back());
+    Forks.pop_back();
+    Now = F.End;
+    Swallowing = F.WasSwallowing;
+    for (const int Other : F.Unfinished) {
+      if (Now.Open == Nowhere)
+        Now.Open = Other;
+      if (Now.Open == Other)
+        continue;
+      std::vector<int> &Pieces = Items[Now.Open].Pieces;
+      for (const int P : std::exchange(Items[Other].Pieces, {})) {
+        Pieces.push_back(P);
+        Shape.ItemOf[P] = Now.Open;
+      }
+      llvm::sort(Pieces);
+    }
+  }
+
+  void loosen(int Frame) {
+    if (Items[Frame].Kind == Item::Frame)
+      Items[Frame].Kind = Item::LooseBraces;
+  }
+
+  void take(const Piece &P) {
+    switch (P.Kind) {
+    case Piece::Token:
+      return takeToken(P.Words.front());
+    case Piece::Macro:
+      return;
+    case Piece::If:
+      Forks.push_back({Now, Now, {}, 0, false, Swallowing});
+      return enterBranch(Code.Groups[Code.GroupOf.at(At)]);
+    case Piece::Else:
+      leaveBranch(Code.Groups[Code.GroupOf.at(At)]);
+      return enterBranch(Code.Groups[Code.GroupOf.at(At)]);
+    case Piece::Endif:
+      leaveBranch(Code.Groups[Code.GroupOf.at(At)]);
+      return join();
+    case Piece::Include:
+      single(Item::Include);
+      return;
+    case Piece::Pragma:
+    case Piece::Error:
+      if (P[1] == "pragma" && P[2] == "tune")
+        return;
+      if (Now.Open != Nowhere)
+        put(Now.Open);
+      else
+        single(P.Kind == Piece::Error ? Item::Check : Item::Pragma);
+    }
+  }
+
+  bool isTunePragma(const Word &W, const MacroShape &Macro) const {
+    if (W.Text != "_Pragma" && !Macro.IsPragma)
+      return false;
+    const StringRef First = word(At + 2).Text;
+    return Macro.IsTunePragma || (word(At + 1).Text == "(" &&
+                                  (First == "tune" || isTuneString(First)));
+  }
+
+  /// Takes a macro use that is an item by itself, if one starts here.
+  bool takeMacroCall(const Word &W, const MacroShape &Macro) {
+    const bool IsKnown = Shape.isMacro(W.Text);
+    const int End = !IsKnown || Macro.TakesArguments ? endOfCall() : At;
+    const Word &Next = word(nextToken(End));
+    // A macro from a header that is missing, on a line of its own.
+    const bool StandsAlone = !IsKnown && End > At && Next.StartsLine &&
+                             Next.Text != "{" && Next.Text != ":" &&
+                             W.Text.upper() == W.Text && !inClass();
+    const bool IsLoose = Macro.Braces < 0 || (Macro.Braces && Macro.OpensFrame);
+    if (!IsLoose && !StandsAlone && !(Macro.EndsDeclaration && !Macro.Braces))
+      return false;
+    // As in `DEFINE_STRUCT(pair) name;`.
+    if (!IsLoose && !Next.StartsLine && Next.isName() &&
+        !Shape.isMacro(Next.Text))
+      return false;
+    const int Index = single(IsLoose ? Item::LooseBraces : Item::MacroCall);
+    for (const int Last = End + (word(End + 1).Text == ";"); At < Last;) {
+      ++At;
+      put(Index);
+    }
+    return true;
+  }
+
+  void closeScope() {
+    if (Now.Parent == Nowhere) {
+      single(Item::LooseBraces);
+      return;
+    }
+    const int Closed = Now.Parent;
+    const Item &Scope = Items[Closed];
+    if (Code.Pieces[Scope.Pieces.back()].Branch != Code.Pieces[At].Branch)
+      loosen(Closed);
+    put(Closed);
+    Now = {inClass() ? Closed : Nowhere, 0, Scope.Parent, Scope.Scope};
+  }
+
+  /// Tells whether the `{` that has just been taken starts a frame or a class.
+  bool openScope() {
+    Item &Open = Items[Now.Open];
+    const std::vector<const Word *> Words = Shape.tokensOf(Open);
+    const bool IsInline = Words[0]->Text == "inline";
+    if (Words[IsInline]->Text == "namespace") {
+      Open.Kind = Item::Frame;
+      for (const Word *W : Words)
+        if (W->isName()) {
+          Shape.Namespaces[W->Text].push_back(Now.Open);
+          Now.Scope += IsInline ? "" : W->Text.str() + "::";
+        }
+    } else if (Words.size() == 3 && Words[0]->Text == "extern") {
+      Open.Kind = Item::Frame;
+    } else if (!head(Words).IsClass) {
+      return false;
+    }
+    Now.Parent = std::exchange(Now.Open, Nowhere);
+    return true;
+  }
+
+  Head head(ArrayRef<const Word *> Words) const {
+    return readHead(Words, [&](StringRef Name) { return Shape.isMacro(Name); });
+  }
+
+  /// Whether the `}` that has just been taken ends a declaration.
+  bool endsAtBrace() const {
+    const Word &Next = word(nextToken(At));
+    if (Next.IsIdentifier ? Next.Text == "catch"
+                          : !isListed(Next.Text, " } [ :: ~"))
+      return false;
+    return !head(Shape.tokensOf(Items[Now.Open])).IsEnum;
+  }
+
+  void takeToken(const Word &W) {
+    const MacroShape Macro = W.IsIdentifier ? shapeOf(W.Text) : MacroShape();
+    if (isTunePragma(W, Macro)) {
+      At = endOfCall();
+      return;
+    }
+    if (Swallowing)
+      return put(Now.Open);
+    if (W.Text == "}" && Now.Depth == 0)
+      return closeScope();
+    if (Now.Open == Nowhere) {
+      if (W.isName() && takeMacroCall(W, Macro))
+        return;
+      Now.Open = create(Item::Declaration);
+    }
+    put(Now.Open);
+    if (W.Text == "{" && Now.Depth == 0 && openScope())
+      return;
+    const int Before = Now.Depth;
+    Now.Depth = std::max(0, Before + nesting(W.Text) + Macro.Braces);
+    if (Now.Depth > 0)
+      return;
+    const bool IsLabel = W.Text == ":" && isListed(word(At - 1).Text,
+                                                   "public private protected");
+    if (W.Text == ";" || IsLabel || (Before > 0 && Macro.Braces < 0) ||
+        (W.Text == "}" && endsAtBrace()))
+      Now.Open = Nowhere;
+  }
+
+  Outline &Shape;
+  const Stream &Code;
+  std::vector<Item> &Items;
+  llvm::StringMap<MacroShape> Shapes;
+  int At = 0;
+  State Now;
+  std::vector<Fork> Forks;
+  /// All tokens go to the open item, whatever they are.
+  bool Swallowing = false;
+};
+
+} // namespace
+
+void cutIntoItems(Outline &Shape) { Cutter(Shape).run(); }
+
+} // namespace pragmatune

@@ -1,0 +1,178 @@
+#include "pragmas/extract/Extractor.h"
+
+#include "pragmas/extract/Errors.h"
+#include "pragmas/extract/Print.h"
+#include "pragmas/parse/Invocation.h"
+#include "pragmas/parse/Libraries.h"
+
+#include <clang/AST/Decl.h>
+
+namespace pragmatune {
+namespace {
+
+void keepRoot(Slice &Code, const clang::NamedDecl &Root) {
+  const Outline &Shape = *Code.Shape;
+  for (const clang::Decl *D : Root.redecls())
+    Code.keep(Shape.itemAt(D->getLocation()));
+}
+
+void keepPragmas(Slice &Code, StringRef Names) {
+  const Outline &Shape = *Code.Shape;
+  for (const auto &[Index, I] : llvm::enumerate(Shape.Items))
+    if (I.Kind == Item::Pragma &&
+        isListed(Shape.Code.Pieces[I.Pieces.front()][2], Names))
+      Code.keep(Index);
+}
+
+/// Keeps the checks on the code's own tunables, so that a variant fails to
+/// compile where the user's build would.
+void keepChecks(Slice &Code) {
+  const Outline &Shape = *Code.Shape;
+  for (const auto &[Index, I] : llvm::enumerate(Shape.Items)) {
+    if (I.Kind != Item::Check || Code.has(Index))
+      continue;
+    Slice Check(Shape, Code.Holes, Code.Where);
+    Check.keep(Index);
+    if (!Check.Reached.empty() &&
+        std::ranges::includes(Code.Reached, Check.Reached))
+      Code.keep(Index);
+  }
+}
+
+/// Keeps the macros that a system header may read.
+void keepSettings(Slice &Code) {
+  const Outline &Shape = *Code.Shape;
+  int LastInclude = Nowhere;
+  for (const auto &[At, Header] : Shape.Code.Headers)
+    if (Code.has(Shape.ItemOf[At]))
+      LastInclude = At;
+  for (int At = 0; At < LastInclude; ++At)
+    if (const Piece &P = Shape.Code.Pieces[At];
+        P.Kind == Piece::Macro && !P.takesArguments() &&
+        isListed(P[2], "NDEBUG _*_SOURCE _USE_* __CUDA_NO_* __HIP_NO_* CUB_* "
+                       "CCCL_* THRUST_* HIP_* CUTLASS_* EIGEN_* GLM_* CL_*"))
+      Code.keep(Shape.ItemOf[At]);
+}
+
+/// Keeps braces that cannot be paired, and namespaces that are only named.
+void keepFrames(Slice &Code) {
+  const Outline &Shape = *Code.Shape;
+  for (const auto &[Index, I] : llvm::enumerate(Shape.Items))
+    if (I.Kind == Item::LooseBraces)
+      Code.keep(Index);
+  for (const auto &[Name, Frames] : Shape.Namespaces)
+    if (Name != "std" && Code.Words.contains(Name))
+      for (const int Frame : Frames)
+        Code.keep(Frame);
+}
+
+std::set<std::string> findUnrolled(const Slice &Code) {
+  const Outline &Shape = *Code.Shape;
+  std::vector<StringRef> Counts;
+  const auto Read = [&](ArrayRef<Word> Pragma) {
+    if (!Pragma.empty() && Pragma.front().Text == "unroll")
+      for (const Word &W : Pragma.drop_front())
+        Counts.push_back(W.Text);
+  };
+  for (const auto &[At, P] : llvm::enumerate(Shape.Code.Pieces)) {
+    if (!Code.has(Shape.ItemOf[At]))
+      continue;
+    if (P.Kind == Piece::Pragma)
+      Read(P.Words.drop_front(2));
+    for (const Word &W : P.Words)
+      if (W.Text.starts_with("\"unroll"))
+        Read(Shape.Code.lex(W.Text.trim('"').str()));
+  }
+  const llvm::StringSet<> Names = Shape.expansions(Counts);
+  std::set<std::string> Result;
+  for (const int Index : Code.Reached)
+    if (Names.contains(Code.Holes[Index].Identifier))
+      Result.insert(Code.Holes[Index].Name);
+  return Result;
+}
+
+Extract cut(const Outline &Shape, ArrayRef<Hole> Holes, Side Where,
+            const clang::NamedDecl &Root, const SourceText &AlsoNeeded) {
+  auto Code = std::make_shared<Slice>(Shape, Holes, Where);
+  keepRoot(*Code, Root);
+  Code->keepNamesIn(AlsoNeeded);
+  keepPragmas(*Code, "OPENCL STDC pack");
+  Code->keepUnnamed();
+
+  Extract Result{.Code = {.Name = Shape.Code.Unit.job().Path},
+                 .Unrolled = findUnrolled(*Code),
+                 .Digest = digestSlice(*Code),
+                 .Kept = Code};
+  const std::set<int> Open = Code->Reached;
+  for (const int Index : Open)
+    Result.Tunables.insert(Holes[Index].Name);
+
+  // The rest lets the code compile, and does not change what it does.
+  keepChecks(*Code);
+  for (const int Index : Open)
+    Code->keepNamesIn(Holes[Index].Default);
+  Code->keepUnnamed();
+  for (const std::string &Header : keepHeaders(*Code))
+    Result.Code.Text += fmt::format("#include <{}>\n", Header);
+  keepPragmas(*Code, "clang GCC push_macro pop_macro nv_diag* diag_*");
+  keepSettings(*Code);
+  keepFrames(*Code);
+  for (std::set<int> Done = Open; Done != Code->Reached;)
+    for (const int Index : Done = Code->Reached)
+      Code->keepNamesIn(Holes[Index].Default);
+  Result.Code.Text += printSlice(*Code, Open);
+  return Result;
+}
+
+/// What nvcc and hipcc give to host code with no `#include`.
+std::string hostPrelude(const TranslationUnit &Unit) {
+  const ParseJob &Job = Unit.job();
+  std::string Text = prelude("Host.h").str();
+  if (!Job.Dialect && !llvm::is_contained(Job.ForcedIncludes, toolkitTypes()))
+    return Text;
+  Text += "#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n";
+  Text += prelude("Types.h");
+  if (Job.Dialect)
+    Text +=
+        fmt::format("#define {} 1\n"
+                    "#define rsqrtf(x) (1 / sqrtf(x))\n",
+                    Job.Dialect == Language::HIP ? "__HIPCC__" : "__CUDACC__");
+  return Text;
+}
+
+} // namespace
+
+Extractor::Extractor(TranslationUnit &Unit, std::vector<Hole> Holes)
+    : Unit(Unit), Holes(std::move(Holes)) {
+  runOnLargeStack(
+      [&] { Shape = std::make_unique<Outline>(Unit, this->Holes); });
+}
+
+Extractor::~Extractor() = default;
+
+Extract Extractor::kernel(const clang::NamedDecl &Kernel,
+                          const SourceText &AlsoNeeded) const {
+  Extract Result = cut(*Shape, Holes, Side::Device, Kernel, AlsoNeeded);
+  for (const std::string &Flag : Unit.job().Flags)
+    if (llvm::none_of(Holes, [&](const Hole &H) {
+          return H.IsMacro && H.Identifier == macroOfFlag(Flag);
+        }))
+      Result.Code.Flags.push_back(Flag);
+  return Result;
+}
+
+Extract Extractor::hostFunction(const clang::NamedDecl &Function,
+                                const SourceText &Call) const {
+  Extract Result = cut(*Shape, Holes, Side::Host, Function, Call);
+  Result.Code.Text.insert(0, hostPrelude(Unit));
+  for (const std::string &Flag : Unit.job().Flags)
+    if (Flag.starts_with("-I"))
+      Result.Code.Flags.push_back(Flag);
+  return Result;
+}
+
+bool Extractor::reportErrors(const Extract &Code) const {
+  return reportErrorsIn(*Code.Kept, Unit);
+}
+
+} // namespace pragmatune

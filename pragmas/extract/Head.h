@@ -1,0 +1,34 @@
+// Tells what a declaration declares from its tokens alone, which is all there
+// is of code in a branch that the parse did not take.
+
+#ifndef PRAGMATUNE_PRAGMAS_EXTRACT_HEAD_H
+#define PRAGMATUNE_PRAGMAS_EXTRACT_HEAD_H
+
+#include "pragmas/extract/Stream.h"
+
+namespace pragmatune {
+
+struct Head {
+  std::vector<StringRef> Names;
+  /// The `X` of `void X::f()`.
+  StringRef Qualifier;
+  /// The words before the first name, outside all brackets.
+  std::vector<StringRef> Specifiers;
+  /// The names in a function's parameter list.
+  std::vector<StringRef> Parameters;
+  bool IsFunction = false, IsOperator = false, HasBody = false;
+  /// It has a class key or `enum`, and is no function and no initialised
+  /// variable.
+  bool IsClass = false, IsEnum = false;
+};
+
+/// Words may end anywhere after the declarator.
+Head readHead(ArrayRef<const Word *> Words,
+              llvm::function_ref<bool(StringRef)> IsMacro);
+
+/// 1 for an opening bracket of any of three kinds, and -1 for a closing one.
+int nesting(StringRef Text);
+
+} // namespace pragmatune
+
+#endif

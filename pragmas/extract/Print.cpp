@@ -1,0 +1,282 @@
+#include "pragmas/extract/Print.h"
+
+#include "runtime/plan/Variant.h"
+#include "runtime/support/Text.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace pragmatune {
+namespace {
+
+/// A longer gap between two items takes a `#line`.
+constexpr unsigned MostBlankLines = 2;
+
+/// Splits a string literal wherever it would read as a placeholder.
+std::string withoutPlaceholders(StringRef Text) {
+  const std::size_t Quote = Text.find('"');
+  if (Quote == StringRef::npos || !Text.contains("@{"))
+    return Text.str();
+  const bool IsRaw = Text.take_front(Quote).ends_with("R");
+  const StringRef Opening =
+      Text.take_front((IsRaw ? Text.find('(') : Quote) + 1);
+  const StringRef Closing =
+      Text.substr(IsRaw ? Text.rfind(')') : Text.rfind('"'));
+  return replaceAll(Text, "@{",
+                    fmt::format("@{} {}{{", Closing.str(), Opening.str()));
+}
+
+class Printer {
+public:
+  Printer(const Slice &Code, const std::set<int> &Open)
+      : Code(Code), Shape(*Code.Shape), Source(Shape.Code), Open(Open),
+        OnHost(Code.Where == Side::Host) {}
+
+  SourceText run() {
+    for (int At = 0; OnHost && At < Source.CommandLinePieces; ++At)
+      insert(directive(At));
+    const std::multimap<int, int> Definitions = placeDefinitions();
+    if (OnHost)
+      insert(openNamespace());
+    for (int At = Source.CommandLinePieces; At < std::ssize(Source.Pieces);
+         ++At) {
+      for (const auto &[Place, Hole] :
+           llvm::make_range(Definitions.equal_range(At)))
+        define(Hole);
+      if (Code.hasPiece(At))
+        print(At);
+    }
+    for (const auto &[Place, Hole] :
+         llvm::make_range(Definitions.equal_range(Source.Pieces.size())))
+      define(Hole);
+    if (OnHost)
+      insert("}");
+    endLine();
+    return std::move(Text);
+  }
+
+private:
+  /// A macro with a short name breaks system headers, so it is defined as late
+  /// as can be: before the outermost `#if` around its first use.
+  std::multimap<int, int> placeDefinitions() const {
+    std::multimap<int, int> Places;
+    for (const int Hole : Code.Undefined) {
+      const StringRef Name = Code.Holes[Hole].Identifier;
+      int At = 0;
+      while (At < std::ssize(Source.Pieces) &&
+             !(Code.hasPiece(At) && llvm::any_of(
+                                        Source.Pieces[At].Words,
+                                        [&](const Word &W) {
+                                          return W.Text.contains(Name) &&
+                                                 (W.Text == Name ||
+                                                  !W.IsIdentifier);
+                                        })))
+        ++At;
+      // Where there is no use, pasting or the code that follows has one.
+      At = At == std::ssize(Source.Pieces) ? 0 : startOfStatement(At);
+      Places.emplace(std::max(At, Source.CommandLinePieces), Hole);
+    }
+    return Places;
+  }
+
+  int startOfStatement(int At) const {
+    for (int Last = Nowhere; Last != At;) {
+      Last = At;
+      if (const int Index = Shape.ItemOf[At]; Index != Nowhere)
+        At = Shape.Items[Index].Pieces.front();
+      else if (const auto G = Source.GroupOf.find(At);
+               G != Source.GroupOf.end())
+        At = Source.Groups[G->second].Directives.front();
+      if (const int Branch = Source.Pieces[At].Branch; Branch != Nowhere)
+        At = Source.Groups[Source.Branches[Branch].Group].Directives.front();
+    }
+    return At;
+  }
+
+  /// The user's overloads of a library's function would hide it there.
+  std::string openNamespace() const {
+    std::string Before, After;
+    const TranslationUnit &Unit = Source.Unit;
+    std::set<StringRef> Names;
+    for (const auto &[Index, I] : llvm::enumerate(Shape.Items))
+      if (Code.has(Index) && I.Declares.IsFunction && I.Scope.empty() &&
+          (I.Parent == Nowhere || Shape.Items[I.Parent].Members.empty()))
+        Names.insert(I.Declares.Names.begin(), I.Declares.Names.end());
+    for (const StringRef Name : Names)
+      if (llvm::any_of(Unit.context().getTranslationUnitDecl()->lookup(
+                           Unit.preprocessor().getIdentifierInfo(Name)),
+                       [&](const clang::NamedDecl *D) {
+                         return D->getUnderlyingDecl()->getAsFunction() &&
+                                Unit.sources().isInSystemHeader(
+                                    D->getLocation());
+                       })) {
+        Before +=
+            fmt::format("void {}(struct PragmatuneNone &);\n", Name.str());
+        After += fmt::format("\nusing ::{};", Name.str());
+      }
+    return Before + "inline namespace {" + After;
+  }
+
+  std::string value(int Hole) const {
+    return Open.contains(Hole) ? placeholder(Code.Holes[Hole].Name)
+                               : Code.Holes[Hole].Default;
+  }
+
+  void define(int Hole) {
+    insert(
+        fmt::format("#define {} {}", Code.Holes[Hole].Identifier, value(Hole)));
+  }
+
+  std::string spell(const Word &W) const {
+    return W.Hole == Nowhere ? withoutPlaceholders(W.Text) : value(W.Hole);
+  }
+
+  std::string directive(int At) const {
+    const Piece &P = Source.Pieces[At];
+    if (P.Kind == Piece::Include && !Source.Headers.at(At).Name.empty())
+      return fmt::format("#include <{}>", Source.Headers.at(At).Name);
+    std::string Result;
+    for (const Word &W : P.Words.take_front(P.Kind == Piece::Endif ? 2 : ~0U)) {
+      if (!Result.empty() &&
+          (W.Spaced || W.Hole != Nowhere || W.Line != (&W - 1)->Line))
+        Result += P.takesArguments() && &W == &P.Words[3] ? "" : " ";
+      Result += spell(W);
+    }
+    return Result;
+  }
+
+  void append(StringRef More) {
+    Text += More;
+    Line += More.count('\n');
+    if (const std::size_t Break = More.rfind('\n'); Break != StringRef::npos)
+      LineStart = Text.size() - (More.size() - Break - 1);
+  }
+
+  void endLine() {
+    if (Text.size() > LineStart)
+      append("\n");
+  }
+
+  /// Adds lines that are in no file.
+  void insert(const std::string &Lines) {
+    endLine();
+    append(Lines + "\n");
+    loseTrack();
+  }
+
+  void loseTrack() {
+    File = "";
+    Synchronised.assign(Synchronised.size(), false);
+  }
+
+  void moveTo(const Piece &P, bool SameItem) {
+    const unsigned Wanted = P.Words.front().Line;
+    if (P.Kind != Piece::Token)
+      endLine();
+    if (File == P.File && Wanted >= Line &&
+        (SameItem || Wanted <= Line + MostBlankLines + 1)) {
+      append(std::string(Wanted - Line, '\n'));
+      return;
+    }
+    insert(fmt::format("#line {} {}", Wanted, stringLiteral(P.File)));
+    File = P.File;
+    Line = Wanted;
+  }
+
+  void print(int At) {
+    const Piece &P = Source.Pieces[At];
+    const Word &First = P.Words.front();
+    const int Index = Shape.ItemOf[At];
+    if (P.Kind == Piece::Token) {
+      moveTo(P, Index == LastItem && Shape.Items[Index].Kind != Item::Frame);
+      const std::size_t Column = Text.size() - LineStart;
+      const bool Apart = Column > 0 && (First.Spaced || Index != LastItem ||
+                                        First.Hole != Nowhere);
+      Text.append(First.Column > Column ? First.Column - Column : Apart, ' ');
+      append(spell(First));
+      LastItem = Index;
+      return;
+    }
+    if (OnHost && P.Kind == Piece::Include &&
+        Shape.Items[Index].Parent == Nowhere)
+      return insert("}\n" + directive(At) + "\ninline namespace {");
+    if (First.Line == 0)
+      loseTrack();
+    else
+      moveTo(P, P.Kind == Piece::Pragma && Index == LastItem);
+    endLine();
+    append(directive(At) + "\n");
+    // A `#line` in a branch that is not taken does not count.
+    if (P.Kind == Piece::If)
+      Synchronised.push_back(true);
+    else if (Source.GroupOf.contains(At) && !Synchronised.back())
+      File = "";
+    if (P.Kind == Piece::Endif)
+      Synchronised.pop_back();
+  }
+
+  const Slice &Code;
+  const Outline &Shape;
+  const Stream &Source;
+  const std::set<int> &Open;
+  bool OnHost;
+  std::string Text;
+  /// Where a compiler takes the end of Text to be.
+  StringRef File;
+  unsigned Line = 0;
+  std::size_t LineStart = 0;
+  int LastItem = Nowhere;
+  /// For each open `#if`, whether it has had no `#line`.
+  std::vector<bool> Synchronised;
+};
+
+/// Whether the piece is no code: an include guard's macro, or the definition of
+/// a tunable, which a rewrite may add.
+bool isSilent(const Slice &Code, int At) {
+  const Stream &Source = Code.Shape->Code;
+  const Piece &P = Source.Pieces[At];
+  if (P.Kind != Piece::Macro)
+    return false;
+  const auto Guard = Source.GroupOf.find(At - 1);
+  return (P.macroBody().size() == 1 && P.Words.back().Hole != Nowhere) ||
+         (Guard != Source.GroupOf.end() && P.macroBody().empty() &&
+          Source.Pieces[At - 1].Kind == Piece::If &&
+          Source.Groups[Guard->second].IsIncludeGuard);
+}
+
+} // namespace
+
+SourceText printSlice(const Slice &Code, const std::set<int> &Open) {
+  return Printer(Code, Open).run();
+}
+
+std::string digestSlice(const Slice &Code) {
+  const Stream &Source = Code.Shape->Code;
+  const auto Counts = [&](int At) {
+    return Code.has(Code.Shape->ItemOf[At]) && !isSilent(Code, At);
+  };
+  std::vector<bool> Groups(Source.Groups.size());
+  for (const auto &[At, P] : llvm::enumerate(Source.Pieces))
+    if (Counts(At))
+      for (int B = P.Branch; B != Nowhere; B = Source.Branches[B].Parent) {
+        const int Group = Source.Branches[B].Group;
+        Groups[Group] = !Source.Groups[Group].IsIncludeGuard;
+      }
+
+  std::string Text;
+  for (const auto &[At, P] : llvm::enumerate(Source.Pieces)) {
+    const auto Group = Source.GroupOf.find(At);
+    if (Group == Source.GroupOf.end() ? !Counts(At) : !Groups[Group->second])
+      continue;
+    for (const Word &W : P.Words)
+      // A formatter may join the `>`s that end two templates.
+      Text += W.Text.find_first_not_of('>') == StringRef::npos
+                  ? replaceAll(W.Text, ">", "> ")
+                  : W.Text.str() + " ";
+    if (P.Kind != Piece::Token)
+      Text += P.Kind == Piece::Macro && P.takesArguments() ? "()\n" : "\n";
+  }
+  return digest(Text);
+}
+
+} // namespace pragmatune

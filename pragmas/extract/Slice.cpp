@@ -1,0 +1,222 @@
+#include "pragmas/extract/Slice.h"
+
+#include "pragmas/parse/Libraries.h"
+#include "runtime/plan/Variant.h"
+#include "runtime/support/Text.h"
+
+namespace pragmatune {
+namespace {
+
+/// With more, short names would add up to any name at all.
+constexpr int MostPastedParts = 4;
+
+StringRef innermost(StringRef Scope) {
+  const StringRef Path = Scope.rtrim(':');
+  return Path.substr(Path.rfind(':') + 1);
+}
+
+} // namespace
+
+Slice::Slice(const Outline &Shape, ArrayRef<Hole> Holes, Side Where)
+    : Shape(&Shape), Holes(Holes), Where(Where), Items(Shape.Items.size()),
+      Groups(Shape.Code.Groups.size()) {}
+
+void Slice::keep(int Index) {
+  add(Index);
+  finish();
+}
+
+void Slice::keepNamesIn(const SourceText &Text) {
+  std::string Plain = Text;
+  for (const auto &[Index, H] : llvm::enumerate(Holes))
+    if (const std::string Mark = placeholder(H.Name);
+        StringRef(Plain).contains(Mark)) {
+      reach(Index);
+      Plain = replaceAll(Plain, Mark, " 0 ");
+    }
+  addText(Plain);
+  finish();
+}
+
+bool Slice::hasPiece(int At) const {
+  if (At == Nowhere)
+    return false;
+  const auto Group = Shape->Code.GroupOf.find(At);
+  return Group == Shape->Code.GroupOf.end() ? has(Shape->ItemOf[At])
+                                            : Groups[Group->second];
+}
+
+bool Slice::needs(StringRef List) const {
+  return llvm::any_of(Foreign.keys(),
+                      [&](StringRef Name) { return isListed(Name, List); });
+}
+
+bool Slice::suits(const Item &I) const {
+  return Where == Side::Device ? I.OnDevice : I.OnHost;
+}
+
+void Slice::add(int Index) {
+  if (Index == Nowhere || Items[Index])
+    return;
+  Items[Index] = true;
+  Pending.push_back(Index);
+}
+
+void Slice::addBranch(int Branch) {
+  const Stream &Code = Shape->Code;
+  for (; Branch != Nowhere && !Groups[Code.Branches[Branch].Group];
+       Branch = Code.Branches[Branch].Parent) {
+    const int Group = Code.Branches[Branch].Group;
+    Groups[Group] = true;
+    for (const int At : Code.Groups[Group].Directives)
+      for (const NameUse &Use : usesIn(Code.Pieces[At].Words.drop_front(2)))
+        addMacro(Use.Name);
+  }
+}
+
+void Slice::addText(const std::string &Text) {
+  for (const NameUse &Use : usesIn(Shape->Code.lex(Text))) {
+    Fragments.insert(Use.Name);
+    addUse(Use, nullptr);
+  }
+}
+
+void Slice::reach(int Hole) {
+  if (Reached.insert(Hole).second)
+    for (const std::string &Type : Holes[Hole].Types)
+      addText(Type);
+}
+
+void Slice::addMacro(StringRef Name) {
+  if (!Words.insert(Name).second)
+    return;
+  // A definition that has the tunable's value, or that would clash with one.
+  bool IsDefined = false;
+  if (const auto Found = Shape->Macros.find(Name); Found != Shape->Macros.end())
+    for (const int Definition : Found->second) {
+      add(Definition);
+      const Piece &P = Shape->Code.Pieces[Shape->Items[Definition].Pieces[0]];
+      IsDefined |= (P[1] == "define" && P.Branch == Nowhere) ||
+                   llvm::any_of(P.Words, [](const Word &W) {
+                     return W.Hole != Nowhere;
+                   });
+    }
+  if (IsDefined)
+    return;
+  for (const auto &[Index, H] : llvm::enumerate(Holes))
+    if (H.IsMacro && H.Identifier == Name) {
+      Undefined.insert(Index);
+      reach(Index);
+      break;
+    }
+}
+
+/// Scope is null for a use that may stand anywhere.
+std::vector<int> Slice::candidates(const NameUse &Use,
+                                   const std::string *Scope) const {
+  const auto Found = Shape->Declarations.find(Use.Name);
+  if (Found == Shape->Declarations.end() || Use.Qualifier == "std")
+    return {};
+  if (const auto Class = Shape->Declarations.find(Use.Qualifier);
+      Class != Shape->Declarations.end() &&
+      Shape->Items[Class->second.front()].Declares.IsClass &&
+      !Shape->Namespaces.contains(Use.Qualifier))
+    return {};
+  std::vector<int> All, Visible;
+  for (const int Index : Found->second) {
+    const Item &I = Shape->Items[Index];
+    if (!suits(I) || (I.IsKernel && !Use.IsCalled))
+      continue;
+    All.push_back(Index);
+    const bool InScope = !Use.Qualifier.empty()
+                             ? innermost(I.Scope) == Use.Qualifier
+                             : !Scope || Scope->starts_with(I.Scope) ||
+                                   (I.Declares.IsFunction && !I.IsKernel &&
+                                    Shape->ScopesWithTypes.contains(I.Scope));
+    if (InScope || Shape->Nominated.contains(innermost(I.Scope)))
+      Visible.push_back(Index);
+  }
+  // Aliases and macros make namespaces that we do not follow.
+  return Visible.empty() ? All : Visible;
+}
+
+void Slice::addUse(const NameUse &Use, const std::string *Scope) {
+  addMacro(Use.Name);
+  if (Use.IsLocal)
+    return;
+  const std::vector<int> Found = candidates(Use, Scope);
+  for (const int Index : Found)
+    add(Index);
+  if (Found.empty() && !Shape->isMacro(Use.Name))
+    Foreign.insert(Use.Name);
+}
+
+void Slice::finish() {
+  while (!Pending.empty()) {
+    const Item &I = Shape->Items[Pending.back()];
+    Pending.pop_back();
+    add(I.Parent);
+    for (const int Member : I.Members)
+      if (suits(Shape->Items[Member]))
+        add(Member);
+    for (const int At : I.Pieces) {
+      const Piece &P = Shape->Code.Pieces[At];
+      addBranch(P.Branch);
+      for (const Word &W : P.Words) {
+        Pastes |= W.Text == "##";
+        if (W.Hole != Nowhere)
+          reach(W.Hole);
+      }
+    }
+    Fragments.insert_range(I.Fragments);
+    for (const NameUse &Use : I.Uses)
+      addUse(Use, I.Kind == Item::Macro ? nullptr : &I.Scope);
+  }
+}
+
+bool Slice::canBePasted(StringRef Name, int PartsLeft) const {
+  if (Name.empty() || PartsLeft == 0)
+    return Name.empty();
+  for (std::size_t Length = 1; Length <= Name.size(); ++Length) {
+    // A tunable may have any value.
+    const StringRef Part = Name.take_front(Length);
+    if ((Fragments.contains(Part) || llvm::all_of(Part, llvm::isDigit) ||
+         Part == "true" || Part == "false") &&
+        canBePasted(Name.drop_front(Length), PartsLeft - 1))
+      return true;
+  }
+  return false;
+}
+
+void Slice::keepUnnamed() {
+  const auto IsKept = [&](StringRef Name) {
+    const auto Found = Shape->Declarations.find(Name);
+    return Found == Shape->Declarations.end() ||
+           llvm::any_of(Found->second, [&](int Index) {
+             return Items[Index] || !Shape->Items[Index].IsType;
+           });
+  };
+  for (bool Grew = true; Grew; finish()) {
+    for (const auto &[Index, I] : llvm::enumerate(Shape->Items)) {
+      const bool IsFree =
+          I.Parent == Nowhere || Shape->Items[I.Parent].Members.empty();
+      // A range-based `for` calls `begin` and `end`.
+      const bool IsImplied =
+          I.Declares.IsOperator ||
+          (I.Declares.IsFunction && Shape->ScopesWithTypes.contains(I.Scope) &&
+           I.Declares.Names.size() == 1 &&
+           isListed(I.Declares.Names[0], "begin end"));
+      if (IsImplied && IsFree && suits(I) &&
+          llvm::all_of(I.Declares.Parameters, IsKept))
+        add(Index);
+    }
+    if (Pastes)
+      for (const auto *Table : {&Shape->Macros, &Shape->Declarations})
+        for (const StringRef Name : Table->keys())
+          if (!Words.contains(Name) && canBePasted(Name, MostPastedParts))
+            addUse({.Name = Name}, nullptr);
+    Grew = !Pending.empty();
+  }
+}
+
+} // namespace pragmatune

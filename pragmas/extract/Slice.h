@@ -1,0 +1,67 @@
+// The items that some code needs, directly or through others.
+
+#ifndef PRAGMATUNE_PRAGMAS_EXTRACT_SLICE_H
+#define PRAGMATUNE_PRAGMAS_EXTRACT_SLICE_H
+
+#include "pragmas/extract/Outline.h"
+
+#include <set>
+
+namespace pragmatune {
+
+enum class Side { Device, Host };
+
+struct Slice {
+  Slice(const Outline &Shape, ArrayRef<Hole> Holes, Side Where);
+
+  /// Each of these also keeps all that the new code needs.
+  void keep(int Index);
+  /// Text is code at the end of the file, and may have placeholders.
+  void keepNamesIn(const SourceText &Text);
+  /// Keeps what no name leads to: operators, and names that `##` may make.
+  void keepUnnamed();
+
+  bool has(int Index) const { return Index != Nowhere && Items[Index]; }
+  bool hasPiece(int At) const;
+  /// Whether a name that the user does not declare is in List.
+  bool needs(StringRef List) const;
+
+  const Outline *Shape;
+  ArrayRef<Hole> Holes;
+  Side Where;
+  std::vector<bool> Items, Groups;
+  /// Indices into Holes.
+  std::set<int> Reached;
+  /// Those of Reached that need a `#define`, because the files have none.
+  std::set<int> Undefined;
+  /// Every identifier, and those that mean something outside the user's files.
+  llvm::StringSet<> Words, Foreign;
+
+private:
+  void add(int Index);
+  void addBranch(int Branch);
+  void addUse(const NameUse &Use, const std::string *Scope);
+  void addMacro(StringRef Name);
+  void addText(const std::string &Text);
+  void reach(int Hole);
+  void finish();
+  bool suits(const Item &I) const;
+  std::vector<int> candidates(const NameUse &Use,
+                              const std::string *Scope) const;
+  bool canBePasted(StringRef Name, int PartsLeft) const;
+
+  std::vector<int> Pending;
+  llvm::StringSet<> Fragments;
+  bool Pastes = false;
+};
+
+/// Adds the `#include`s and the `using namespace`s that Code needs. Gives the
+/// headers that it needs too, and got through one that is left out.
+std::vector<std::string> keepHeaders(Slice &Code);
+
+/// Whether Code uses a library that the parse has not read.
+bool usesUnreadLibrary(const Slice &Code);
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,178 @@
+// Finds the names that an item uses. A name too many keeps code that is not
+// needed, and a name too few breaks a variant: so a name counts as local only
+// where its declaration is beyond doubt.
+
+#include "pragmas/extract/Outline.h"
+#include "pragmas/parse/Libraries.h"
+
+namespace pragmatune {
+namespace {
+
+bool isBuiltInType(StringRef Text) {
+  return isListed(Text.rtrim("0123456789"),
+                  "auto bool char short int long unsigned float double void "
+                  "half uchar ushort uint ulong size_t int*_t uint*_t");
+}
+
+/// Follows the variables and parameters that hide names outside an item.
+class Locals {
+public:
+  explicit Locals(const Stream &Code) : Code(Code) {}
+
+  /// Takes the token at Index, and tells whether it names a local.
+  bool take(ArrayRef<const Word *> Words, std::size_t Index, int Branch) {
+    const StringRef Text = Words[Index]->Text;
+    if (Text == "template") {
+      InTemplateHeader = true;
+    } else if (Text == "(" || Text == ")") {
+      Parentheses += nesting(Text);
+    } else if (Text == "{") {
+      Outer.push_back(std::exchange(Parentheses, 0));
+      InTemplateHeader = false;
+    } else if (Text == "}" && !Outer.empty()) {
+      Parentheses = Outer.pop_back_val();
+      endStatement();
+    } else if (Text == ";") {
+      endStatement();
+    }
+    if (!Words[Index]->isName())
+      return false;
+    if (declares(Words, Index))
+      Visible.push_back(
+          {Text, Outer.size(), Parentheses > 0 || InTemplateHeader, Branch});
+    return llvm::any_of(Visible, [&](const Local &L) {
+      return L.Name == Text && isWithin(Branch, L.Branch);
+    });
+  }
+
+private:
+  struct Local {
+    StringRef Name;
+    std::size_t Depth;
+    /// A parameter, or the variable of a loop.
+    bool EndsWithStatement;
+    int Branch;
+  };
+
+  bool isWithin(int Inner, int Branch) const {
+    while (Inner > Branch)
+      Inner = Code.Branches[Inner].Parent;
+    return Inner == Branch;
+  }
+
+  void endStatement() {
+    InTemplateHeader = false;
+    std::erase_if(Visible, [&](const Local &L) {
+      return L.Depth > Outer.size() ||
+             (L.Depth == Outer.size() && L.EndsWithStatement && !Parentheses);
+    });
+  }
+
+  bool declares(ArrayRef<const Word *> Words, std::size_t Index) const {
+    if (Index == 0 || Index + 1 == Words.size() ||
+        !isListed(Words[Index + 1]->Text, "= ; , ) [ >"))
+      return false;
+    const Word &Previous = *Words[Index - 1];
+    if (Previous.Text == "typename" || Previous.Text == "class")
+      return InTemplateHeader;
+    if (isListed(Previous.Text, "restrict __restrict*"))
+      return true;
+    while (Index > 1 && (Words[Index - 1]->Text == "*" ||
+                         isListed(Words[Index - 1]->Text, "& const")))
+      --Index;
+    // A type whose name is no keyword may be a variable's name too.
+    const Word &Type = *Words[Index - 1];
+    return isBuiltInType(Type.Text) && (Type.IsKeyword || &Type == &Previous ||
+                                        (Outer.empty() && Parentheses == 1));
+  }
+
+  const Stream &Code;
+  std::vector<Local> Visible;
+  /// The parentheses that are open outside each open brace.
+  llvm::SmallVector<int> Outer;
+  int Parentheses = 0;
+  bool InTemplateHeader = false;
+};
+
+NameUse useAt(ArrayRef<const Word *> Words, std::size_t Index) {
+  const auto Text = [&](std::size_t I) {
+    return I < Words.size() ? Words[I]->Text : "";
+  };
+  NameUse Use{.Name = Text(Index),
+              .IsLocal =
+                  Words[Index]->IsKeyword || isListed(Text(Index - 1), ". ->"),
+              .IsCalled = isListed(Text(Index + 1), "( < <<<")};
+  if (Text(Index - 1) == "::" && Index > 1 && Words[Index - 2]->isName())
+    Use.Qualifier = Text(Index - 2);
+  return Use;
+}
+
+void addPragmaString(const Outline &Shape, ArrayRef<const Word *> Words,
+                     std::size_t Index, Item &I) {
+  if (Words[Index]->Text == "_Pragma" && Index + 2 < Words.size())
+    llvm::append_range(
+        I.Uses, usesIn(Shape.Code.lex(Words[Index + 2]->Text.trim('"').str())));
+}
+
+void findMacroUses(const Outline &Shape, Item &I) {
+  const Piece &P = Shape.Code.Pieces[I.Pieces.front()];
+  const ArrayRef<Word> Body = P.macroBody();
+  const ArrayRef<Word> Parameters =
+      P.Words.drop_front(3).drop_back(Body.size());
+  const auto Words = llvm::to_vector(llvm::make_pointer_range(Body));
+  for (const auto &[Index, W] : llvm::enumerate(Body)) {
+    if (llvm::is_contained(
+            llvm::map_range(Parameters, std::mem_fn(&Word::Text)), W.Text))
+      continue;
+    I.Fragments.push_back(W.Text);
+    if (!W.IsIdentifier)
+      continue;
+    I.Uses.push_back(useAt(Words, Index));
+    // The call's parentheses may follow the macro.
+    I.Uses.back().IsCalled |= Index + 1 == Body.size();
+    addPragmaString(Shape, Words, Index, I);
+  }
+}
+
+} // namespace
+
+std::vector<NameUse> usesIn(ArrayRef<Word> Words) {
+  const auto Pointers = llvm::to_vector(llvm::make_pointer_range(Words));
+  std::vector<NameUse> Uses;
+  for (const auto &[Index, W] : llvm::enumerate(Words))
+    if (W.IsIdentifier)
+      Uses.push_back(useAt(Pointers, Index));
+  return Uses;
+}
+
+void findUses(const Outline &Shape, Item &I) {
+  if (I.Kind == Item::Macro)
+    return findMacroUses(Shape, I);
+  const std::vector<const Word *> Words = Shape.tokensOf(I);
+  Locals Hidden(Shape.Code);
+  std::size_t Index = 0;
+  int MacroDepth = 0;
+  for (const int At : I.Pieces) {
+    const Piece &P = Shape.Code.Pieces[At];
+    if (P.Kind != Piece::Token) {
+      if (P.Kind == Piece::Pragma ||
+          (P.Kind == Piece::Include && Shape.Code.Headers.at(At).Name.empty()))
+        llvm::append_range(I.Uses, usesIn(P.Words.drop_front(2)));
+      continue;
+    }
+    const StringRef Previous = Index > 0 ? Words[Index - 1]->Text : "";
+    if (MacroDepth > 0 || (P[0] == "(" && Shape.isMacro(Previous))) {
+      MacroDepth += nesting(P[0]);
+      I.Fragments.push_back(P[0]);
+    }
+    const bool IsHidden = Hidden.take(Words, Index, P.Branch);
+    if (Words[Index]->IsIdentifier) {
+      I.Uses.push_back(useAt(Words, Index));
+      I.Uses.back().IsLocal |= IsHidden && Previous != "::";
+      addPragmaString(Shape, Words, Index, I);
+    }
+    ++Index;
+  }
+}
+
+} // namespace pragmatune
