@@ -21,6 +21,9 @@ std::vector<BackendReport> listDevices();
 /// Dialect.
 DeviceInfo findDevice(const std::string &Id, Language Dialect);
 
+/// Throws Error unless Target runs Dialect.
+void requireLanguage(const DeviceInfo &Target, Language Dialect);
+
 std::string_view toString(Language Dialect);
 
 } // namespace pragmatune

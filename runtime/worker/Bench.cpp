@@ -1,0 +1,301 @@
+#include "runtime/worker/Bench.h"
+
+#include "runtime/backend/Architectures.h"
+#include "runtime/measure/Compare.h"
+#include "runtime/measure/Sampling.h"
+#include "runtime/plan/Formula.h"
+#include "runtime/plan/Variant.h"
+#include "runtime/support/Stopwatch.h"
+#include "runtime/support/Text.h"
+#include "runtime/tune/PlanSpace.h"
+#include "runtime/worker/Keep.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+namespace pragmatune {
+
+namespace {
+
+/// What the host may add to a launch, by loading a module or flushing a cache.
+constexpr double LaunchSlackSeconds = 0.5;
+/// A throttled device gets so many pauses to recover; after that, slow is its
+/// normal speed.
+constexpr int MostCoolDowns = 3;
+constexpr std::chrono::milliseconds CoolDown(200);
+
+const Backend &backendOf(std::string_view DeviceId) {
+  const auto Found = std::ranges::find(
+      backends(), DeviceId.substr(0, DeviceId.find(':')), &Backend::Name);
+  if (Found == backends().end())
+    fail("there is no back end for '{}'", DeviceId);
+  return *Found;
+}
+
+/// Gives what Work does. An Error there means that this variant cannot be
+/// launched.
+template <typename Function> auto forLaunch(Function Work) {
+  try {
+    return Work();
+  } catch (const VariantFailure &) {
+    throw;
+  } catch (const Error &Failure) {
+    throw VariantFailure(Status::LaunchFailed, Failure.what());
+  }
+}
+
+/// The most that any of the kernels uses.
+void addUsage(Resources &Total, const Resources &More) {
+  for (const auto Member :
+       {&Resources::Registers, &Resources::SharedBytes, &Resources::SpillBytes})
+    Total.*Member = std::max(Total.*Member, More.*Member);
+}
+
+std::string identityOf(const Kernels::Compiled &Binary,
+                       const LaunchShape &Shape) {
+  std::string Text = fmt::format(
+      "{} {} {} {}", Binary.Binary.empty() ? Binary.Key : digest(Binary.Binary),
+      fmt::join(Shape.Threads.Grid, ","), fmt::join(Shape.Threads.Block, ","),
+      Shape.Threads.DynamicShared);
+  for (const ArgumentShape &A : Shape.Arguments)
+    Text +=
+        fmt::format(" {}[{}]{}", A.Type->Name, A.Count, toString(A.FillNames));
+  return Text;
+}
+
+} // namespace
+
+Reply Bench::handle(const Request &Job) {
+  Reply Out;
+  TimeoutSeconds = Out.Result.TimeoutSeconds = Job.TimeoutSeconds;
+  Damaged = false;
+  try {
+    Guard.enter(Stage::Prepare);
+    if (Job.Work)
+      assign(*Job.Work);
+    if (Job.What == Request::Kind::Enumerate) {
+      Out.Devices = backendOf(Job.Subject).Enumerate();
+    } else if (Job.What == Request::Kind::Answer) {
+      // The host must not make buffers that the device cannot hold.
+      for (std::size_t I = 0; I < Workloads.size(); ++I)
+        forLaunch([&] {
+          Workloads[I].prepare(shapeOf(Work.Kernels.Launches[I], Job.Values,
+                                       Job.Values, Constants));
+        });
+      Out.Warnings = Truth->writeShared();
+    } else {
+      tryVariant(Job, Out);
+    }
+  } catch (const VariantFailure &Failure) {
+    Out.Result.Outcome = Failure.Outcome;
+    Out.Result.Message = Failure.what();
+    Out.Tainted = Damaged || Failure.Outcome == Status::Crashed;
+  } catch (const std::bad_alloc &) {
+    Out.Fatal =
+        "the host is out of memory; choose a smaller problem, or fewer --jobs";
+  } catch (const std::exception &Failure) {
+    Out.Fatal = Failure.what();
+  }
+  Guard.rest();
+  return Out;
+}
+
+void Bench::assign(const Assignment &New) {
+  Truth.reset();
+  Workloads.clear();
+  Work = New;
+  Constants = merged(Work.Size, deviceBindings(&Work.Target));
+  if (!Target) {
+    DeviceOptions Options = Work.Options;
+    Options.OnLateCompile = [this](bool Compiling) {
+      Guard.enter(Compiling ? Stage::Compile : Running,
+                  Compiling ? Work.CompileSeconds
+                            : TimeoutSeconds + LaunchSlackSeconds);
+    };
+    Target = backendOf(Work.Target.Id).Open(Work.Target, Options);
+    Compiled.emplace(*Target, Guard);
+  }
+  for (std::size_t I = 0; I < Work.Kernels.Launches.size(); ++I)
+    Workloads.emplace_back(*Target, Work.Target);
+  Truth.emplace(Work, Guard, std::bind_front(&Bench::outputsOf, this));
+}
+
+Bench::Variant Bench::compile(std::size_t Index, const Config &Values,
+                              const SourceText &Entry, const Source &Code,
+                              const std::string &Binary) {
+  const Launch &L = Work.Kernels.Launches[Index];
+  const bool IsReference = &Code != &L.Code;
+  Variant V{.Job = compileJob(Work.Kernels, L, Entry, Code, Values),
+            .Data = &Workloads[Index],
+            .Runs = IsReference ? Stage::Reference : Stage::Run};
+  const auto Keep = [&](const std::string &Log) {
+    if (!IsReference && Binary.empty())
+      keepVariant(Work, L, Values, V.Job, Log);
+  };
+  Keep("");
+  try {
+    V.Binary = Compiled->get(Work, V.Job, Binary);
+  } catch (const VariantFailure &Failure) {
+    Keep(Failure.what());
+    throw;
+  }
+  Keep(V.Binary.Code->log());
+  V.Shape = forLaunch([&] {
+    return shapeOf(L, Values, defaultConfig(Work.Kernels), Constants);
+  });
+  return V;
+}
+
+void Bench::prepare(const Variant &V) {
+  Guard.enter(Stage::Prepare);
+  forLaunch([&] { V.Data->prepare(V.Shape); });
+  V.Data->setSymbols(*V.Binary.Code, V.Job);
+}
+
+double Bench::launch(const Variant &V) {
+  Guard.enter(Running = V.Runs, TimeoutSeconds + LaunchSlackSeconds);
+  Latest = V.Binary.Code->launch(V.Shape.Threads, V.Data->arguments());
+  // What a stray write has broken often shows only afterwards.
+  Guard.enter(Running);
+  if (Latest.Milliseconds > TimeoutSeconds * 1000)
+    throw VariantFailure(
+        Status::Timeout,
+        fmt::format("a launch took more than {:g} s", TimeoutSeconds));
+  return Latest.Milliseconds;
+}
+
+double Bench::launchChecked(const Variant &V) {
+  prepare(V);
+  V.Data->restore(true);
+  const double Milliseconds = launch(V);
+  const std::string Damage = V.Data->findDamage();
+  Damaged = !Damage.empty();
+  if (Damaged)
+    throw VariantFailure(Status::Wrong, Damage);
+  return Milliseconds;
+}
+
+Answers::Outputs Bench::outputsOf(std::size_t Index, const Config &Values,
+                                  const SourceText &Entry, const Source &Code) {
+  const Variant V = compile(Index, Values, Entry, Code);
+  // A plain reference kernel may be far slower than any variant.
+  const double Given = std::exchange(TimeoutSeconds, V.Runs == Stage::Reference
+                                                         ? Watchdog::LongSeconds
+                                                         : TimeoutSeconds);
+  launchChecked(V);
+  TimeoutSeconds = Given;
+  Answers::Outputs Result(V.Shape.Arguments.size());
+  for (std::size_t I = 0; I < Result.size(); ++I)
+    if (V.Shape.Arguments[I].isCompared()) {
+      const std::span<const std::byte> Contents = V.Data->read(I);
+      Result[I].assign(Contents.begin(), Contents.end());
+    }
+  return Result;
+}
+
+double Bench::verify(std::size_t Index, const Config &Values,
+                     const Variant &V) {
+  const Launch &L = Work.Kernels.Launches[Index];
+  const auto Given = [&](const ExprText &Text) {
+    return Text.empty() ? std::nullopt
+                        : std::optional(toReal(
+                              evaluate(Text, merged(Values, Constants))));
+  };
+  const Tolerance Allowed{Given(L.RelativeTolerance),
+                          Given(L.AbsoluteTolerance)};
+  prepare(V);
+  const auto Expected = Truth->expected(Index, Values, V.Shape);
+  const double Milliseconds = launchChecked(V);
+  for (std::size_t I = 0; I < Expected.size(); ++I) {
+    const ArgumentShape &A = V.Shape.Arguments[I];
+    if (!A.isCompared())
+      continue;
+    const std::string Mismatch = findMismatch(
+        A.Spec->Name, *A.Type, Expected[I], V.Data->read(I), Allowed);
+    if (!Mismatch.empty())
+      throw VariantFailure(Status::Wrong, Workloads.size() > 1
+                                              ? L.Kernel + ": " + Mismatch
+                                              : Mismatch);
+  }
+  return Milliseconds;
+}
+
+void Bench::time(const Request &Job, const std::vector<Variant> &Variants,
+                 std::optional<double> FirstMs, Measurement &Result) {
+  int CoolDowns = 0;
+  const auto RunOnce = [&] {
+    double Total = 0;
+    for (const Variant &V : Variants) {
+      V.Data->restore(false);
+      while (launch(V), Latest.Throttled && CoolDowns++ < MostCoolDowns) {
+        std::this_thread::sleep_for(CoolDown);
+        V.Data->restore(false);
+      }
+      Total += Latest.Milliseconds;
+    }
+    return Total;
+  };
+  for (const Variant &V : Variants)
+    prepare(V);
+  // The notice of a new stage wakes the tuner, which should be over before a
+  // launch starts.
+  Guard.enter(Stage::Run);
+  if (Job.Time == Request::Timer::Burst) {
+    Result.TimeMs.Median = sampleBurst(RunOnce);
+  } else {
+    const Timing Taken = sampleTime(
+        RunOnce,
+        {Job.RivalMs, Latest.Throttled ? std::nullopt : FirstMs, Work.Precise});
+    Result.TimeMs = Taken.TimeMs;
+    Result.Samples = Taken.Samples;
+    Result.Rough = Taken.Rough;
+  }
+  Result.ClockMhz = Latest.ClockMhz;
+}
+
+void Bench::tryVariant(const Request &Job, Reply &Out) {
+  Measurement &Result = Out.Result;
+  Stopwatch Clock;
+  double *Spent = &Result.CompileSeconds;
+  // A stage that fails has cost time too.
+  const std::shared_ptr<void> Charge(nullptr,
+                                     [&](void *) { *Spent = Clock.lap(); });
+
+  std::vector<Variant> Variants;
+  for (const Launch &L : Work.Kernels.Launches) {
+    const std::size_t I = Variants.size();
+    const Variant &V = Variants.emplace_back(
+        compile(I, Job.Values, L.Entry, L.Code,
+                I < Job.Binaries.size() ? Job.Binaries[I] : ""));
+    const Resources Usage = V.Binary.Code->resources();
+    addUsage(Result.Usage, Usage);
+    if (const std::string Why =
+            whyCannotLaunch(Work.Target, Usage, V.Shape.Threads);
+        !Why.empty())
+      throw VariantFailure(Status::LaunchFailed, Why);
+    if (Job.Time == Request::Timer::None)
+      Out.Identity = digest(
+          Out.Identity + identityOf(V.Binary, V.Shape) +
+          (L.Answer.OnHost ? instantiate(L.Answer.Code.Text,
+                                         Work.Kernels.Parameters, Job.Values)
+                           : ""));
+    if (!Job.Verify && Job.Time == Request::Timer::None)
+      Out.Binaries.push_back(V.Binary.Binary);
+  }
+
+  *std::exchange(Spent, &Result.VerifySeconds) = Clock.lap();
+  std::optional<double> FirstMs;
+  for (std::size_t I = 0; Job.Verify && I < Variants.size(); ++I)
+    FirstMs = FirstMs.value_or(0) + verify(I, Job.Values, Variants[I]);
+
+  *std::exchange(Spent, &Result.RunSeconds) = Clock.lap();
+  if (Job.Time != Request::Timer::None)
+    time(Job, Variants, FirstMs, Result);
+  else
+    Result.TimeMs.Median = FirstMs.value_or(0);
+}
+
+} // namespace pragmatune

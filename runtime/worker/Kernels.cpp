@@ -1,0 +1,80 @@
+#include "runtime/worker/Kernels.h"
+
+#include "runtime/plan/Variant.h"
+#include "runtime/support/Text.h"
+#include "runtime/worker/BinaryCache.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace pragmatune {
+
+namespace {
+
+/// More than a batch of variants, or the finalists of several kernels.
+constexpr std::size_t MostHeld = 96;
+
+std::string keyOf(const Assignment &Work, const CompileJob &Job) {
+  const DeviceInfo &Info = Work.Target;
+  const std::string_view Gap("\0", 1);
+  return digest(fmt::format(
+      "{}",
+      fmt::join(
+          std::vector<std::string>{
+              PRAGMATUNE_VERSION, Info.Name, Info.Architecture, Info.Driver,
+              Work.Options.Compiler,
+              fmt::format("{} {} {}", Info.WarpSize, Work.Options.Sanitize,
+                          static_cast<int>(Job.Dialect)),
+              Job.Entry, Job.Code.Name, Job.Code.Text,
+              fmt::format("{}\n{}", fmt::join(Job.Code.Flags, Gap),
+                          fmt::join(Job.Symbols, Gap))},
+          Gap)));
+}
+
+} // namespace
+
+CompileJob compileJob(const Plan &P, const Launch &L, const SourceText &Entry,
+                      const Source &Code, const Config &Values) {
+  CompileJob Job{
+      L.Dialect,
+      {Code.Name, instantiate(Code.Text, P.Parameters, Values), Code.Flags},
+      instantiate(Entry, P.Parameters, Values)};
+  for (const Argument &A : L.Arguments) {
+    // A reference kernel need not use the symbols.
+    const std::string Bare = A.Name.substr(A.Name.rfind(':') + 1);
+    if (A.How == Passing::Symbol &&
+        (&Code == &L.Code || Code.Text.find(Bare) != Code.Text.npos))
+      Job.Symbols.push_back(A.Name);
+  }
+  return Job;
+}
+
+Kernels::Compiled Kernels::get(const Assignment &Work, const CompileJob &Job,
+                               const std::string &Binary) {
+  Compiled New{keyOf(Work, Job), nullptr, Binary};
+  if (const auto Found = std::ranges::find(Held, New.Key, &Compiled::Key);
+      Found != Held.end()) {
+    Held.splice(Held.begin(), Held, Found);
+    return Held.front();
+  }
+
+  Guard.enter(Stage::Compile, Work.CompileSeconds);
+  // `--keep` wants the compiler's log.
+  if (New.Binary.empty() && Work.KeepDirectory.empty())
+    New.Binary = findBinary(New.Key).value_or("");
+  if (!New.Binary.empty()) {
+    New.Code = Target.load(New.Binary);
+  } else {
+    New.Code = Target.compile(Job);
+    New.Binary = New.Code->save();
+    if (!New.Binary.empty())
+      keepBinary(New.Key, New.Binary);
+  }
+  Held.push_front(New);
+  if (Held.size() > MostHeld)
+    Held.pop_back();
+  return New;
+}
+
+} // namespace pragmatune

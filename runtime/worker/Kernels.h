@@ -1,0 +1,42 @@
+// A worker's compiled kernels. Configurations that give the same source share
+// one, whatever their launch or problem size.
+
+#ifndef PRAGMATUNE_RUNTIME_WORKER_KERNELS_H
+#define PRAGMATUNE_RUNTIME_WORKER_KERNELS_H
+
+#include "runtime/worker/Watchdog.h"
+
+#include <list>
+
+namespace pragmatune {
+
+/// Entry and Code are L's own, or those of its reference.
+CompileJob compileJob(const Plan &P, const Launch &L, const SourceText &Entry,
+                      const Source &Code, const Config &Values);
+
+class Kernels {
+public:
+  Kernels(Device &Target, Watchdog &Guard) : Target(Target), Guard(Guard) {}
+
+  struct Compiled {
+    std::string Key;
+    std::shared_ptr<Kernel> Code;
+    /// Kernel::save.
+    std::string Binary;
+  };
+
+  /// Binary, unless empty, is what another worker made of Job. Throws
+  /// VariantFailure.
+  Compiled get(const Assignment &Work, const CompileJob &Job,
+               const std::string &Binary = "");
+
+private:
+  Device &Target;
+  Watchdog &Guard;
+  /// The most recently used first.
+  std::list<Compiled> Held;
+};
+
+} // namespace pragmatune
+
+#endif

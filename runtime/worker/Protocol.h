@@ -1,0 +1,80 @@
+// What the tuner and its workers say to each other. Both ends are one program,
+// so the encoding is no stored format.
+
+#ifndef PRAGMATUNE_RUNTIME_WORKER_PROTOCOL_H
+#define PRAGMATUNE_RUNTIME_WORKER_PROTOCOL_H
+
+#include "runtime/backend/Backend.h"
+#include "runtime/plan/Value.h"
+
+namespace pragmatune {
+
+/// One plan at one size on one device.
+struct Assignment {
+  Plan Kernels;
+  Problem Size;
+  DeviceInfo Target;
+  DeviceOptions Options;
+  /// A file for the default configuration's answer, which all workers share.
+  std::string AnswerPath;
+  /// `--keep`.
+  std::string KeepDirectory;
+  double CompileSeconds = 0;
+  bool Precise = false;
+};
+
+struct Request {
+  enum class Kind {
+    /// Lists the devices of the back end named Subject.
+    Enumerate,
+    /// Writes the file of the answer.
+    Answer,
+    /// Compiles Values, and then does what Verify and Time say.
+    Try
+  };
+  enum class Timer { None, Estimate, Burst };
+
+  Kind What = Kind::Try;
+  std::string Subject;
+  /// Holds for this request and all that follow.
+  std::optional<Assignment> Work;
+  Config Values;
+  /// Another worker's Reply::Binaries for Values.
+  std::vector<std::string> Binaries;
+  bool Verify = false;
+  Timer Time = Timer::None;
+  double TimeoutSeconds = 0;
+  std::optional<double> RivalMs;
+};
+
+/// What a worker is doing, and so who is to blame if it dies.
+enum class Stage { Prepare, Compile, Reference, Run };
+
+struct Reply {
+  /// Where set, this is a notice, and the reply is still to come.
+  std::optional<Stage> Entered;
+  /// An error that ends the run.
+  std::string Fatal;
+  Measurement Result;
+  /// The worker's memory or context may be damaged, so it must be replaced.
+  bool Tainted = false;
+  /// The worker died while it was not running this configuration.
+  bool DiedBetweenRuns = false;
+  /// For a request that only compiles: one for each launch, or empty ones.
+  std::vector<std::string> Binaries;
+  /// Equal for configurations that run the same code in the same way.
+  std::string Identity;
+  std::vector<std::string> Warnings;
+  std::vector<DeviceInfo> Devices;
+};
+
+/// Sending to a closed socket does nothing, and receiving from one gives
+/// nothing.
+void sendMessage(int Socket, const Request &Message);
+void sendMessage(int Socket, const Reply &Message);
+std::optional<Request> receiveRequest(int Socket);
+std::optional<Reply> receiveReply(int Socket);
+
+} // namespace pragmatune
+
+#endif

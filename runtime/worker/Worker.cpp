@@ -1,0 +1,171 @@
+#include "runtime/worker/Worker.h"
+
+#include "runtime/support/Process.h"
+#include "runtime/worker/Bench.h"
+
+#include <csignal>
+#include <cstring>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <utility>
+
+namespace pragmatune {
+
+namespace {
+
+constexpr std::string_view WorkerFlag = "--internal-worker";
+
+/// The end of what a worker printed, which may say why it died.
+std::string lastWords(const Descriptor &Output) {
+  constexpr off_t Most = 4000;
+  lseek(Output.get(),
+        std::max<off_t>(lseek(Output.get(), 0, SEEK_END) - Most, 0), SEEK_SET);
+  std::string Text = Output.readAll();
+  Text.erase(Text.find_last_not_of(" \n") + 1);
+  return Text.empty() ? "" : "\n" + Text;
+}
+
+/// A compiler's own children would outlive a worker that was simply killed.
+void dieWithTuner() {
+  const int Orphaned = SIGRTMIN + 3;
+  if (setpgid(0, 0) == 0 &&
+      std::signal(Orphaned, [](int) { kill(0, SIGKILL); }) != SIG_ERR)
+    prctl(PR_SET_PDEATHSIG, Orphaned);
+  std::signal(SIGALRM, SIG_DFL);
+  sigset_t None;
+  sigemptyset(&None);
+  sigprocmask(SIG_SETMASK, &None, nullptr);
+}
+
+} // namespace
+
+Descriptor createMemoryFile() {
+  Descriptor File(memfd_create("pragmatune", MFD_CLOEXEC));
+  if (File.get() < 0)
+    fail("cannot create a file in memory: {}", std::strerror(errno));
+  return File;
+}
+
+Worker::Worker(bool InProcess) {
+  if (InProcess) {
+    Local = std::make_unique<Bench>(-1);
+    return;
+  }
+  int Ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
+    fail("cannot start a worker: {}", std::strerror(errno));
+  Socket = Descriptor(Ends[0]);
+  const Descriptor Theirs(Ends[1]);
+  Output = createMemoryFile();
+  fcntl(Output.get(), F_SETFL, O_APPEND);
+  Process = startProcess(
+      {"/proc/self/exe", std::string(WorkerFlag), std::to_string(Theirs.get())},
+      {"TMPDIR=" + Scratch.path().string()}, Output.get(), Theirs.get());
+}
+
+Worker::~Worker() { stop(); }
+
+int Worker::stop() {
+  if (Process < 0)
+    return 0;
+  // It may not lead its own group yet.
+  kill(-Process, SIGKILL);
+  kill(Process, SIGKILL);
+  return waitForProcess(std::exchange(Process, -1));
+}
+
+void Worker::send(const Request &Job) {
+  if (Local) {
+    LocalReply = Local->handle(Job);
+    return;
+  }
+  Current = Stage::Prepare;
+  TimeoutSeconds = Job.TimeoutSeconds;
+  if (Job.Work)
+    CompileSeconds = Job.Work->CompileSeconds;
+  if (ftruncate(Output.get(), 0) != 0)
+    fail("cannot clear a worker's output: {}", std::strerror(errno));
+  sendMessage(Socket.get(), Job);
+}
+
+std::optional<Reply> Worker::receive() {
+  if (Local)
+    return LocalReply;
+  std::optional<Reply> Message = receiveReply(Socket.get());
+  if (!Message)
+    return explainDeath();
+  if (!Message->Entered)
+    return Message;
+  Current = *Message->Entered;
+  return std::nullopt;
+}
+
+Reply Worker::explainDeath() {
+  const int Ending = stop();
+  const bool Late = WIFSIGNALED(Ending) && WTERMSIG(Ending) == SIGALRM;
+  const std::string Cause =
+      (WIFSIGNALED(Ending)
+           ? fmt::format("signal {} ({})", WTERMSIG(Ending),
+                         strsignal(WTERMSIG(Ending)))
+           : fmt::format("exit status {}", WEXITSTATUS(Ending))) +
+      lastWords(Output);
+
+  Reply Death{.Tainted = true,
+              .DiedBetweenRuns = !Late && Current != Stage::Run};
+  Measurement &Result = Death.Result;
+  Result.TimeoutSeconds = TimeoutSeconds;
+  switch (Current) {
+  case Stage::Run:
+    Result.Outcome = Late ? Status::Timeout : Status::Crashed;
+    Result.Message =
+        Late ? fmt::format("a launch took more than {:g} s", TimeoutSeconds)
+             : "it ended with " + Cause;
+    Result.RunSeconds = Late ? TimeoutSeconds : 0;
+    break;
+  case Stage::Compile:
+    Result.Outcome = Status::CompileFailed;
+    Result.Message =
+        Late ? fmt::format("compiling took more than {:g} s", CompileSeconds)
+             : "the compiler ended with " + Cause;
+    Result.CompileSeconds = Late ? CompileSeconds : 0;
+    break;
+  case Stage::Reference:
+    Death.Fatal = Late ? fmt::format("the reference took more than {:g} s",
+                                     Watchdog::LongSeconds)
+                       : "the reference crashed, with " + Cause;
+    break;
+  case Stage::Prepare:
+    Death.Fatal =
+        Late ? fmt::format("the device did not answer in {:g} s",
+                           Watchdog::LongSeconds)
+             : "a worker that was preparing the device ended with " + Cause;
+    break;
+  }
+  return Death;
+}
+
+void serveIfWorker(int Argc, char **Argv) {
+  if (Argc != 3 || Argv[1] != WorkerFlag)
+    return;
+  const int Socket = std::stoi(Argv[2]);
+  fcntl(Socket, F_SETFD, FD_CLOEXEC);
+  prctl(PR_SET_NAME, "pragmatune-work");
+  dieWithTuner();
+  // Crashing variants are routine, and must not fill the disk with cores.
+  const rlimit NoCore{};
+  setrlimit(RLIMIT_CORE, &NoCore);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  Bench Inside(Socket);
+  while (const std::optional<Request> Job = receiveRequest(Socket))
+    sendMessage(Socket, Inside.handle(*Job));
+  // A driver's exit handlers may hang.
+  _exit(0);
+}
+
+} // namespace pragmatune

@@ -1,0 +1,56 @@
+#ifndef PRAGMATUNE_RUNTIME_WORKER_WORKLOAD_H
+#define PRAGMATUNE_RUNTIME_WORKER_WORKLOAD_H
+
+#include "runtime/measure/Elements.h"
+#include "runtime/measure/Shape.h"
+
+namespace pragmatune {
+
+/// The arguments of one launch, on the device. They stay there from one variant
+/// to the next unless their shape changes.
+class Workload {
+public:
+  Workload(Device &Target, const DeviceInfo &Info)
+      : Target(Target), Info(Info) {}
+
+  /// Throws Error where the arguments cannot be made or do not fit.
+  void prepare(const LaunchShape &Shape);
+  /// Sets those of the symbols that Job names.
+  void setSymbols(Kernel &Code, const CompileJob &Job) const;
+  /// Puts back what a launch may have changed. Write-only buffers matter only
+  /// to a check.
+  void restore(bool WriteOnlyToo);
+  std::span<const KernelArgument> arguments() const { return Passed; }
+
+  /// What a launch did to memory that it must not write, or else "".
+  std::string findDamage();
+  std::span<const std::byte> initial(std::size_t Argument) const {
+    return Slots[Argument].Initial;
+  }
+  /// A buffer as it is now. It is valid until the next call.
+  std::span<const std::byte> read(std::size_t Argument);
+
+private:
+  struct Slot {
+    ArgumentShape Shape;
+    Bytes Initial, Before, After;
+    std::unique_ptr<Memory> Live;
+    /// A copy of Live as it starts, for a buffer that the kernel writes.
+    std::unique_ptr<Memory> Pristine;
+  };
+
+  void checkFits(const LaunchShape &Shape) const;
+  Slot makeSlot(const ArgumentShape &Shape) const;
+  std::optional<std::size_t> findChange(const Slot &S, std::size_t Offset,
+                                        std::span<const std::byte> Original);
+
+  Device &Target;
+  const DeviceInfo &Info;
+  std::vector<Slot> Slots;
+  std::vector<KernelArgument> Passed;
+  Bytes Staging;
+};
+
+} // namespace pragmatune
+
+#endif
