@@ -1,0 +1,48 @@
+#include "runtime/support/Interrupt.h"
+
+#include <csignal>
+#include <fmt/core.h>
+
+namespace pragmatune {
+namespace {
+
+volatile std::sig_atomic_t Caught = 0;
+
+class Handler {
+public:
+  explicit Handler(int Signal) : Signal(Signal) {
+    struct sigaction Note{};
+    Note.sa_handler = [](int Number) { Caught = Number; };
+    Note.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    sigaction(Signal, &Note, &Before);
+  }
+  Handler(const Handler &) = delete;
+  Handler &operator=(const Handler &) = delete;
+  ~Handler() { sigaction(Signal, &Before, nullptr); }
+
+private:
+  int Signal;
+  struct sigaction Before{};
+};
+
+} // namespace
+
+void stopIfInterrupted() {
+  if (Caught)
+    throw Interrupted();
+}
+
+void runInterruptibly(const std::function<void()> &Work,
+                      std::string_view Farewell) {
+  try {
+    const Handler Keyboard(SIGINT), Termination(SIGTERM);
+    Work();
+    stopIfInterrupted();
+  } catch (const Interrupted &) {
+    fmt::print(stderr, "{}\n", Farewell);
+    std::signal(Caught, SIG_DFL);
+    std::raise(Caught);
+  }
+}
+
+} // namespace pragmatune

@@ -1,0 +1,23 @@
+#ifndef PRAGMATUNE_SUPPORT_INTERRUPT_H
+#define PRAGMATUNE_SUPPORT_INTERRUPT_H
+
+#include <exception>
+#include <functional>
+#include <string_view>
+
+namespace pragmatune {
+
+class Interrupted : public std::exception {};
+
+/// Throws Interrupted if a signal has asked runInterruptibly to stop.
+void stopIfInterrupted();
+
+/// Runs Work so that Ctrl-C and SIGTERM unwind it. It then prints Farewell, and
+/// the program dies of that signal, as a shell expects. A second signal ends it
+/// at once.
+void runInterruptibly(const std::function<void()> &Work,
+                      std::string_view Farewell);
+
+} // namespace pragmatune
+
+#endif // PRAGMATUNE_SUPPORT_INTERRUPT_H

@@ -1,0 +1,43 @@
+#include <pragmatune/Harness.h>
+
+#include "runtime/support/Text.h"
+#include "runtime/tune/Tune.h"
+#include "runtime/worker/Worker.h"
+
+#include <set>
+
+namespace pragmatune {
+namespace {
+
+void printNextSteps(const std::vector<TuneResult> &Results) {
+  std::set<std::string> Files;
+  for (const TuneResult &R : Results)
+    Files.insert(R.Kernels->Files.begin(), R.Kernels->Files.end());
+  for (const std::string &File : Files)
+    fmt::print("Next: take {0} to the source, and run there: pragmatune "
+               "rewrite {1} --results {0} -i\n",
+               shellQuote(tunedPath(File).string()), shellQuote(File));
+}
+
+} // namespace
+
+int runHarness(const std::vector<Plan> &Plans, int Argc, char **Argv) {
+  serveIfWorker(Argc, Argv);
+  const std::string Name = std::filesystem::path(Argv[0]).filename();
+  TuneOptions Options;
+  Command Program{.Name = Name,
+                  .Summary = "Tunes the kernels that are built into it.",
+                  .Example = "./" + Name + " --budget 100",
+                  .Run = [&] {
+                    const std::vector<TuneResult> Results =
+                        tune(Plans, Options);
+                    if (!Options.Run.AsJson)
+                      printNextSteps(Results);
+                    return 0;
+                  }};
+  Options.addTo(Program);
+  return runCommandLine(Program, {}, "pragmatune " PRAGMATUNE_VERSION, Argc,
+                        Argv);
+}
+
+} // namespace pragmatune

@@ -1,0 +1,41 @@
+#ifndef PRAGMATUNE_TUNE_OBJECTIVE_H
+#define PRAGMATUNE_TUNE_OBJECTIVE_H
+
+#include "runtime/plan/Expr.h"
+
+namespace pragmatune {
+
+/// A figure that follows from a time.
+struct Figure {
+  /// As in JSON, and as in a table.
+  std::string Key, Heading;
+  /// Absent where its expression has no value.
+  std::optional<double> Amount;
+};
+
+/// What a plan makes of a time, at one size on one device.
+class Objective {
+public:
+  Objective(const Plan &P, Bindings Constants)
+      : Kernels(P), Constants(std::move(Constants)) {}
+
+  /// Whether less time is all that counts.
+  bool isTime() const { return Kernels.Objective.empty(); }
+  /// The value of `minimize` or `maximize`, or else the time.
+  double value(const Config &Values, double TimeMs) const;
+  /// The value, negated for `maximize`. Infinite where it is no number.
+  double cost(const Config &Values, double TimeMs) const;
+
+  /// GFLOP/s, GB/s and the metrics, as far as the plan has them.
+  std::vector<Figure> figures(const Config &Values, double TimeMs) const;
+
+private:
+  Bindings names(const Config &Values, double TimeMs) const;
+
+  const Plan &Kernels;
+  Bindings Constants;
+};
+
+} // namespace pragmatune
+
+#endif // PRAGMATUNE_TUNE_OBJECTIVE_H

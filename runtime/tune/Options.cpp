@@ -1,0 +1,81 @@
+#include "runtime/tune/Options.h"
+
+namespace pragmatune {
+
+void RunOptions::addTo(Command &C) {
+  C.Options.insert(
+      C.Options.end(),
+      {{"--device", "ID",
+        "cuda:N, hip:N, opencl:N or cpu (default: the best that runs the "
+        "kernel)",
+        &Device},
+       {"--kernel", "NAME", "Only this kernel; may be repeated", &Kernels},
+       {"--problem", "NAME=N", "Use this problem size instead of the source's",
+        &Problems},
+       {"--set", "NAME=V", "Pin a tunable; may be repeated", &Settings},
+       {"--budget", "N", "The most configurations, the default included",
+        &Budget},
+       {"--timeout", "S", "The most seconds for one launch", &Timeout},
+       {"--compile-timeout", "S",
+        "The most seconds for compiling one variant (default: 120)",
+        &CompileTimeout},
+       {"--seed", "N", "Seeds the choice of configurations (default: 0)",
+        &Seed},
+       {"-j,--jobs", "N", "Variants compiled at once (default: one a core)",
+        &Jobs},
+       {.Names = "--compiler",
+        .ValueName = "NAME",
+        .Help = "Compile CUDA or HIP with this, and not at run time",
+        .Target = &Compiler,
+        .Choices = {"nvcc", "hipcc", "clang"}},
+       {"--json", "", "Print JSON", &AsJson}});
+}
+
+void TuneOptions::addTo(Command &C) {
+  Run.addTo(C);
+  C.Options.insert(
+      C.Options.end(),
+      {{"--strategy", "NAME",
+        "auto (the default), exhaustive, random, bayes, genetic, annealing, "
+        "pso or local",
+        &Strategy},
+       {"--time-limit", "S", "Stop searching after so many seconds",
+        &TimeLimit},
+       {.Names = "--prior",
+        .ValueName = "DATA",
+        .Help = "Recorded measurements that guide the search",
+        .Target = &Priors,
+        .Greedy = true},
+       {"--store", "FILE",
+        "Where measurements are kept (default: .pragmatune/results.db)",
+        &Store},
+       {"--fresh", "", "Measure again what the store holds", &Fresh},
+       {"--precise", "", "Time slow variants as carefully as fast ones",
+        &Precise},
+       {.Names = "--cache",
+        .ValueName = "STATE",
+        .Help = "Whether a GPU's cache is flushed before each launch (default: "
+                "warm)",
+        .Target = &Cache,
+        .Choices = {"warm", "cold"}},
+       {"--top", "N", "Rows in the table (default: 5)", &Top},
+       {"--timings", "", "Show where the time went", &Timings}});
+}
+
+void CheckOptions::addTo(Command &C) {
+  Run.addTo(C);
+  C.Options.insert(
+      C.Options.end(),
+      {{"--keep", "DIR", "Keep each variant's source and compiler log here",
+        &Keep},
+       {"--sanitize", "",
+        "Name the line of an out-of-bounds access (with --device cpu)",
+        &Sanitize},
+       {.Names = "--arch",
+        .ValueName = "NAME",
+        .Help = "Only compile, as for sm_90 or gfx90a, and list resource use",
+        .Target = &Architecture,
+        .Excludes = {"--device", "--sanitize"}}});
+}
+
+} // namespace pragmatune

@@ -1,0 +1,148 @@
+#include "runtime/tune/Report.h"
+
+#include "runtime/plan/Variant.h"
+#include "runtime/support/Text.h"
+#include "runtime/tune/Format.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace pragmatune {
+namespace {
+
+using Row = std::vector<std::string>;
+
+Row headings(const TuneResult &R) {
+  Row Cells{""};
+  for (const Parameter &Param : R.Kernels->Parameters)
+    Cells.push_back(Param.Name);
+  Cells.insert(Cells.end(), {"time (ms)", "±", "speed-up"});
+  for (const Figure &F : R.Default.Figures)
+    Cells.push_back(F.Heading);
+  if (R.Default.Score)
+    Cells.emplace_back(R.Kernels->Maximize ? "maximize" : "minimize");
+  return Cells;
+}
+
+Row row(const TuneResult &R, std::string Label, const Placing &P) {
+  Row Cells{std::move(Label)};
+  for (const Parameter &Param : R.Kernels->Parameters)
+    Cells.push_back(toString(P.Values.at(Param.Name)));
+  const Estimate &Time = P.TimeMs;
+  Cells.push_back(formatFigure(Time.Median));
+  Cells.push_back(
+      P.Rough || Time.Median <= 0
+          ? "rough"
+          : fmt::format("{:.1f}%", 50 * (Time.High - Time.Low) / Time.Median));
+  Cells.push_back(fmt::format("{:.2f}x", P.SpeedUp.Median));
+  for (const Figure &Wanted : R.Default.Figures) {
+    const auto Own = std::ranges::find(P.Figures, Wanted.Key, &Figure::Key);
+    const std::optional<double> Amount =
+        Own == P.Figures.end() ? std::nullopt : Own->Amount;
+    Cells.push_back(Amount ? formatFigure(*Amount) : "-");
+  }
+  if (P.Score)
+    Cells.push_back(formatFigure(*P.Score));
+  return Cells;
+}
+
+std::string table(const TuneResult &R) {
+  std::vector<Row> Rows{headings(R)};
+  bool HasDefault = false;
+  for (const Placing &P : R.Ranking) {
+    const bool IsDefault = P.Values == R.Default.Values;
+    HasDefault |= IsDefault;
+    Rows.push_back(row(
+        R, fmt::format("{}{}", Rows.size(), IsDefault ? " default" : ""), P));
+  }
+  if (!HasDefault)
+    Rows.push_back(row(R, "default", R.Default));
+  return formatTable(Rows, "lr");
+}
+
+std::string verdict(const TuneResult &R) {
+  const Placing &Best = R.Ranking[0];
+  if (Best.Values == R.Default.Values)
+    return R.WithinNoise
+               ? "The default stays: nothing beats it by more than noise."
+               : "The default stays: nothing beats it.";
+  return fmt::format(
+      "Best: {}, {:.2f}x the default's speed (95% interval {:.2f} to {:.2f}).",
+      describe(R.Kernels->Parameters, Best.Values), Best.SpeedUp.Median,
+      Best.SpeedUp.Low, Best.SpeedUp.High);
+}
+
+std::string timings(const Timings &Spent) {
+  const auto Line = [](std::string Stage, double Seconds) {
+    return Row{std::move(Stage), fmt::format("{:.2f} s", Seconds)};
+  };
+  return formatTable(
+      {Line("inputs and reference", Spent.Answer), Line("search", Spent.Search),
+       Line("  compiling, over all workers", Spent.Compile),
+       Line("  verifying, over all workers", Spent.Verify),
+       Line("  timing", Spent.Run), Line("finals", Spent.Finals)},
+      "lr");
+}
+
+Json toJson(const TuneResult &R, const Placing &P) {
+  Json Object{{"config", toJson(R.Kernels->Parameters, P.Values)},
+              {"time_ms", P.TimeMs.Median},
+              {"interval_ms", {P.TimeMs.Low, P.TimeMs.High}},
+              {"speedup", P.SpeedUp.Median}};
+  if (P.Final)
+    Object["speedup_interval"] = {P.SpeedUp.Low, P.SpeedUp.High};
+  if (P.Rough)
+    Object["rough"] = true;
+  if (P.Score)
+    Object["objective"] = *P.Score;
+  Object["metrics"] = Json::object();
+  for (const Figure &F : P.Figures)
+    Object["metrics"][F.Key] = F.Amount ? Json(*F.Amount) : Json();
+  addToJson(Object, P.Usage);
+  return Object;
+}
+
+} // namespace
+
+void printResult(const TuneResult &R, bool WithTimings) {
+  fmt::print("{}\n{}{}\n", R.Title, table(R), verdict(R));
+  fmt::print("{} measured, {} reused: {}. Stopped: {}.\n", R.Measured, R.Reused,
+             formatCounts(R.Counts), R.Stop);
+  for (const Failure &F : R.Examples)
+    fmt::print("  {}, such as {}: {}\n", toString(F.Outcome),
+               describe(R.Kernels->Parameters, F.Values), gist(F.Message));
+  if (WithTimings)
+    fmt::print("Where the time went:\n{}", timings(R.Spent));
+  fmt::print("\n");
+  std::fflush(stdout);
+}
+
+void printResultsAsJson(const std::vector<TuneResult> &Results) {
+  Json All = Json::array();
+  for (const TuneResult &R : Results) {
+    Json Top = Json::array();
+    for (const Placing &P : R.Ranking)
+      Top.push_back(toJson(R, P));
+    All.push_back({{"kernel", R.Tuned.Kernel},
+                   {"device", R.Tuned.Device},
+                   {"architecture", R.Tuned.Architecture},
+                   {"problem", toJson(R.Tuned.Size)},
+                   {"best", Top[0]},
+                   {"default", toJson(R, R.Default)},
+                   {"top", Top},
+                   {"measured", R.Measured},
+                   {"reused", R.Reused},
+                   {"counts", toJson(R.Counts)},
+                   {"seconds",
+                    {{"reference", R.Spent.Answer},
+                     {"search", R.Spent.Search},
+                     {"compile", R.Spent.Compile},
+                     {"verify", R.Spent.Verify},
+                     {"time", R.Spent.Run},
+                     {"finals", R.Spent.Finals}}}});
+  }
+  printJson({{"results", All}});
+}
+
+} // namespace pragmatune

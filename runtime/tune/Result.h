@@ -1,0 +1,61 @@
+// What came of tuning one plan at one size.
+
+#ifndef PRAGMATUNE_TUNE_RESULT_H
+#define PRAGMATUNE_TUNE_RESULT_H
+
+#include "runtime/measure/Measurement.h"
+#include "runtime/store/TunedFile.h"
+#include "runtime/tune/Objective.h"
+
+namespace pragmatune {
+
+/// A verified configuration.
+struct Placing {
+  Config Values;
+  Estimate TimeMs;
+  /// The value of `minimize` or `maximize`, where the plan has one.
+  std::optional<double> Score;
+  /// The default's time over this one's.
+  Estimate SpeedUp;
+  /// It was timed in the finals. Otherwise its time is the search's.
+  bool Final = false, Rough = false;
+  Resources Usage;
+  std::vector<Figure> Figures;
+};
+
+using StatusCounts = std::array<std::size_t, StatusNames.size()>;
+
+struct Failure {
+  Config Values;
+  Status Outcome;
+  std::string Message;
+};
+
+/// Seconds. The stages of the search are summed over the workers.
+struct Timings {
+  double Answer = 0, Search = 0, Finals = 0;
+  double Compile = 0, Verify = 0, Run = 0;
+};
+
+struct TuneResult {
+  const Plan *Kernels = nullptr;
+  std::string Title;
+  /// What goes into the tuned file.
+  TunedResult Tuned;
+  /// The winner first, then the other finalists, and then the best of the rest.
+  std::vector<Placing> Ranking;
+  Placing Default;
+  /// Another looked better than the default, but by no more than noise.
+  bool WithinNoise = false;
+  std::size_t Measured = 0, Reused = 0;
+  StatusCounts Counts{};
+  /// The first of each kind.
+  std::vector<Failure> Examples;
+  /// Why the search ended.
+  std::string Stop;
+  Timings Spent;
+};
+
+} // namespace pragmatune
+
+#endif // PRAGMATUNE_TUNE_RESULT_H

@@ -1,0 +1,273 @@
+// The search of a SizeRun. Its finals are in SizeRunFinals.cpp.
+
+#include "runtime/tune/SizeRun.h"
+
+#include "runtime/measure/Shape.h"
+#include "runtime/plan/Variant.h"
+#include "runtime/recording/Recording.h"
+#include "runtime/support/Text.h"
+#include "runtime/tune/Format.h"
+#include "runtime/tune/Guidance.h"
+#include "runtime/tune/PlanSpace.h"
+#include "runtime/tune/Progress.h"
+
+#include <algorithm>
+
+namespace pragmatune {
+namespace {
+
+/// Include paths and definitions are left out: what they change is in the
+/// fingerprint.
+std::string compilerKey(const Plan &P, const std::string &Compiler) {
+  std::string Key = Compiler.empty() ? "default" : Compiler;
+  for (const Launch &L : P.Launches)
+    for (std::size_t I = 0; I < L.Code.Flags.size(); ++I) {
+      const std::string &Flag = L.Code.Flags[I];
+      if (Flag == "-I" || Flag == "-D" || Flag == "-U" || Flag == "-isystem")
+        ++I;
+      else if (!Flag.starts_with("-I") && !Flag.starts_with("-D") &&
+               !Flag.starts_with("-U") && !Flag.starts_with("-isystem"))
+        Key += " " + Flag;
+    }
+  return Key;
+}
+
+Study studyOf(const Task &T, const Problem &Size, const TuneOptions &Options) {
+  return {.Kernel = T.Kernels->Name,
+          .Fingerprint = T.Kernels->Fingerprint,
+          .Device = T.Target.Name,
+          .Architecture = T.Target.Architecture,
+          .Driver = T.Target.Driver,
+          .Compiler = compilerKey(*T.Kernels, Options.Run.Compiler),
+          .Method = Options.Cache == "cold" ? "cold" : "warm",
+          .Size = Size};
+}
+
+Assignment assignmentOf(const Task &T, const Problem &Size,
+                        const TuneOptions &Options) {
+  Assignment Work = T.assignment(Size, Options.Run);
+  Work.Options.ColdCache = Options.Cache == "cold";
+  Work.Precise = Options.Precise;
+  return Work;
+}
+
+class DeviceEvaluator : public Evaluator {
+public:
+  std::size_t capacity() const override { return Capacity; }
+  void submit(const Config &Values) override { Workers->submit(Values); }
+  double seconds() const override { return Clock.seconds(); }
+
+  std::optional<Trial> wait() override {
+    while (!Limit || seconds() < *Limit) {
+      Bar->tick();
+      if (std::optional<Pipeline::Done> Done = Workers->poll())
+        return Judge(std::move(Done->Values), std::move(Done->Result));
+    }
+    return std::nullopt;
+  }
+
+  Pipeline *Workers = nullptr;
+  Progress *Bar = nullptr;
+  std::size_t Capacity = 1;
+  std::optional<double> Limit;
+  std::function<Trial(Config, Measurement)> Judge;
+  Stopwatch Clock;
+};
+
+std::optional<std::size_t> expectedTotal(const SpaceSize &Size,
+                                         const SearchLimits &Limits,
+                                         bool DefaultOutside) {
+  constexpr long double Endless = 1e9;
+  const long double Total = std::min<long double>(
+      Size.Count + DefaultOutside, Limits.Budget.value_or(Endless));
+  if (Total >= Endless)
+    return std::nullopt;
+  return static_cast<std::size_t>(Total);
+}
+
+} // namespace
+
+SizeRun::SizeRun(const Task &T, std::size_t SizeIndex,
+                 const TuneOptions &Options, Store &Measured, Pipeline &Workers)
+    : Job(T), SizeIndex(SizeIndex), Domain(T.Domains[SizeIndex]),
+      Options(Options), Measured(Measured), Workers(Workers),
+      Defaults(defaultConfig(*T.Kernels)),
+      Goal(*T.Kernels,
+           merged(T.Problems[SizeIndex], deviceBindings(&T.Target))),
+      Place(Workers, assignmentOf(T, T.Problems[SizeIndex], Options),
+            Options.Run.Timeout),
+      Book(Measured, studyOf(T, T.Problems[SizeIndex], Options)) {}
+
+bool SizeRun::inSpace(const Config &Values) const {
+  const std::optional<Point> P = Domain.point(Values);
+  return Values.size() == Defaults.size() && P && Domain.contains(*P);
+}
+
+bool SizeRun::isUsable(const StoredResult &Row) const {
+  const Measurement &M = Row.Result;
+  if (Row.Values == Defaults && M.Outcome == Status::Wrong &&
+      !Job.hasReference())
+    fail("the default configuration ({}) disagreed with an earlier default: "
+         "{}\nits output would become the right answer; give a reference(...), "
+         "or accept that with --fresh",
+         describe(Job.Kernels->Parameters, Defaults), M.Message);
+  if (Row.Values == Defaults ? !M.ok() : !inSpace(Row.Values))
+    return false;
+  if (M.Outcome == Status::Timeout)
+    return Options.Run.Timeout.value_or(0) <= M.TimeoutSeconds;
+  return !(M.Rough && Options.Precise);
+}
+
+/// What decides which configurations the search tries.
+std::string SizeRun::request() const {
+  std::string Text =
+      fmt::format("{} {} {} {} {} {} {}", Options.Strategy,
+                  Options.Run.Budget.value_or(0), Options.TimeLimit.value_or(0),
+                  Options.Run.Seed, Options.Run.Timeout.value_or(0),
+                  Options.Precise, fmt::join(Options.Priors, " "));
+  for (const Parameter &Param : Domain.parameters()) {
+    Text += "\n" + Param.Name;
+    for (const Value &V : Param.Values)
+      Text += " " + toString(V);
+  }
+  for (const Constraint &C : Domain.constraints())
+    Text += "\n" + C.Rule.Condition;
+  return digest(Text);
+}
+
+Trial SizeRun::judge(Config Values, Measurement Result) const {
+  const double Cost =
+      Result.ok() ? Goal.cost(Values, Result.TimeMs.Median) : Failed;
+  return {std::move(Values), std::move(Result),
+          Cost < Failed ? std::optional(Cost) : std::nullopt};
+}
+
+void SizeRun::failDefault(const Measurement &Result) const {
+  fail("the default configuration of '{}' ({}) fails, so there is no baseline: "
+       "{}: {}",
+       Job.Kernels->Name, describe(Job.Kernels->Parameters, Defaults),
+       toString(Result.Outcome), Result.Message);
+}
+
+void SizeRun::enter() {
+  if (const Measurement Made = Place.enter(); !Made.ok())
+    failDefault(Made);
+  if (const Trial *Default = Book.find(Defaults))
+    Workers.expect(Default->Result.TimeMs.Median);
+}
+
+void SizeRun::measureDefault() {
+  const Measurement Result =
+      Workers.runAlone(Defaults, Request::Timer::Estimate);
+  if (!Result.ok())
+    failDefault(Result);
+  Book.record(judge(Defaults, Result));
+  Workers.expect(Result.TimeMs.Median);
+  Spent.Compile += Result.CompileSeconds;
+  Spent.Verify += Result.VerifySeconds;
+  Spent.Run += Result.RunSeconds;
+}
+
+void SizeRun::search(std::optional<double> Seconds,
+                     const std::vector<TunedResult> &Tuned) {
+  const Stopwatch Clock;
+  SearchLimits Limits =
+      withDefaults({.Budget = Options.Run.Budget, .Seconds = Seconds},
+                   Options.Strategy, Domain);
+  if (!Options.Fresh)
+    Book.reuse(std::bind_front(&SizeRun::isUsable, this), Defaults,
+               Limits.Budget);
+  if (Book.find(Defaults) && Measured.isFinished(Book.key().Id, request())) {
+    Stop = "an earlier run finished this search";
+    return;
+  }
+  const StopReason Reason = explore(Limits, Tuned);
+  Limits.Seconds = Options.TimeLimit;
+  Stop = describe(Reason, Limits);
+  Measured.markFinished(Book.key().Id, request());
+  Spent.Search = Clock.seconds() - Place.seconds();
+}
+
+StopReason SizeRun::explore(const SearchLimits &Limits,
+                            const std::vector<TunedResult> &Tuned) {
+  DeviceEvaluator Judge;
+  SearchContext Context = launchContext(Job, SizeIndex);
+  Context.Seed = static_cast<std::uint64_t>(Options.Run.Seed);
+  Context.Budget = Limits.Budget;
+  Context.TimeLimited = Limits.Seconds.has_value();
+  Context.Priors = readPriors(Options.Priors, Domain);
+  const bool Guided = usesPriors(Options.Strategy, Context);
+  if (Guided)
+    std::ranges::move(gatherPriors(Book.key(), Domain, Measured, Tuned),
+                      std::back_inserter(Context.Priors));
+
+  const SpaceSize Size = Domain.size();
+  fmt::print(stderr, "Tuning {}: {} configurations, {} search{}\n",
+             Job.title(Book.key().Size), formatCount(Size), Options.Strategy,
+             Book.trials().empty()
+                 ? ""
+                 : fmt::format(", {} from the store", Book.trials().size()));
+  for (std::size_t I = 0; Guided && I < Context.Priors.size(); ++I)
+    fmt::print(stderr, "  guided by {}\n", Context.Priors[I].Origin);
+
+  Progress Bar(Book.trials().size(),
+               expectedTotal(Size, Limits, !inSpace(Defaults)), Limits.Seconds);
+  enter();
+  if (!Book.find(Defaults)) {
+    measureDefault();
+    Bar.count(true);
+  }
+  double BestCost = Failed;
+  const auto Consider = [&](const Trial &T) {
+    if (T.Cost.value_or(Failed) >= BestCost || !Job.honoursPins(T.Values))
+      return;
+    BestCost = T.Cost.value_or(Failed);
+    const double TimeMs = T.Result.TimeMs.Median;
+    if (Goal.isTime() && !Options.Precise)
+      Workers.race(TimeMs);
+    Bar.improve(Goal.isTime() ? formatTime(TimeMs)
+                              : formatFigure(Goal.value(T.Values, TimeMs)),
+                describe(Job.Kernels->Parameters, T.Values));
+  };
+  for (const Trial *T : Book.ranking())
+    Consider(*T);
+
+  Judge.Workers = &Workers;
+  Judge.Bar = &Bar;
+  Judge.Capacity = Workers.capacity(
+      Options.Strategy == "auto"
+          ? Guided
+          : Limits.Seconds.has_value() || (Options.Strategy != "exhaustive" &&
+                                           Options.Strategy != "random"));
+  Judge.Limit = Limits.Seconds;
+  Judge.Judge = std::bind_front(&SizeRun::judge, this);
+  const SearchRequest Search{.Limits = Limits,
+                             .Known = Book.trials(),
+                             .OnResult = [&](const Trial &T) {
+                               Book.record(T);
+                               Bar.count(T.Result.ok());
+                               Consider(T);
+                               Spent.Compile += T.Result.CompileSeconds;
+                               Spent.Verify += T.Result.VerifySeconds;
+                               Spent.Run += T.Result.RunSeconds;
+                             }};
+  try {
+    const StopReason Reason = runSearch(
+        Domain, *makeStrategy(Options.Strategy, Context), Judge, Search);
+    Workers.abandon();
+    return Reason == StopReason::Interrupted ? StopReason::TimeLimit : Reason;
+  } catch (const Error &) {
+    Book.retractFailures();
+    throw;
+  }
+}
+
+std::vector<Config> SizeRun::leaders(std::size_t Count) const {
+  std::vector<Config> Best;
+  for (const Trial *T : Book.ranking())
+    if (Best.size() < Count && inSpace(T->Values))
+      Best.push_back(T->Values);
+  return Best;
+}
+
+} // namespace pragmatune

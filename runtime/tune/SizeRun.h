@@ -1,0 +1,67 @@
+#ifndef PRAGMATUNE_TUNE_SIZERUN_H
+#define PRAGMATUNE_TUNE_SIZERUN_H
+
+#include "runtime/measure/Finals.h"
+#include "runtime/tune/Ledger.h"
+#include "runtime/tune/Result.h"
+#include "runtime/tune/Site.h"
+#include "runtime/tune/Task.h"
+
+namespace pragmatune {
+
+/// Tunes one plan at one size: search, then holdFinals, then result. Those two
+/// throw Error where the default configuration fails.
+class SizeRun {
+public:
+  SizeRun(const Task &T, std::size_t SizeIndex, const TuneOptions &Options,
+          Store &Measured, Pipeline &Workers);
+
+  /// Seconds is this run's share of the time limit.
+  void search(std::optional<double> Seconds,
+              const std::vector<TunedResult> &Tuned);
+
+  const Ledger &ledger() const { return Book; }
+  /// The best that the search found, the default among them if it is in the
+  /// space.
+  std::vector<Config> leaders(std::size_t Count) const;
+
+  /// Times the default, the leaders, and those of Guests that are in the space.
+  void holdFinals(const std::vector<Config> &Guests);
+
+  TuneResult result() const;
+
+private:
+  bool inSpace(const Config &Values) const;
+  bool isUsable(const StoredResult &Row) const;
+  std::string request() const;
+  Trial judge(Config Values, Measurement Result) const;
+  void enter();
+  void measureDefault();
+  [[noreturn]] void failDefault(const Measurement &Result) const;
+  StopReason explore(const SearchLimits &Limits,
+                     const std::vector<TunedResult> &Tuned);
+  void enrol(const std::vector<Config> &Guests);
+  bool recallFinals();
+  bool timeFinalists();
+  Placing place(const Config &Values, const Estimate &TimeMs) const;
+
+  const Task &Job;
+  std::size_t SizeIndex;
+  const Space &Domain;
+  const TuneOptions &Options;
+  Store &Measured;
+  Pipeline &Workers;
+  Config Defaults;
+  Objective Goal;
+  Site Place;
+  Ledger Book;
+  std::string Stop;
+  Timings Spent;
+  /// The default first, and a finalist for each.
+  std::vector<Config> Entrants;
+  std::vector<Finalist> Field;
+};
+
+} // namespace pragmatune
+
+#endif // PRAGMATUNE_TUNE_SIZERUN_H

@@ -1,0 +1,170 @@
+// The finals of a SizeRun, and its result.
+
+#include "runtime/measure/Statistics.h"
+#include "runtime/search/Outcome.h"
+#include "runtime/support/Stopwatch.h"
+#include "runtime/tune/SizeRun.h"
+
+#include <algorithm>
+
+namespace pragmatune {
+namespace {
+
+/// A search's times are noisy enough for the true best to be a few places down.
+constexpr std::size_t OwnFinalists = 5;
+
+TimedConfig timed(const Placing &P) {
+  return {P.Values, P.TimeMs.Median, P.Score};
+}
+
+} // namespace
+
+void SizeRun::enrol(const std::vector<Config> &Guests) {
+  Entrants = {Defaults};
+  std::vector<Config> Candidates = leaders(OwnFinalists);
+  Candidates.insert(Candidates.end(), Guests.begin(), Guests.end());
+  for (const Config &Values : Candidates)
+    if (const Trial *Known = Book.find(Values);
+        inSpace(Values) && (!Known || Known->Cost) &&
+        std::ranges::count(Entrants, Values) == 0)
+      Entrants.push_back(Values);
+  Field.clear();
+  for (const Config &Values : Entrants)
+    Field.push_back(
+        {.Cost = [this, Values](double Ms) { return Goal.cost(Values, Ms); },
+         .Barred = !Job.honoursPins(Values)});
+}
+
+bool SizeRun::recallFinals() {
+  const FinalTimes Stored = Measured.finals(Book.key().Id);
+  if (Options.Fresh || Book.measured() > 0 ||
+      !std::ranges::all_of(Entrants, [&](const Config &Values) {
+        const auto Found = Stored.find(Values);
+        return Found != Stored.end() &&
+               (!Found->second.empty() || !Book.find(Values));
+      }))
+    return false;
+  for (std::size_t I = 0; I < Field.size(); ++I)
+    Field[I].TimesMs = Stored.at(Entrants[I]);
+  return true;
+}
+
+/// False where one that the search had passed fails now, so that another should
+/// take its place.
+bool SizeRun::timeFinalists() {
+  enter();
+  bool Settled = true;
+  std::vector<bool> Verified(Field.size());
+  const auto Run = [&](std::size_t I, Request::Timer Time) {
+    const Measurement Result = Workers.runAlone(Entrants[I], Time);
+    if (Result.ok())
+      return std::optional(Result.TimeMs.Median);
+    if (I == 0) {
+      Book.retractFailures();
+      failDefault(Result);
+    }
+    if (Book.find(Entrants[I])) {
+      Book.record({Entrants[I], Result, std::nullopt});
+      Settled = false;
+    }
+    return std::optional<double>();
+  };
+  for (std::size_t I = 0; I < Field.size(); ++I)
+    Verified[I] = Run(I, Request::Timer::None).has_value();
+  if (!Settled)
+    return false;
+  runFinals(Field, [&](std::size_t I) {
+    return Verified[I] ? Run(I, Request::Timer::Burst) : std::nullopt;
+  });
+  FinalTimes Times;
+  for (std::size_t I = 0; I < Field.size(); ++I)
+    Times[Entrants[I]] = Field[I].TimesMs;
+  Measured.saveFinals(Book.key().Id, Times);
+  return Settled;
+}
+
+void SizeRun::holdFinals(const std::vector<Config> &Guests) {
+  const Stopwatch Clock;
+  const double Before = Place.seconds();
+  do
+    enrol(Guests);
+  while (!recallFinals() && !timeFinalists());
+  Spent.Finals = Clock.seconds() - (Place.seconds() - Before);
+  if (Field[decide(Field).Winner].Barred)
+    fail("no configuration of '{}' with {} works{}", Job.Kernels->Name,
+         toString(Job.Pinned),
+         Book.trials().size() > 1
+             ? fmt::format(": {}: {}",
+                           toString(Book.trials().back().Result.Outcome),
+                           Book.trials().back().Result.Message)
+             : " within the budget, which the default counts against");
+}
+
+Placing SizeRun::place(const Config &Values, const Estimate &TimeMs) const {
+  const Trial *Known = Book.find(Values);
+  return {.Values = Values,
+          .TimeMs = TimeMs,
+          .Score = Goal.isTime()
+                       ? std::nullopt
+                       : std::optional(Goal.value(Values, TimeMs.Median)),
+          .Usage = Known ? Known->Result.Usage : Resources(),
+          .Figures = Goal.figures(Values, TimeMs.Median)};
+}
+
+TuneResult SizeRun::result() const {
+  const Study &Key = Book.key();
+  TuneResult R{.Kernels = Job.Kernels,
+               .Title = Job.title(Key.Size),
+               .Tuned = {.Kernel = Key.Kernel,
+                         .Device = Key.Device,
+                         .Architecture = Key.Architecture,
+                         .Size = Key.Size,
+                         .Fingerprint = Key.Fingerprint,
+                         .Maximize = Job.Kernels->Maximize},
+               .Measured = Book.measured(),
+               .Reused = Book.trials().size() - Book.measured(),
+               .Stop = Stop,
+               .Spent = Spent};
+  R.Spent.Answer = Place.seconds();
+  for (const Trial &T : Book.trials())
+    if (R.Counts.at(static_cast<std::size_t>(T.Result.Outcome))++ == 0 &&
+        !T.Result.ok())
+      R.Examples.push_back({T.Values, T.Result.Outcome, T.Result.Message});
+
+  const Verdict Decision = decide(Field);
+  R.WithinNoise = Decision.Winner == 0 && Decision.Leader != 0;
+  for (std::size_t I = 0; I < Field.size(); ++I) {
+    if (Field[I].TimesMs.empty())
+      continue;
+    Placing P = place(Entrants[I], estimateMedian(Field[I].TimesMs));
+    P.SpeedUp = speedUp(Field[0], Field[I]);
+    P.Final = true;
+    if (I == 0)
+      R.Default = P;
+    if (!Field[I].Barred)
+      R.Ranking.push_back(std::move(P));
+  }
+  std::ranges::stable_sort(R.Ranking, {}, [&](const Placing &P) {
+    return std::pair(P.Values != Entrants[Decision.Winner],
+                     Goal.cost(P.Values, P.TimeMs.Median));
+  });
+  R.Tuned.Best = timed(R.Ranking[0]);
+  R.Tuned.Default = timed(R.Default);
+  for (const Placing &P : R.Ranking)
+    if (P.Values != R.Tuned.Best.Values && P.Values != Defaults)
+      R.Tuned.Finalists.push_back(timed(P));
+
+  const std::size_t Rows = Options.Top.value_or(OwnFinalists);
+  for (const Trial *T : Book.ranking())
+    if (R.Ranking.size() < Rows &&
+        std::ranges::count(Entrants, T->Values) == 0) {
+      Placing &P = R.Ranking.emplace_back(place(T->Values, T->Result.TimeMs));
+      const double Ratio = R.Default.TimeMs.Median / P.TimeMs.Median;
+      P.SpeedUp = {Ratio, Ratio, Ratio};
+      P.Rough = T->Result.Rough;
+    }
+  R.Ranking.resize(std::min(R.Ranking.size(), Rows));
+  return R;
+}
+
+} // namespace pragmatune

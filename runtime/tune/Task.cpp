@@ -1,0 +1,143 @@
+#include "runtime/tune/Task.h"
+
+#include "runtime/backend/Architectures.h"
+#include "runtime/measure/Shape.h"
+#include "runtime/plan/Variant.h"
+#include "runtime/support/Text.h"
+#include "runtime/tune/PlanSpace.h"
+#include "runtime/worker/Devices.h"
+
+#include <algorithm>
+#include <sched.h>
+#include <unistd.h>
+
+namespace pragmatune {
+namespace {
+
+constexpr double DefaultCompileSeconds = 120;
+constexpr std::size_t MostJobs = 256;
+
+/// A template may be named without its arguments.
+std::vector<std::string> namesOf(const Plan &P) {
+  std::vector<std::string> Names{P.Name};
+  for (const Launch &L : P.Launches)
+    Names.insert(Names.end(),
+                 {L.Kernel, L.Kernel.substr(0, L.Kernel.find('<'))});
+  return Names;
+}
+
+bool answersTo(const Plan &P, const std::string &Name) {
+  return std::ranges::any_of(namesOf(P), [&](const std::string &Own) {
+    return replaceAll(Own, " ", "") == replaceAll(Name, " ", "");
+  });
+}
+
+void checkKernelNames(const std::vector<Plan> &Plans,
+                      const std::vector<std::string> &Wanted) {
+  std::vector<std::string> Known;
+  for (const Plan &P : Plans)
+    for (const Launch &L : P.Launches)
+      Known.push_back(L.Kernel);
+  for (const std::string &Name : Wanted)
+    if (std::ranges::none_of(Plans,
+                             [&](const Plan &P) { return answersTo(P, Name); }))
+      fail<UsageError>("no kernel '{}' has a launch description, only {}{}",
+                       Name, fmt::join(Known, ", "), didYouMean(Name, Known));
+}
+
+/// The bytes of all arguments at the largest size.
+double footprint(const Task &T) {
+  const Config Defaults = defaultConfig(*T.Kernels);
+  double Most = 0;
+  for (const Problem &Size : T.Problems) {
+    double Bytes = 0;
+    for (const Launch &L : T.Kernels->Launches)
+      for (const ArgumentShape &A :
+           shapeOf(L, Defaults, Defaults,
+                   merged(Size, deviceBindings(&T.Target)))
+               .Arguments)
+        Bytes += static_cast<double>(A.bytes());
+    Most = std::max(Most, Bytes);
+  }
+  return Most;
+}
+
+} // namespace
+
+std::string Task::title(const Problem &Size) const {
+  return fmt::format("{} on {}{}{}", Kernels->Name, Target.Name,
+                     Size.empty() ? "" : ", ", toString(Size));
+}
+
+bool Task::honoursPins(const Config &Values) const {
+  return std::ranges::includes(Values, Pinned);
+}
+
+bool Task::hasReference() const {
+  return std::ranges::none_of(Kernels->Launches, [](const Launch &L) {
+    return L.Answer.Entry.empty();
+  });
+}
+
+Assignment Task::assignment(const Problem &Size,
+                            const RunOptions &Options) const {
+  return {.Kernels = *Kernels,
+          .Size = Size,
+          .Target = Target,
+          .Options = {.Compiler = Options.Compiler},
+          .CompileSeconds =
+              Options.CompileTimeout.value_or(DefaultCompileSeconds)};
+}
+
+std::size_t Task::jobs(const RunOptions &Options) const {
+  if (Options.Jobs)
+    return std::min(*Options.Jobs, MostJobs);
+  cpu_set_t Cores{};
+  sched_getaffinity(0, sizeof Cores, &Cores);
+  // On the CPU every worker holds the arguments, and their initial contents
+  // twice over.
+  constexpr double CompilerBytes = 0x1p28, Copies = 4;
+  const double Each =
+      CompilerBytes + (Target.IsCpu ? Copies * footprint(*this) : 0);
+  const double Spare = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
+                       static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
+  return static_cast<std::size_t>(
+      std::max(1.0, std::min<double>(CPU_COUNT(&Cores), Spare / Each)));
+}
+
+std::vector<Task> makeTasks(const std::vector<Plan> &Plans,
+                            const RunOptions &Options,
+                            const std::string &Architecture) {
+  checkKernelNames(Plans, Options.Kernels);
+  checkProblemOverrides(Plans, Options.Problems);
+  const std::vector<Config> Pins = parseSettings(Plans, Options.Settings);
+  std::map<Language, DeviceInfo> Devices;
+  std::vector<Task> Tasks;
+  for (std::size_t I = 0; I < Plans.size(); ++I) {
+    const Plan &P = Plans[I];
+    if (!Options.Kernels.empty() &&
+        std::ranges::none_of(Options.Kernels, [&](const std::string &Name) {
+          return answersTo(P, Name);
+        }))
+      continue;
+    if (P.Launches.empty())
+      fail("the plan '{}' has no launch", P.Name);
+    const Language Dialect = P.Launches[0].Dialect;
+    if (!Devices.contains(Dialect))
+      Devices[Dialect] = Architecture.empty()
+                             ? findDevice(Options.Device, Dialect)
+                             : describeArchitecture(Architecture);
+    Task T{.Kernels = &P, .Target = Devices[Dialect], .Pinned = Pins[I]};
+    for (const Launch &L : P.Launches)
+      requireLanguage(T.Target, L.Dialect);
+    T.Problems = problemsOf(P, &T.Target, Options.Problems);
+    for (const Problem &Size : T.Problems)
+      requireNonEmpty(
+          T.Domains.emplace_back(spaceOf(P, {Size}, &T.Target, T.Pinned)),
+          P.Name);
+    Tasks.push_back(std::move(T));
+  }
+  return Tasks;
+}
+
+} // namespace pragmatune

@@ -1,0 +1,40 @@
+// What the options of a command ask for, checked before anything is measured.
+
+#ifndef PRAGMATUNE_TUNE_TASK_H
+#define PRAGMATUNE_TUNE_TASK_H
+
+#include "runtime/space/Space.h"
+#include "runtime/tune/Options.h"
+#include "runtime/worker/Protocol.h"
+
+namespace pragmatune {
+
+/// One plan on one device.
+struct Task {
+  const Plan *Kernels = nullptr;
+  DeviceInfo Target;
+  /// `--set`.
+  Config Pinned;
+  std::vector<Problem> Problems;
+  /// One for each problem. None is empty.
+  std::vector<Space> Domains;
+
+  /// As in "gemm on NVIDIA H100, n=4096".
+  std::string title(const Problem &Size) const;
+  bool honoursPins(const Config &Values) const;
+  /// Whether a reference gives the answer of every launch.
+  bool hasReference() const;
+  Assignment assignment(const Problem &Size, const RunOptions &Options) const;
+  /// `--jobs`, or else as many as the cores and the memory allow.
+  std::size_t jobs(const RunOptions &Options) const;
+};
+
+/// Architecture, if given, takes the place of a device. The tasks point into
+/// Plans.
+std::vector<Task> makeTasks(const std::vector<Plan> &Plans,
+                            const RunOptions &Options,
+                            const std::string &Architecture = "");
+
+} // namespace pragmatune
+
+#endif // PRAGMATUNE_TUNE_TASK_H
