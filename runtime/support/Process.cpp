@@ -11,6 +11,7 @@
 #include <sstream>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <sched.h>
 #include <unistd.h>
 
 namespace pragmatune {
@@ -94,6 +95,12 @@ ProgramResult runProgram(const std::vector<std::string> &Command) {
   Output.Writing = Descriptor();
   std::string Text = Output.Reading.readAll();
   return {waitForProcess(Child) == 0, std::move(Text)};
+}
+
+std::size_t usableCores() {
+  cpu_set_t Cores{};
+  sched_getaffinity(0, sizeof Cores, &Cores);
+  return static_cast<std::size_t>(std::max(CPU_COUNT(&Cores), 1));
 }
 
 std::vector<std::string> hostCompiler() {

@@ -26,6 +26,9 @@ struct ProgramResult {
 /// Runs a program to its end, with no shell.
 ProgramResult runProgram(const std::vector<std::string> &Command);
 
+/// How many cores this process may run on.
+std::size_t usableCores();
+
 /// The words of `$CXX`, or else `c++`.
 std::vector<std::string> hostCompiler();
 

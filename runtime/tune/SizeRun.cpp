@@ -12,6 +12,7 @@
 #include "runtime/tune/Progress.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace pragmatune {
 namespace {

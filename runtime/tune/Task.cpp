@@ -3,12 +3,13 @@
 #include "runtime/backend/Architectures.h"
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Variant.h"
+#include "runtime/support/Process.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/PlanSpace.h"
 #include "runtime/worker/Devices.h"
 
 #include <algorithm>
-#include <sched.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 namespace pragmatune {
@@ -92,8 +93,6 @@ Assignment Task::assignment(const Problem &Size,
 std::size_t Task::jobs(const RunOptions &Options) const {
   if (Options.Jobs)
     return std::min(*Options.Jobs, MostJobs);
-  cpu_set_t Cores{};
-  sched_getaffinity(0, sizeof Cores, &Cores);
   // On the CPU every worker holds the arguments, and their initial contents
   // twice over.
   constexpr double CompilerBytes = 0x1p28, Copies = 4;
@@ -102,7 +101,7 @@ std::size_t Task::jobs(const RunOptions &Options) const {
   const double Spare = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
                        static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
   return static_cast<std::size_t>(
-      std::max(1.0, std::min<double>(CPU_COUNT(&Cores), Spare / Each)));
+      std::max(1.0, std::min<double>(usableCores(), Spare / Each)));
 }
 
 std::vector<Task> makeTasks(const std::vector<Plan> &Plans,

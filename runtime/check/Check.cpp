@@ -1,0 +1,184 @@
+#include "runtime/check/Check.h"
+
+#include "runtime/check/Cover.h"
+#include "runtime/measure/Shape.h"
+#include "runtime/plan/Variant.h"
+#include "runtime/search/Sampler.h"
+#include "runtime/support/Interrupt.h"
+#include "runtime/support/Process.h"
+#include "runtime/support/Text.h"
+#include "runtime/tune/Format.h"
+#include "runtime/tune/Progress.h"
+#include "runtime/tune/Site.h"
+#include "runtime/tune/Task.h"
+
+#include <algorithm>
+#include <fstream>
+
+namespace pragmatune {
+namespace {
+
+constexpr std::size_t DefaultCheckBudget = 256;
+
+bool isTraced() {
+  std::ifstream Status("/proc/self/status");
+  for (std::string Word; Status >> Word;)
+    if (Word == "TracerPid:")
+      return Status >> Word && Word != "0";
+  return false;
+}
+
+bool isSingleVariant(const Task &T) {
+  return std::ranges::all_of(T.Domains, [](const Space &Domain) {
+    return Domain.list(1).has_value();
+  });
+}
+
+class Checker {
+public:
+  Checker(const Task &T, const CheckOptions &Options)
+      : Job(T), Options(Options), Defaults(defaultConfig(*T.Kernels)),
+        CompileOnly(!Options.Architecture.empty()),
+        InProcess(isTraced() && isSingleVariant(T)),
+        Workers(T.Target,
+                InProcess     ? 1
+                : CompileOnly ? Options.Run.Jobs.value_or(usableCores())
+                              : T.jobs(Options.Run),
+                CompileOnly ? Depth::Compile : Depth::Verify, InProcess) {}
+
+  CheckResult run() {
+    for (std::size_t I = 0; I < Job.Problems.size(); ++I)
+      checkSize(I);
+    CheckResult R{.Kernels = Job.Kernels,
+                  .Device = Job.Target.Name,
+                  .SeveralSizes = Job.Problems.size() > 1,
+                  .Coverage = Coverage};
+    std::vector<Bindings> Failing;
+    for (const auto &[Values, V] : Checked) {
+      R.Variants.push_back(V);
+      ++R.Counts.at(static_cast<std::size_t>(V.Result.Outcome));
+      if (!V.Result.ok())
+        Failing.push_back(merged(Values, V.Size));
+    }
+    R.Causes = findBlame(Job.Kernels->Parameters, Job.Kernels->Sizes, Failing,
+                         Passing);
+    return R;
+  }
+
+private:
+  /// What was checked at other sizes is checked here too, at no cost in budget.
+  std::vector<Config> choose(const Space &Domain) {
+    std::vector<Config> Chosen;
+    std::vector<Point> Given;
+    std::size_t Spare =
+        Options.Run.Budget.value_or(DefaultCheckBudget) - Checked.size();
+    const auto Take = [&](const Config &Values) {
+      const std::optional<Point> P = Domain.point(Values);
+      if (P && Domain.contains(*P))
+        Given.push_back(*P);
+      else if (Values != Defaults)
+        return;
+      Chosen.push_back(Values);
+    };
+    for (const auto &Entry : Checked)
+      Take(Entry.first);
+    if (Checked.empty() && Job.honoursPins(Defaults)) {
+      Take(Defaults);
+      --Spare;
+    }
+
+    const auto Seed = static_cast<std::uint64_t>(Options.Run.Seed);
+    const bool Whole = Domain.list(Given.size() + Spare).has_value();
+    const Cover Sample =
+        Whole ? Cover() : coverPairs(Domain, Given, Spare, Seed);
+    PointSet Taken(Given.begin(), Given.end());
+    const auto Add = [&](const Point &P) {
+      if (!Taken.insert(P).second)
+        return;
+      Chosen.push_back(Domain.config(P));
+      --Spare;
+    };
+    std::ranges::for_each(Sample.Points, Add);
+    Sampler Rest(Domain, Seed);
+    for (std::optional<Point> P;
+         (Whole || Options.Run.Budget) && Spare > 0 && (P = Rest.next());)
+      Add(*P);
+    if (!Whole)
+      Coverage = describeSample(Domain, Sample);
+    return Chosen;
+  }
+
+  static std::string describeSample(const Space &Domain, const Cover &Sample) {
+    return fmt::format(
+        "a sample of the {} that covers {}", formatCount(Domain.size()),
+        Sample.ValuesLeft ? "all but " + plural(Sample.ValuesLeft, "value")
+        : Sample.PairsLeft
+            ? "every value, and all but " + plural(Sample.PairsLeft, "pair")
+            : "every value and every pair of values");
+  }
+
+  void checkSize(std::size_t Index) {
+    const Problem &Size = Job.Problems[Index];
+    const std::vector<Config> Chosen = choose(Job.Domains[Index]);
+    fmt::print(stderr, "Checking {}: {}\n", Job.title(Size),
+               plural(Chosen.size(), "configuration"));
+    Progress Bar(0, Chosen.size(), std::nullopt);
+    Assignment Work = Job.assignment(Size, Options.Run);
+    Work.Options.Sanitize = Options.Sanitize;
+    Work.KeepDirectory = Options.Keep;
+    Site Place(Workers, Work, Options.Run.Timeout);
+    if (CompileOnly) {
+      Workers.assign(Work, std::nullopt);
+    } else if (const Measurement Made = Place.enter(); !Made.ok()) {
+      Coverage = "only the default, without whose output no other is checked";
+      note(Defaults, Size, Made);
+      return;
+    }
+    std::size_t Submitted = 0;
+    for (std::size_t Done = 0; Done < Chosen.size(); Bar.tick()) {
+      while (Submitted <
+             std::min(Chosen.size(), Done + Workers.capacity(false)))
+        Workers.submit(Chosen[Submitted++]);
+      if (const std::optional<Pipeline::Done> Next = Workers.poll()) {
+        ++Done;
+        Bar.count(Next->Result.ok());
+        note(Next->Values, Size, Next->Result);
+      }
+    }
+  }
+
+  void note(const Config &Values, const Problem &Size, const Measurement &M) {
+    if (M.ok())
+      Passing.push_back(merged(Values, Size));
+    if (M.ok() && Values == Defaults)
+      Workers.expect(M.TimeMs.Median);
+    if (CheckedVariant &Entry = Checked[Values]; Entry.Result.ok())
+      Entry = {Values, Size, M};
+  }
+
+  const Task &Job;
+  const CheckOptions &Options;
+  Config Defaults;
+  bool CompileOnly, InProcess;
+  Pipeline Workers;
+  std::map<Config, CheckedVariant> Checked;
+  std::vector<Bindings> Passing;
+  std::string Coverage = "the whole space";
+};
+
+} // namespace
+
+std::vector<CheckResult> check(const std::vector<Plan> &Plans,
+                               const CheckOptions &Options) {
+  std::vector<CheckResult> Results;
+  runInterruptibly(
+      [&] {
+        for (const Task &T :
+             makeTasks(Plans, Options.Run, Options.Architecture))
+          Results.push_back(Checker(T, Options).run());
+      },
+      "Interrupted.");
+  return Results;
+}
+
+} // namespace pragmatune
