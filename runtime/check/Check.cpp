@@ -170,6 +170,8 @@ private:
 
 std::vector<CheckResult> check(const std::vector<Plan> &Plans,
                                const CheckOptions &Options) {
+  if (!Options.Keep.empty())
+    createDirectories(Options.Keep);
   std::vector<CheckResult> Results;
   runInterruptibly(
       [&] {

@@ -54,7 +54,7 @@ void printFailures(const CheckResult &R, const Reproducer &Command) {
         Cause.Description, Cause.Remedy);
 }
 
-Json toJson(const CheckResult &R, const CheckedVariant &V) {
+Json variantJson(const CheckResult &R, const CheckedVariant &V) {
   return {{"config", toJson(R.Kernels->Parameters, V.Values)},
           {"problem", toJson(V.Size)},
           {"status", toString(V.Result.Outcome)}};
@@ -80,7 +80,7 @@ void printChecksAsJson(const std::vector<CheckResult> &Results,
     Json Failures = Json::array(), Causes = Json::array(),
          Variants = Json::array();
     for (const CheckedVariant &V : R.Variants) {
-      Json Entry = toJson(R, V);
+      Json Entry = variantJson(R, V);
       addToJson(Entry, V.Result.Usage);
       if (WithResources)
         Variants.push_back(Entry);

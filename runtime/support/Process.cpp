@@ -8,10 +8,10 @@
 #include <cstring>
 #include <fcntl.h>
 #include <iterator>
+#include <sched.h>
 #include <sstream>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <sched.h>
 #include <unistd.h>
 
 namespace pragmatune {

@@ -85,7 +85,7 @@ std::string timings(const Timings &Spent) {
       "lr");
 }
 
-Json toJson(const TuneResult &R, const Placing &P) {
+Json placingJson(const TuneResult &R, const Placing &P) {
   Json Object{{"config", toJson(R.Kernels->Parameters, P.Values)},
               {"time_ms", P.TimeMs.Median},
               {"interval_ms", {P.TimeMs.Low, P.TimeMs.High}},
@@ -123,13 +123,13 @@ void printResultsAsJson(const std::vector<TuneResult> &Results) {
   for (const TuneResult &R : Results) {
     Json Top = Json::array();
     for (const Placing &P : R.Ranking)
-      Top.push_back(toJson(R, P));
+      Top.push_back(placingJson(R, P));
     All.push_back({{"kernel", R.Tuned.Kernel},
                    {"device", R.Tuned.Device},
                    {"architecture", R.Tuned.Architecture},
                    {"problem", toJson(R.Tuned.Size)},
                    {"best", Top[0]},
-                   {"default", toJson(R, R.Default)},
+                   {"default", placingJson(R, R.Default)},
                    {"top", Top},
                    {"measured", R.Measured},
                    {"reused", R.Reused},

@@ -47,22 +47,31 @@ MEMBERS(Field, Name, Kind, Offset, Lanes)
 MEMBERS(ElementType, Name, Size, Fields, When)
 MEMBERS(Argument, Name, How, Use, Types, Count, Fill, File)
 MEMBERS(Reference, Entry, OnHost, Code)
-MEMBERS(Launch, Kernel, Entry, Dialect, Code, Block, Grid, Threads, DynamicShared, StaticShared, Arguments, Answer, RelativeTolerance, AbsoluteTolerance)
+MEMBERS(Launch, Kernel, Entry, Dialect, Code, Block, Grid, Threads,
+        DynamicShared, StaticShared, Arguments, Answer, RelativeTolerance,
+        AbsoluteTolerance)
 MEMBERS(Plan, Name, Parameters, Launches)
-MEMBERS(DeviceInfo, Id, Name, Architecture, Driver, Languages, IsCpu, WarpSize, ComputeUnits, MaxThreadsPerBlock, SharedMemoryPerBlock, MaxBlock, MemoryBytes, MaxBufferBytes)
+MEMBERS(DeviceInfo, Id, Name, Architecture, Driver, Languages, IsCpu, WarpSize,
+        ComputeUnits, MaxThreadsPerBlock, SharedMemoryPerBlock, MaxBlock,
+        MemoryBytes, MaxBufferBytes)
 MEMBERS(DeviceOptions, Compiler, ColdCache, Sanitize)
 MEMBERS(Resources, Registers, SharedBytes, SpillBytes)
 MEMBERS(Estimate, Median, Low, High)
-MEMBERS(Measurement, Outcome, Message, TimeMs, Samples, Rough, Usage, ClockMhz, TimeoutSeconds, CompileSeconds, VerifySeconds, RunSeconds)
-MEMBERS(Assignment, Kernels, Size, Target, Options, AnswerPath, KeepDirectory, CompileSeconds, Precise)
-MEMBERS(Request, What, Subject, Work, Values, Binaries, Verify, Time, TimeoutSeconds, RivalMs)
-MEMBERS(Reply, Entered, Fatal, Result, Tainted, DiedBetweenRuns, Binaries, Identity, Warnings, Devices)
+MEMBERS(Measurement, Outcome, Message, TimeMs, Samples, Rough, Usage, ClockMhz,
+        TimeoutSeconds, CompileSeconds, VerifySeconds, RunSeconds)
+MEMBERS(Assignment, Kernels, Size, Target, Options, AnswerPath, KeepDirectory,
+        CompileSeconds, Precise)
+MEMBERS(Request, What, Subject, Work, Values, Binaries, Verify, Time,
+        TimeoutSeconds, RivalMs)
+MEMBERS(Reply, Entered, Fatal, Result, Tainted, DiedBetweenRuns, Binaries,
+        Identity, Warnings, Devices)
 #undef MEMBERS
 
 namespace {
 
 /// Repeats Step, which is send or recv, until all of Data has passed.
-template <typename Function> bool transfer(Function Step, int Socket, std::span<char> Data) {
+template <typename Function>
+bool transfer(Function Step, int Socket, std::span<char> Data) {
   while (!Data.empty()) {
     const ssize_t Done = Step(Socket, Data.data(), Data.size(), MSG_NOSIGNAL);
     if (Done == 0 || (Done < 0 && errno != EINTR))
@@ -90,14 +99,23 @@ template <typename T> std::optional<T> receiveFrame(int Socket) {
     return std::nullopt;
   // A kernel on the CPU can garble what its worker sends.
   const auto Message = nlohmann::json::from_cbor(Frame, true, false);
-  return Message.is_discarded() ? std::nullopt : std::optional(Message.get<T>());
+  return Message.is_discarded() ? std::nullopt
+                                : std::optional(Message.get<T>());
 }
 
 } // namespace
 
-void sendMessage(int Socket, const Request &Message) { sendFrame(Socket, Message); }
-void sendMessage(int Socket, const Reply &Message) { sendFrame(Socket, Message); }
-std::optional<Request> receiveRequest(int Socket) { return receiveFrame<Request>(Socket); }
-std::optional<Reply> receiveReply(int Socket) { return receiveFrame<Reply>(Socket); }
+void sendMessage(int Socket, const Request &Message) {
+  sendFrame(Socket, Message);
+}
+void sendMessage(int Socket, const Reply &Message) {
+  sendFrame(Socket, Message);
+}
+std::optional<Request> receiveRequest(int Socket) {
+  return receiveFrame<Request>(Socket);
+}
+std::optional<Reply> receiveReply(int Socket) {
+  return receiveFrame<Reply>(Socket);
+}
 
 } // namespace pragmatune
