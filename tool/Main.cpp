@@ -1,14 +1,16 @@
 #include "pragmas/Version.h"
+#include "runtime/worker/Worker.h"
 #include "tool/commands/Commands.h"
 
 using namespace pragmatune;
 
 int main(int Argc, char **Argv) {
+  serveIfWorker(Argc, Argv);
   const Command Program{
       .Name = "pragmatune",
       .Summary = "Tunes GPU kernels from inside their source.",
       .Example = "pragmatune tune saxpy.cu\npragmatune rewrite saxpy.cu -i"};
-  const std::vector<Command> Commands = {};
+  const std::vector<Command> Commands = {devicesCommand()};
   return runCommandLine(Program, Commands,
                         "pragmatune " PRAGMATUNE_VERSION " (Clang " +
                             clangVersion() + ")",

@@ -5,7 +5,9 @@
 
 namespace pragmatune {
 
+Command checkCommand();
 Command devicesCommand();
+Command harnessCommand();
 
 } // namespace pragmatune
 

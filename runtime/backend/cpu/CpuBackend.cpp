@@ -2,14 +2,13 @@
 
 #include "runtime/backend/cpu/Compiler.h"
 #include "runtime/backend/cpu/Grid.h"
+#include "runtime/support/Process.h"
 #include "runtime/support/Text.h"
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
-#include <sched.h>
-#include <thread>
 #include <unistd.h>
 
 namespace pragmatune {
@@ -224,14 +223,6 @@ LaunchTime CpuKernel::launch(const Geometry &Shape,
   return {Elapsed.count()};
 }
 
-/// The cores that a batch system or `taskset` leaves to this process.
-std::int64_t usableCores() {
-  cpu_set_t Cores;
-  if (sched_getaffinity(0, sizeof Cores, &Cores) == 0)
-    return CPU_COUNT(&Cores);
-  return std::max(1U, std::thread::hardware_concurrency());
-}
-
 std::vector<DeviceInfo> enumerate() {
   std::int64_t Memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   DeviceInfo Narrow{.Id = "cpu",
@@ -240,7 +231,7 @@ std::vector<DeviceInfo> enumerate() {
                     .Languages = {Language::CUDA, Language::HIP},
                     .IsCpu = true,
                     .WarpSize = 32,
-                    .ComputeUnits = usableCores(),
+                    .ComputeUnits = static_cast<std::int64_t>(usableCores()),
                     .MaxThreadsPerBlock = CpuMaxThreads,
                     .SharedMemoryPerBlock = CpuMaxShared,
                     .MaxBlock = {1024, 1024, 64},
