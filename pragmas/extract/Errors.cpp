@@ -3,6 +3,7 @@
 #include "pragmas/parse/Libraries.h"
 
 #include <clang/Basic/DiagnosticSema.h>
+#include <fmt/format.h>
 
 namespace pragmatune {
 
@@ -13,7 +14,8 @@ namespace {
 /// What a toolkit or a driver may declare, and the parse does not.
 constexpr StringRef CudaNames =
     "__* cu* CU* hip* HIP* nv* NV* make_* tex* surf* atomic* unsafeAtomic* "
-    "safeAtomic* h* *4_16a *4_32a clock wall_clock64 std sincos* is* signbit "
+    "safeAtomic* h2* hsin hcos htanh* hsqrt hr* hceil hfloor htrunc *4_16a "
+    "*4_32a clock wall_clock64 std sincos* is* signbit "
     "*exp* *log* modf* remquo* scalb* nextafter* *round* *rint* *norm* *hypot* "
     "erf* cyl_* j0* j1* jn* y0* y1* yn* nan* *min *max labs llabs fdivide* "
     "alloca offsetof";
@@ -42,18 +44,25 @@ bool needsNoToolkit(const StoredDiagnostic &Error) {
 }
 
 void noteMissingHeaders(TranslationUnit &Unit) {
-  DiagnosticsEngine &Engine = Unit.diagnostics();
   for (const SkippedInclude &Include : Unit.skippedIncludes())
     if (Include.IsMissing)
-      Engine.Report(Include.Location,
-                    Engine.getCustomDiagID(
-                        DiagnosticsEngine::Note,
-                        "'%0' was not found; if this code needs it, give its "
-                        "folder with -I after '--', or use -p"))
-          << Include.Name;
+      addNote(Unit, Include.Location,
+              fmt::format("'{}' was not found; if this code needs it, give its "
+                          "folder with -I after '--', or use -p",
+                          Include.Name));
 }
 
 } // namespace
+
+void addNote(TranslationUnit &Unit, SourceLocation Where,
+             const std::string &Message) {
+  // The engine would drop a new note that follows no error of its own.
+  DiagnosticsEngine &Engine = Unit.diagnostics();
+  Engine.Report(
+      StoredDiagnostic(DiagnosticsEngine::Note,
+                       Engine.getCustomDiagID(DiagnosticsEngine::Note, "%0"),
+                       Message, FullSourceLoc(Where, Unit.sources()), {}, {}));
+}
 
 bool reportErrorsIn(const Slice &Code, TranslationUnit &Unit) {
   if (usesUnreadLibrary(Code))

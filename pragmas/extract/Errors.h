@@ -11,6 +11,10 @@ namespace pragmatune {
 /// Shows the real errors in Code, and tells whether it has any.
 bool reportErrorsIn(const Slice &Code, TranslationUnit &Unit);
 
+/// Follows an error of any unit that has the same consumer.
+void addNote(TranslationUnit &Unit, clang::SourceLocation Where,
+             const std::string &Message);
+
 } // namespace pragmatune
 
 #endif

@@ -133,7 +133,8 @@ void addPastedUses(Outline &Shape) {
 void guessNames(Outline &Shape, Item &Call) {
   const Stream &Code = Shape.Code;
   const Piece &First = Code.Pieces[Call.Pieces.front()];
-  for (const Word *W : llvm::drop_begin(Shape.tokensOf(Call)))
+  const std::vector<const Word *> Words = Shape.tokensOf(Call);
+  for (const Word *W : llvm::drop_begin(Words))
     if (W->isName() && !Shape.Declarations.contains(W->Text) &&
         !Shape.isMacro(W->Text))
       Call.Declares.Names.push_back(W->Text);

@@ -12,7 +12,7 @@ namespace pragmatune {
 
 struct NameUse {
   StringRef Name;
-  /// The `X` of `X::Name`.
+  /// The `X` of `X::Name`, or "::" where no name stands before that.
   StringRef Qualifier;
   /// It is a member, a local variable or a keyword, unless it is a macro.
   bool IsLocal = false;

@@ -1,6 +1,7 @@
 #include "pragmas/extract/Reference.h"
 
 #include "pragmas/extract/Call.h"
+#include "pragmas/extract/Errors.h"
 #include "pragmas/parse/Invocation.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Text.h"
@@ -95,14 +96,12 @@ private:
     return std::nullopt;
   }
 
-  std::nullopt_t refuse(const NamedDecl &Function, const std::string &Why) {
+  std::nullopt_t refuse(const Extractor &Source, const NamedDecl &Function,
+                        const std::string &Why) {
     report(Request.FunctionLocation,
            fmt::format("'{}' cannot be the reference of '{}': {}", Name.str(),
                        Request.KernelName, Why));
-    DiagnosticsEngine &Engine = Function.getASTContext().getDiagnostics();
-    Engine.Report(
-        Function.getLocation(),
-        Engine.getCustomDiagID(DiagnosticsEngine::Note, "it is declared here"));
+    addNote(Source.unit(), Function.getLocation(), "it is declared here");
     return std::nullopt;
   }
 
@@ -188,11 +187,11 @@ private:
     const NamedDecl &Best = **std::ranges::min_element(Found, {}, Rank);
     const FunctionDecl &Function = *Best.getAsFunction();
     if (const std::string Why = whyUnfit(Function, Source.unit()); !Why.empty())
-      return refuse(Best, Why);
+      return refuse(Source, Best, Why);
     const bool OnHost = !isKernel(Function);
     const ReferenceCall Call = matchArguments(Request, Function, OnHost);
     if (!Call.Mismatch.empty() && !Function.isInvalidDecl())
-      return refuse(Best, Call.Mismatch);
+      return refuse(Source, Best, Call.Mismatch);
 
     const std::string Callee = qualifiedName(Best) + TemplateArguments.str();
     const SourceText Use =
@@ -203,7 +202,7 @@ private:
     if (Source.reportErrors(Code))
       return std::nullopt;
     if (Function.isInvalidDecl())
-      return refuse(Best, "its declaration has errors");
+      return refuse(Source, Best, "its declaration has errors");
     ExtractedReference Result{{Use, OnHost, std::move(Code.Code)},
                               std::move(Code.Tunables),
                               digest(Code.Digest + Callee)};

@@ -111,9 +111,20 @@ void Slice::addMacro(StringRef Name) {
     }
 }
 
-/// Scope is null for a use that may stand anywhere.
-std::vector<int> Slice::candidates(const NameUse &Use,
-                                   const std::string *Scope) const {
+/// Whether Inner keeps User from seeing the scopes outside its own.
+bool Slice::hides(const Item &Inner, const Item &User) const {
+  const Stream &Code = Shape->Code;
+  int Branch = Code.Pieces[Inner.Pieces.front()].Branch;
+  while (Branch != Nowhere &&
+         Code.Groups[Code.Branches[Branch].Group].IsIncludeGuard)
+    Branch = Code.Branches[Branch].Parent;
+  return Branch == Nowhere && User.Scope.starts_with(Inner.Scope) &&
+         (Inner.Pieces.back() < User.Pieces.front() ||
+          (&Inner == &User && Inner.Declares.IsFunction));
+}
+
+/// User is null for a use that may stand anywhere.
+std::vector<int> Slice::candidates(const NameUse &Use, const Item *User) const {
   const auto Found = Shape->Declarations.find(Use.Name);
   if (Found == Shape->Declarations.end() || Use.Qualifier == "std")
     return {};
@@ -122,29 +133,39 @@ std::vector<int> Slice::candidates(const NameUse &Use,
       Shape->Items[Class->second.front()].Declares.IsClass &&
       !Shape->Namespaces.contains(Use.Qualifier))
     return {};
+  std::size_t Innermost = 0;
+  for (const int Index : Found->second)
+    if (const Item &I = Shape->Items[Index];
+        User && suits(I) && hides(I, *User))
+      Innermost = std::max(Innermost, I.Scope.size());
+  const auto IsVisible = [&](const Item &I) {
+    if (!I.Scope.empty() && Shape->Nominated.contains(innermost(I.Scope)))
+      return true;
+    if (!Use.Qualifier.empty())
+      return innermost(I.Scope) == Use.Qualifier.trim(':');
+    return !User ||
+           (User->Scope.starts_with(I.Scope) && I.Scope.size() >= Innermost) ||
+           (I.Declares.IsFunction && !I.IsKernel &&
+            Shape->ScopesWithTypes.contains(I.Scope));
+  };
   std::vector<int> All, Visible;
   for (const int Index : Found->second) {
     const Item &I = Shape->Items[Index];
     if (!suits(I) || (I.IsKernel && !Use.IsCalled))
       continue;
     All.push_back(Index);
-    const bool InScope = !Use.Qualifier.empty()
-                             ? innermost(I.Scope) == Use.Qualifier
-                             : !Scope || Scope->starts_with(I.Scope) ||
-                                   (I.Declares.IsFunction && !I.IsKernel &&
-                                    Shape->ScopesWithTypes.contains(I.Scope));
-    if (InScope || Shape->Nominated.contains(innermost(I.Scope)))
+    if (IsVisible(I))
       Visible.push_back(Index);
   }
   // Aliases and macros make namespaces that we do not follow.
   return Visible.empty() ? All : Visible;
 }
 
-void Slice::addUse(const NameUse &Use, const std::string *Scope) {
+void Slice::addUse(const NameUse &Use, const Item *User) {
   addMacro(Use.Name);
   if (Use.IsLocal)
     return;
-  const std::vector<int> Found = candidates(Use, Scope);
+  const std::vector<int> Found = candidates(Use, User);
   for (const int Index : Found)
     add(Index);
   if (Found.empty() && !Shape->isMacro(Use.Name))
@@ -170,7 +191,7 @@ void Slice::finish() {
     }
     Fragments.insert_range(I.Fragments);
     for (const NameUse &Use : I.Uses)
-      addUse(Use, I.Kind == Item::Macro ? nullptr : &I.Scope);
+      addUse(Use, I.Kind == Item::Macro ? nullptr : &I);
   }
 }
 

@@ -40,14 +40,14 @@ struct Slice {
 private:
   void add(int Index);
   void addBranch(int Branch);
-  void addUse(const NameUse &Use, const std::string *Scope);
+  void addUse(const NameUse &Use, const Item *User);
   void addMacro(StringRef Name);
   void addText(const std::string &Text);
   void reach(int Hole);
   void finish();
+  bool hides(const Item &Inner, const Item &User) const;
   bool suits(const Item &I) const;
-  std::vector<int> candidates(const NameUse &Use,
-                              const std::string *Scope) const;
+  std::vector<int> candidates(const NameUse &Use, const Item *User) const;
   bool canBePasted(StringRef Name, int PartsLeft) const;
 
   std::vector<int> Pending;

@@ -102,8 +102,9 @@ NameUse useAt(ArrayRef<const Word *> Words, std::size_t Index) {
               .IsLocal =
                   Words[Index]->IsKeyword || isListed(Text(Index - 1), ". ->"),
               .IsCalled = isListed(Text(Index + 1), "( < <<<")};
-  if (Text(Index - 1) == "::" && Index > 1 && Words[Index - 2]->isName())
-    Use.Qualifier = Text(Index - 2);
+  if (Text(Index - 1) == "::")
+    Use.Qualifier =
+        Index > 1 && Words[Index - 2]->isName() ? Text(Index - 2) : "::";
   return Use;
 }
 
