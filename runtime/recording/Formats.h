@@ -1,4 +1,4 @@
-// The readers behind readRecordings. Their errors do not name the file.
+// The readers behind readRecordings.
 
 #ifndef PRAGMATUNE_RUNTIME_RECORDING_FORMATS_H
 #define PRAGMATUNE_RUNTIME_RECORDING_FORMATS_H
@@ -7,8 +7,12 @@
 
 namespace pragmatune {
 
-/// A Kernel Tuner cache or a T4 file.
+/// A Kernel Tuner cache or a T4 file. Errors do not name the file.
 Recording parseJsonRecording(std::string Text);
+
+/// The newest first.
+std::vector<Recording> readStoreRecordings(const std::filesystem::path &Path);
+std::vector<Recording> readTunedRecordings(const std::filesystem::path &Path);
 
 } // namespace pragmatune
 

@@ -4,15 +4,13 @@
 
 #include "runtime/recording/Formats.h"
 #include "runtime/support/Error.h"
-
-#include <nlohmann/json.hpp>
+#include "runtime/support/Json.h"
 
 #include <algorithm>
 
 namespace pragmatune {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Event = Json::parse_event_t;
 
 constexpr int MaxDepth = 64;
@@ -34,14 +32,9 @@ std::string text(const Json &J) {
 
 double number(const Json &J) { return J.is_number() ? J.get<double>() : 0; }
 
-Value toValue(const Json &J) {
-  if (J.is_boolean())
-    return J.get<bool>();
-  if (J.is_number_integer())
-    return J.get<std::int64_t>();
-  if (J.is_number())
-    return J.get<double>();
-  return J.is_string() ? text(J) : J.dump();
+/// Python allows a list or None as a parameter's value.
+Value anyValue(const Json &J) {
+  return J.is_structured() || J.is_null() ? Value(J.dump()) : toValue(J);
 }
 
 /// Python writes NaN and Infinity, which JSON lacks. Each becomes 0, which is
@@ -154,17 +147,20 @@ public:
     return false;
   }
 
-  Recording finish() {
+  Recording finish(bool CutOff) {
+    if (Format.empty() && CutOff && !Section.empty())
+      fail("it is cut off before its first result");
     if (Format.empty())
       fail("it is not a Kernel Tuner cache, a T4 file or a store");
     for (const Json &Entry : std::exchange(Waiting, {}))
       add(Entry);
     Recording Result = Rows ? std::move(*Rows).finish() : Recording();
+    Result.CutOff = CutOff;
     Result.Kernel = text(member(Header, "kernel_name"));
     Result.Device = text(member(Header, "device_name"));
     for (const Json &Extent : member(Header, "problem_size"))
       Result.Size +=
-          (Result.Size.empty() ? "" : "x") + toString(toValue(Extent));
+          (Result.Size.empty() ? "" : "x") + toString(anyValue(Extent));
     return Result;
   }
 
@@ -190,7 +186,7 @@ private:
         fail("it names the parameter '{}' twice", Names[I]);
       std::vector<Value> Listed;
       for (const Json &V : member(Lists, Names[I]))
-        Listed.push_back(toValue(V));
+        Listed.push_back(anyValue(V));
       if (!Listed.empty())
         Rows->declare(I, Listed);
     }
@@ -205,7 +201,7 @@ private:
     for (const std::string &Name : Rows->names()) {
       if (!Named.contains(Name))
         fail("result {} has no value for '{}'", Count, Name);
-      Values.push_back(toValue(Named[Name]));
+      Values.push_back(anyValue(Named[Name]));
     }
     const Json &Unit = member(member(Header, "metadata"), "timeunit");
     Rows->add(Values, isCache() ? cacheResult(Entry)
@@ -226,8 +222,6 @@ private:
 Recording parseJsonRecording(std::string Text) {
   if (Text.empty())
     fail("it is empty");
-  if (Text.starts_with("\xFF\xFE") || Text.starts_with("\xFE\xFF"))
-    fail("it is in UTF-16; save it as UTF-8");
   replaceNonFinite(Text);
   Reader Results;
   bool CutOff = false;
@@ -245,9 +239,7 @@ Recording parseJsonRecording(std::string Text) {
   } catch (const Json::out_of_range &) {
     fail("it has a number that is too large");
   }
-  Recording Result = Results.finish();
-  Result.CutOff = CutOff;
-  return Result;
+  return Results.finish(CutOff);
 }
 
 } // namespace pragmatune

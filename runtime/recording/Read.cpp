@@ -15,8 +15,8 @@ namespace fs = std::filesystem;
 constexpr std::size_t MaxBytes = std::size_t(2) << 30;
 
 /// zlib passes a file that is not gzipped through, and of one that is cut off
-/// gives as much as there is.
-std::string inflateFile(const fs::path &Path) {
+/// gives as much as there is. Nothing means that the file is a database.
+std::optional<std::string> inflateFile(const fs::path &Path) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> File(
       gzopen(Path.c_str(), "rbe"), gzclose);
   if (!File)
@@ -31,6 +31,8 @@ std::string inflateFile(const fs::path &Path) {
            Code == Z_ERRNO ? std::strerror(errno) : "its gzip data is damaged");
     }
     Text.append(Chunk.data(), Count);
+    if (Text.starts_with("SQLite format 3"))
+      return std::nullopt;
     if (Text.size() > MaxBytes)
       fail("it holds more than {} GiB", MaxBytes >> 30);
   }
@@ -42,20 +44,21 @@ std::string bareName(const fs::path &Path) {
 }
 
 std::vector<Recording> readAnyFormat(const fs::path &Path) {
-  std::vector<Recording> Result;
-  Result.push_back(parseJsonRecording(inflateFile(Path)));
-  return Result;
+  if (Path.extension() == ".toml" && exists(Path))
+    return readTunedRecordings(Path);
+  try {
+    if (std::optional<std::string> Text = inflateFile(Path))
+      return {parseJsonRecording(std::move(*Text))};
+  } catch (const Error &E) {
+    fail("cannot read '{}': {}", Path.string(), E.what());
+  }
+  return readStoreRecordings(Path);
 }
 
 } // namespace
 
 std::vector<Recording> readRecordings(const fs::path &Path) {
-  std::vector<Recording> Result;
-  try {
-    Result = readAnyFormat(Path);
-  } catch (const Error &E) {
-    fail("cannot read '{}': {}", Path.string(), E.what());
-  }
+  std::vector<Recording> Result = readAnyFormat(Path);
   std::size_t Count = 0;
   for (Recording &R : Result) {
     Count += R.Points.size();

@@ -61,8 +61,9 @@ private:
   std::vector<std::pair<Point, Measurement>> Rows;
 };
 
-/// The recordings in a file, which may be gzipped. Only a store has several.
-/// Throws Error, naming the file, where it is damaged or has no valid time.
+/// The recordings in a file, of which a store or a .tuned.toml may have
+/// several. Throws Error, naming the file, where it is damaged or has no valid
+/// time.
 std::vector<Recording> readRecordings(const std::filesystem::path &Path);
 
 /// The files of `--prior`, in their order. Of a file with several recordings it

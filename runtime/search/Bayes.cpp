@@ -276,11 +276,9 @@ void applyOption(std::string_view Word, Settings &Options) {
 
 StrategyMaker bayesWith(std::string_view Text) {
   Settings Options;
-  while (!Text.empty()) {
-    const std::string_view Word = Text.substr(0, Text.find(','));
-    applyOption(Word, Options);
-    Text.remove_prefix(std::min(Word.size() + 1, Text.size()));
-  }
+  if (!Text.empty())
+    for (const std::string &Word : split(Text, ':'))
+      applyOption(Word, Options);
   return [Options](const SearchContext &Context) {
     return std::make_unique<Bayes>(Context, Options);
   };

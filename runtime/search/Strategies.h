@@ -20,7 +20,7 @@ std::unique_ptr<Strategy> makeRandom(const SearchContext &Context);
 using StrategyMaker =
     std::function<std::unique_ptr<Strategy>(const SearchContext &)>;
 
-/// Options is a comma list. Throws UsageError for an unknown one.
+/// Colons separate the options. Throws UsageError for an unknown one.
 StrategyMaker bayesWith(std::string_view Options);
 
 /// Gives a user's strategy its view of the space, and checks its proposals.

@@ -20,7 +20,6 @@ std::vector<Entry> &table() {
       {"exhaustive", makeExhaustive},
       {"random", makeRandom},
       {"bayes", bayesWith(""), bayesWith},
-      {"bayes", bayesWith(""), bayesWith},
       {"genetic", makeGenetic},
       {"annealing", makeAnnealing},
       {"pso", makeSwarm},

@@ -39,7 +39,7 @@ bool usesPriors(std::string_view Name, const SearchContext &Context);
 std::vector<std::string> strategyNames();
 /// Throws UsageError unless makeStrategy takes Name.
 void checkStrategy(std::string_view Name);
-/// Name may have options, as in `bayes:ei,random-starts`. Throws UsageError for
+/// Name may have options, as in `bayes:ei:random-starts`. Throws UsageError for
 /// an unknown name or option.
 std::unique_ptr<Strategy> makeStrategy(std::string_view Name,
                                        const SearchContext &Context);

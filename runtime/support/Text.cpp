@@ -98,6 +98,16 @@ std::string replaceAll(std::string_view Text, std::string_view From,
   return Result.append(Text);
 }
 
+std::vector<std::string> split(std::string_view Text, char Separator) {
+  std::vector<std::string> Parts(1);
+  for (const char C : Text)
+    if (C == Separator)
+      Parts.emplace_back();
+    else
+      Parts.back() += C;
+  return Parts;
+}
+
 std::string plural(std::size_t Count, std::string_view Noun) {
   return fmt::format("{} {}{}", Count, Noun, Count == 1 ? "" : "s");
 }

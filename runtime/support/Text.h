@@ -26,6 +26,9 @@ std::string stringLiteral(std::string_view Text);
 std::string replaceAll(std::string_view Text, std::string_view From,
                        std::string_view To);
 
+/// The parts between separators, empty ones included.
+std::vector<std::string> split(std::string_view Text, char Separator);
+
 /// "1 size" or "2 sizes".
 std::string plural(std::size_t Count, std::string_view Noun);
 

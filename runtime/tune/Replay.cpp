@@ -1,5 +1,6 @@
 #include "runtime/tune/Replay.h"
 
+#include <cmath>
 #include <queue>
 
 namespace pragmatune {
@@ -49,12 +50,39 @@ ReplayRun Replayer::run(Strategy &Chooser, const SearchLimits &Limits,
   return std::move(Judge.Steps);
 }
 
-double Replayer::regret(std::span<const ReplayStep> Steps) const {
-  double Least = 1;
-  for (const ReplayStep &Step : Steps)
-    if (const Measurement &M = Data.Results[Step.Index]; M.ok())
-      Least = std::min(Least, 1 - OptimumMs / M.TimeMs.Median);
-  return Least;
+std::vector<double> Replayer::regrets(const std::vector<ReplayRun> &Runs,
+                                      const Checkpoints &Marks) const {
+  std::vector<double> Means(Marks.At.size());
+  for (const ReplayRun &Run : Runs) {
+    double Least = 1;
+    std::size_t Done = 0;
+    for (std::size_t I = 0; I < Means.size(); ++I) {
+      for (; Done < Run.size() &&
+             (Marks.InSeconds ? Run[Done].Seconds : Done + 1) <= Marks.At[I];
+           ++Done)
+        if (const Measurement &M = Data.Results[Run[Done].Index]; M.ok())
+          Least = std::min(Least, 1 - OptimumMs / M.TimeMs.Median);
+      Means[I] += Least / Runs.size();
+    }
+  }
+  return Means;
+}
+
+Checkpoints Checkpoints::upTo(double Limit, bool InSeconds) {
+  constexpr double MaxSteps = 13;
+  const double Decade = std::pow(10, std::floor(std::log10(Limit / MaxSteps)));
+  double Step = 0;
+  for (const double Multiple : {10, 5, 2, 1})
+    if (Step == 0 || Multiple * Decade * MaxSteps >= Limit)
+      Step = Multiple * Decade;
+  if (!InSeconds)
+    Step = std::max(Step, 1.0);
+  Checkpoints Marks{.InSeconds = InSeconds};
+  // The first step is left out, since it shows only the luck of the start.
+  for (int I = 2; I <= MaxSteps && I * Step < Limit * (1 - 1e-9); ++I)
+    Marks.At.push_back(I * Step);
+  Marks.At.push_back(Limit);
+  return Marks;
 }
 
 } // namespace pragmatune

@@ -6,7 +6,6 @@
 #include "runtime/recording/Recording.h"
 #include "runtime/tune/SearchLoop.h"
 
-#include <span>
 #include <unordered_map>
 
 namespace pragmatune {
@@ -18,6 +17,16 @@ struct ReplayStep {
   double Seconds;
 };
 using ReplayRun = std::vector<ReplayStep>;
+
+struct Checkpoints {
+  /// Ascending.
+  std::vector<double> At;
+  /// Otherwise they count evaluations.
+  bool InSeconds = false;
+
+  /// About ten round numbers, and Limit: 40, 60, ... 220 for 220.
+  static Checkpoints upTo(double Limit, bool InSeconds);
+};
 
 class Replayer {
 public:
@@ -31,8 +40,10 @@ public:
   ReplayRun run(Strategy &Chooser, const SearchLimits &Limits,
                 std::size_t Outstanding) const;
 
-  /// 1 - optimum / best, and 1 where every step failed.
-  double regret(std::span<const ReplayStep> Steps) const;
+  /// At each checkpoint, the mean over Runs of 1 - optimum / best so far. That
+  /// is 1 while everything has failed.
+  std::vector<double> regrets(const std::vector<ReplayRun> &Runs,
+                              const Checkpoints &Marks) const;
 
 private:
   class Lookup;

@@ -8,6 +8,7 @@ namespace pragmatune {
 Command checkCommand();
 Command devicesCommand();
 Command harnessCommand();
+Command replayCommand();
 
 } // namespace pragmatune
 
