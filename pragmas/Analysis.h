@@ -43,6 +43,14 @@ struct Tunable {
   std::vector<std::string> UnmeasuredKernels;
   /// It is the count of a `#pragma unroll`.
   bool Unrolls = false;
+  /// The position in Analysis::Plans of the plan that has it, if one does.
+  /// Tunables of unrelated files may share a name.
+  std::optional<std::size_t> PlanIndex;
+  /// The flag of the build that gives it a value, if the source gives none.
+  std::string Flag;
+  /// What its sites say may change with other tunables, so they have to be
+  /// written even where the value is the default.
+  bool Follows = false;
 };
 
 struct Analysis {
@@ -50,12 +58,21 @@ struct Analysis {
   std::vector<Plan> Plans;
   /// Every tunable, also those that reach no plan.
   std::vector<Tunable> Tunables;
+  /// The tunables that reach no plan, with the restrictions on them. It has no
+  /// name and no launches.
+  Plan Unattached;
   /// The bytes of each of the user's files that was read, by real path.
   std::map<std::string, std::string> Contents;
 };
 
-/// Prints diagnostics to standard error, and gives nothing after an error.
-std::optional<Analysis> analyze(const std::vector<SourceInput> &Inputs);
+/// Prints diagnostics to standard error unless Quiet, and gives nothing after
+/// an error. Throws Error for a mistake that has no place in the source.
+std::optional<Analysis> analyze(const std::vector<SourceInput> &Inputs,
+                                bool Quiet = false);
+
+/// The bytes of a file with Text at each site, which are all in that file.
+std::string applyEdits(std::string Bytes,
+                       std::vector<std::pair<EditSite, std::string>> Edits);
 
 } // namespace pragmatune
 

@@ -8,6 +8,8 @@ namespace pragmatune {
 Command checkCommand();
 Command devicesCommand();
 Command harnessCommand();
+Command rewriteCommand();
+Command spaceCommand();
 Command replayCommand();
 
 } // namespace pragmatune

@@ -1,0 +1,153 @@
+#include "pragmas/Analysis.h"
+
+#include "pragmas/lower/Plans.h"
+#include "pragmas/lower/Values.h"
+
+#include <filesystem>
+
+namespace pragmatune {
+namespace {
+
+struct Input {
+  AnnotatedFile File;
+  std::vector<ParamUse> Params;
+};
+
+class Analyser {
+public:
+  explicit Analyser(bool Quiet)
+      : Consumer(Quiet ? std::make_unique<clang::IgnoringDiagConsumer>()
+                       : makeDiagnosticPrinter()) {}
+
+  void add(const SourceInput &Given) {
+    ParseJob Job = prepareJob(Given);
+    if (!Paths.insert(std::filesystem::canonical(Job.Path)).second)
+      return;
+    Input &In = Inputs.emplace_back(
+        Input{parseAnnotated(std::move(Job), *Consumer, Report)});
+    TranslationUnit &Unit = In.File.Parse->unit();
+    Contents.merge(Unit.contents());
+    for (const Clause &C : In.File.Clauses)
+      if (C.Kind == ClauseKind::Param && !C.Items.empty())
+        bind(In, C);
+    // A driver compiles all of an OpenCL file.
+    if (Unit.job().Dialect == Language::OpenCL && !Report.failed() &&
+        !In.File.Clauses.empty())
+      Unit.reportHeldErrors();
+  }
+
+  std::optional<Analysis> finish() {
+    if (unreadable())
+      return std::nullopt;
+    std::deque<Model> Models;
+    for (Input &In : Inputs)
+      qualifyNames(Models.emplace_back(Model{In.File, Report, visibleIn(In)}));
+    for (const auto [File, In] : llvm::zip(Models, Inputs))
+      readValues(File, In.Params, Table);
+    std::vector<LoweredFile> Lowered;
+    for (Model &File : Models)
+      Lowered.push_back(lowerFile(File));
+    if (Report.failed() || unreadable())
+      return std::nullopt;
+    Analysis Result = makePlans(std::move(Lowered), Table);
+    Result.Contents = std::move(Contents);
+    return Result;
+  }
+
+private:
+  bool unreadable() const {
+    return llvm::any_of(Inputs, [&](const Input &In) {
+      return In.File.Parse->unit().failed() && !Report.failed();
+    });
+  }
+
+  void bind(Input &In, const Clause &C) {
+    Snapshot &Parse = *In.File.Parse;
+    const Token &Name = C.Items[0].Name;
+    const bool Bound = !C.Broken && Report.attempt(Parse.diagnostics(), [&] {
+      Binding B = bindParam(In.File, C, Report);
+      const std::size_t Index =
+          llvm::find_if(Table,
+                        [&](const BoundTunable &T) {
+                          return T.Definition == B.Bound.Definition &&
+                                 T.Identifier == B.Bound.Identifier;
+                        }) -
+          Table.begin();
+      for (const ParamUse &Earlier : In.Params)
+        if (Earlier.Index == Index ||
+            (Table[Earlier.Index].Identifier == B.Bound.Identifier &&
+             Table[Earlier.Index].Param.QualifiedName ==
+                 B.Bound.Param.QualifiedName))
+          throw Mistake{
+              .Location = Name.Location,
+              .Message = fmt::format("'{}' is already a tunable", Name.Text),
+              .NoteLocation = Earlier.Written.Param->Items[0].Name.Location,
+              .Note = "declared here"};
+      if (Index == Table.size())
+        Table.push_back(B.Bound);
+      In.Params.push_back({std::move(B), Index});
+    });
+    if (Bound)
+      return;
+    // Its uses are then no further mistakes.
+    BoundTunable &T = Table.emplace_back();
+    T.Identifier = T.Param.Name = bareName(Name.Text);
+    T.Broken = true;
+    if (llvm::none_of(In.Params, [&](const ParamUse &Use) {
+          return Table[Use.Index].Identifier == T.Identifier;
+        }))
+      In.Params.push_back({{.Param = &C}, Table.size() - 1});
+  }
+
+  /// Its own, and those that another file has found in a header of this one.
+  std::vector<BoundTunable *> visibleIn(const Input &In) {
+    std::vector<BoundTunable *> Visible;
+    for (const auto [Index, T] : llvm::enumerate(Table))
+      if (std::ranges::count(In.Params, Index, &ParamUse::Index) ||
+          (T.Form != BindingForm::FlagMacro &&
+           T.Form != BindingForm::LaunchOnly &&
+           In.File.Parse->locate(T.Definition).isValid()))
+        Visible.push_back(&T);
+    return Visible;
+  }
+
+  static void qualifyNames(const Model &File) {
+    for (BoundTunable *T : File.Tunables)
+      if (!T->Param.QualifiedName.empty() &&
+          std::ranges::count(File.Tunables, T->Identifier,
+                             &BoundTunable::Identifier) > 1)
+        T->Param.Name = T->Param.QualifiedName;
+  }
+
+  std::unique_ptr<clang::DiagnosticConsumer> Consumer;
+  Reporter Report;
+  std::set<std::filesystem::path> Paths;
+  std::deque<Input> Inputs;
+  TunableTable Table;
+  std::map<std::string, std::string> Contents;
+};
+
+} // namespace
+
+std::optional<Analysis> analyze(const std::vector<SourceInput> &Inputs,
+                                bool Quiet) {
+  std::optional<Analysis> Result;
+  runOnLargeStack([&] {
+    Analyser Whole(Quiet);
+    for (const SourceInput &Given : Inputs)
+      Whole.add(Given);
+    Result = Whole.finish();
+  });
+  return Result;
+}
+
+std::string applyEdits(std::string Bytes,
+                       std::vector<std::pair<EditSite, std::string>> Edits) {
+  std::ranges::stable_sort(Edits, {},
+                           [](const auto &Edit) { return Edit.first.Offset; });
+  for (const auto &[Site, Text] : llvm::reverse(Edits))
+    Bytes.replace(Site.Offset, Site.Length, Site.Before + Text + Site.After);
+  return Bytes;
+}
+
+} // namespace pragmatune

@@ -1,0 +1,86 @@
+// Ties each `param` to the definition whose value it changes.
+
+#ifndef PRAGMATUNE_PRAGMAS_BIND_BINDING_H
+#define PRAGMATUNE_PRAGMAS_BIND_BINDING_H
+
+#include "pragmas/bind/Snapshot.h"
+#include "pragmas/syntax/Clause.h"
+
+namespace pragmatune {
+
+enum class BindingForm {
+  Macro,
+  /// A macro that the source uses and does not define.
+  FlagMacro,
+  Constant,
+  Enumerator,
+  TypeAlias,
+  TemplateDefault,
+  LaunchOnly
+};
+
+/// It holds nothing of a snapshot, so that it serves in all of them.
+struct BoundTunable : Tunable {
+  BindingForm Form = BindingForm::LaunchOnly;
+  std::string Identifier;
+  /// Of the defined name, or where there is none, of the directive.
+  Place Definition;
+  Place Directive;
+  /// Where its values are the names of enumerators, their numbers.
+  std::map<std::string, std::int64_t> Enumerators;
+  /// A mistake in it has been reported.
+  bool Broken = false;
+
+  bool isMacro() const {
+    return Form == BindingForm::Macro || Form == BindingForm::FlagMacro;
+  }
+  bool isType() const {
+    return std::holds_alternative<std::string>(Param.Default) &&
+           Enumerators.empty();
+  }
+};
+
+using TunableTable = std::vector<BoundTunable>;
+
+/// A tunable, and how one snapshot shows it. Its values are not read yet.
+struct Binding {
+  BoundTunable Bound;
+  const Clause *Param = nullptr;
+  /// Null for a macro, and where nothing defines it.
+  const clang::NamedDecl *Node = nullptr;
+  /// The default as it is written, without brackets around it.
+  Tokens Default;
+  clang::SourceLocation DefaultLocation;
+};
+
+/// A file, parsed so that every tunable has its default.
+struct AnnotatedFile {
+  std::unique_ptr<Snapshot> Parse;
+  std::vector<Clause> Clauses;
+  /// The `-D` flags of the build that name a tunable, with their values.
+  std::map<std::string, std::string> Flagged;
+
+  /// Replaces Parse and Clauses.
+  void read(ParseJob Job, TranslationUnit::Stage Last,
+            clang::DiagnosticConsumer &Consumer, Reporter &Report);
+};
+
+AnnotatedFile parseAnnotated(ParseJob Job, clang::DiagnosticConsumer &Consumer,
+                             Reporter &Report);
+
+/// Throws Mistake.
+Binding bindParam(const AnnotatedFile &File, const Clause &Param,
+                  Reporter &Report);
+
+/// The bytes of a value. It leaves out brackets and a literal's suffix, so that
+/// the next value keeps the type.
+EditSite siteOf(const Snapshot &Parse, TokenSpan Written);
+
+/// The parameter that holds the default of Parameter, which may inherit it.
+const clang::NamedDecl &defaultOwner(const clang::NamedDecl &Parameter);
+/// Null where D is no template parameter or has no default.
+const clang::TemplateArgumentLoc *defaultArgument(const clang::NamedDecl &D);
+
+} // namespace pragmatune
+
+#endif

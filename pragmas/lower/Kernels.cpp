@@ -1,0 +1,219 @@
+#include "pragmas/lower/Kernels.h"
+
+#include "pragmas/lower/Macros.h"
+#include "pragmas/lower/Names.h"
+#include "pragmas/lower/Probes.h"
+#include "pragmas/lower/Reader.h"
+#include "pragmas/lower/Terms.h"
+#include "pragmas/lower/Types.h"
+#include "runtime/plan/Variant.h"
+#include "runtime/support/Text.h"
+
+#include <clang/AST/DeclTemplate.h>
+
+using namespace clang;
+
+namespace pragmatune {
+namespace {
+
+/// The arguments between the angle brackets, with their macros expanded.
+std::vector<Tokens> argumentList(const Scope &S, TokenSpan Bracketed) {
+  std::vector<Tokens> List;
+  if (Bracketed.size() <= 2)
+    return List;
+  Tokens Inner = Bracketed.drop_front().vec();
+  Inner.back().Text.pop_back();
+  if (Inner.back().Text.empty())
+    Inner.pop_back();
+  const Tokens Expanded = expandMacros(S, Inner);
+  for (const TokenSpan Part : commaList(Expanded, Bracketed[0].Location))
+    List.push_back(Part.vec());
+  return List;
+}
+
+Local argumentOf(const Scope &S, const NamedDecl &Formal, TokenSpan Run) {
+  Local Bound;
+  try {
+    const auto *Number = dyn_cast<NonTypeTemplateParmDecl>(&Formal);
+    if (!Number)
+      Bound.Spelt = codeOf(S, Run);
+    Bound.Lowered =
+        Number ? convert(lower(S, Run), Number->getType()) : lower(S, Run);
+  } catch (const Mistake &) {
+    Bound.Lowered.reset();
+  }
+  return Bound;
+}
+
+SourceText argumentText(const Scope &S, const NamedDecl &Formal,
+                        TokenSpan Run) {
+  const auto *Number = dyn_cast<NonTypeTemplateParmDecl>(&Formal);
+  if (Run.size() == 1 && Run[0].isWord() && !lookUp(S, Run[0]).Tuned &&
+      !lookUp(S, Run[0]).Let && !isType(S, Run) && !isTemplate(S, Run[0]) &&
+      Run[0] != "true" && Run[0] != "false" && Run[0] != "void" &&
+      Run[0] != "nullptr")
+    requireKnown(S, Run[0]);
+  const QualType Type = Number ? Number->getType() : QualType();
+  if (Number && Type->isEnumeralType() && !Type->isDependentType())
+    return fmt::format(
+        "static_cast<{}>({})", Type.getCanonicalType().getAsString([&] {
+          PrintingPolicy Policy = S.parse().context().getPrintingPolicy();
+          Policy.SuppressUnwrittenScope = true;
+          return Policy;
+        }()),
+        codeOf(S, Run).Text);
+  if (!Number || !Type->isIntegerType())
+    return codeOf(S, Run).Text;
+  return codeOf(S.File, lowerChecked(S, Run, Wanted::Integer), Run[0]);
+}
+
+const Declaration &kernelNamed(const Scope &S, const Token &Name) {
+  const Declarations &Index = S.parse().declarations();
+  auto Found = Index.named(Name.Text, isKernel);
+  if (Found.size() > 1)
+    if (const Declaration *Seen = Index.visible(Name.Text, S.Where, isKernel))
+      Found = Index.named("::" + Seen->QualifiedName, isKernel);
+  if (const auto Exact = Index.named("::" + Name.Text, isKernel);
+      Found.size() > 1 && !Exact.empty())
+    Found = Exact;
+  if (Found.size() > 1 && Found[0]->QualifiedName != Found[1]->QualifiedName)
+    reject(Name.Location, "'{}' is ambiguous; write '{}' or '{}'", Name.Text,
+           Found[0]->QualifiedName, Found[1]->QualifiedName);
+  if (Found.size() > 1)
+    reject(Name.Location,
+           "the kernel '{}' is overloaded; give this one a name of its own",
+           Name.Text);
+  if (!Found.empty())
+    return *Found[0];
+
+  // An error may be what kept its definition out of the AST.
+  if (S.parse().branches().firstUse(bareName(Name.Text)).isValid() &&
+      S.parse().unit().reportHeldErrors())
+    throw Mistake{.Location = Name.Location,
+                  .Message =
+                      fmt::format("cannot read the kernel '{}'", Name.Text)};
+  if (const Declaration *Other = Index.nearest(Name.Text, S.Where))
+    throw Mistake{
+        .Location = Name.Location,
+        .Message = fmt::format(
+            "'{}' is not a {} function with a body", Name.Text,
+            S.File.dialect() == Language::OpenCL ? "__kernel" : "__global__"),
+        .NoteLocation = Other->Location,
+        .Note = "declared here"};
+  throw misspelt(Name, "unknown kernel '" + Name.Text + "'",
+                 Index.names(isKernel));
+}
+
+void addTemplateArguments(KernelUse &Use, const TemplateDecl &Template,
+                          TokenSpan Bracketed) {
+  Scope &S = Use.Clauses;
+  const TemplateParameterList &Formals = *Template.getTemplateParameters();
+  const std::vector<Tokens> Given = argumentList(S, Bracketed);
+  if (Given.size() > Formals.size() && !Formals.hasParameterPack())
+    reject(Given[Formals.size()][0].Location, "'{}' takes {}", Use.Written.Text,
+           plural(Formals.size(), "template argument"));
+  if (Given.size() < Formals.getMinRequiredArguments())
+    reject(Use.Written.Location,
+           "'{}' is a template, and needs an argument for '{}', as in "
+           "'kernel({}<...>)'",
+           Use.Written.Text, Formals.getParam(Given.size())->getNameAsString(),
+           Use.Written.Text);
+
+  std::vector<SourceText> Texts;
+  for (const auto [I, Run] : llvm::enumerate(Given)) {
+    const NamedDecl &Formal =
+        *Formals.getParam(std::min<std::size_t>(I, Formals.size() - 1));
+    Texts.push_back(argumentText(S, Formal, Run));
+    const BoundTunable *T = S.File.tunable(Formal);
+    if (!T || S.File.placeholders(Texts.back()).contains(T->Param.Name))
+      continue;
+    Use.Overridden.push_back(T);
+    S.File.warn(
+        {Run[0].Location,
+         fmt::format("this argument overrides the tuned default of '{}'",
+                     T->Identifier)});
+  }
+  Use.Entry += fmt::format("<{}>", fmt::join(Texts, ", "));
+  Scope Inside = instantiation(S, Template, Bracketed);
+  S.Template = Inside.Template;
+  S.TemplateArguments = std::move(Inside.TemplateArguments);
+}
+
+std::string entryName(const KernelUse &Use) {
+  return fmt::format("pragmatune_entry_{}", *Use.Clauses.Kernel);
+}
+
+} // namespace
+
+std::string KernelUse::epilogue(const Config &Values) const {
+  if (!Function->getDescribedTemplate())
+    return "";
+  return fmt::format("auto *{} = {};\n", entryName(*this),
+                     Clauses.File.instantiate(Entry, Values));
+}
+
+const FunctionDecl *KernelUse::findIn(Snapshot &Parse) const {
+  if (!Function->getDescribedTemplate()) {
+    const auto Found =
+        Parse.declarations().named("::" + Clauses.KernelName, isKernel);
+    return Found.empty() ? nullptr : cast<FunctionDecl>(Found[0]->Node);
+  }
+  const auto *Pointer =
+      dyn_cast_or_null<VarDecl>(Parse.global(entryName(*this)));
+  const auto *Address =
+      Pointer && Pointer->getInit()
+          ? dyn_cast<UnaryOperator>(Pointer->getInit()->IgnoreParenImpCasts())
+          : nullptr;
+  return Address ? dyn_cast_or_null<FunctionDecl>(
+                       Address->getSubExpr()->getReferencedDeclOfCallee())
+                 : nullptr;
+}
+
+KernelUse findKernel(Model &File, std::size_t Index) {
+  const Clause &C = File.File.Clauses[Index];
+  const ClauseItem &Named = C.Items[0];
+  const Scope S{File, Scope::Mode::Clause, C.Parent->Begin, {}, {}, Index};
+  const Declaration &Found = kernelNamed(S, Named.Name);
+  KernelUse Use{S, cast<FunctionDecl>(Found.Node), Named.Name,
+                Found.QualifiedName + spelling(Named.Value),
+                (File.dialect() == Language::OpenCL ? "" : "&") +
+                    Found.QualifiedName};
+  Use.Clauses.KernelName = Found.QualifiedName;
+  if (const TemplateDecl *Template = Use.Function->getDescribedTemplate())
+    addTemplateArguments(Use, *Template, Named.Value);
+  else if (!Named.Value.empty())
+    reject(Named.Value[0].Location, "'{}' is not a template", Named.Name.Text);
+  return Use;
+}
+
+Scope instantiation(const Scope &S, const TemplateDecl &Template,
+                    TokenSpan Arguments) {
+  const std::vector<Tokens> Given = argumentList(S, Arguments);
+  Scope Inside = S.inSource(Template.getLocation());
+  Inside.Template = S.parse()
+                        .sources()
+                        .getExpansionRange(Template.getSourceRange())
+                        .getAsRange();
+  Inside.TemplateArguments.clear();
+  for (const auto [I, Formal] :
+       llvm::enumerate(*Template.getTemplateParameters())) {
+    const BoundTunable *T = S.File.tunable(*Formal);
+    const TemplateArgumentLoc *Default = defaultArgument(*Formal);
+    Local Bound;
+    if (Formal->isParameterPack())
+      break;
+    if (I < Given.size())
+      Bound = argumentOf(S, *Formal, Given[I]);
+    else if (T && T->isType())
+      Bound = {valueOf(*T), {}, Code{placeholder(T->Param.Name)}};
+    else if (T)
+      Bound = {valueOf(*T)};
+    else if (Default)
+      Bound =
+          argumentOf(Inside, *Formal, S.parse().lex(Default->getSourceRange()));
+    Inside.TemplateArguments[Formal->getNameAsString()] = std::move(Bound);
+  }
+  return Inside;
+}
+
+} // namespace pragmatune

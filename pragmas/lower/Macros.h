@@ -1,0 +1,26 @@
+// The preprocessor, with the values of the tunables left open.
+
+#ifndef PRAGMATUNE_PRAGMAS_LOWER_MACROS_H
+#define PRAGMATUNE_PRAGMAS_LOWER_MACROS_H
+
+#include "pragmas/lower/Scope.h"
+
+namespace pragmatune {
+
+/// Leaves alone tunables, macros whose definition a tunable chooses, and those
+/// that use `#` or `##`. Throws Mistake.
+Tokens expandMacros(const Scope &S, TokenSpan Run);
+
+/// The value of a tunable or chosen macro that expandMacros has left.
+std::optional<Expr> macroValue(const Scope &S, const Token &Name);
+Expr isDefined(const Scope &S, const std::string &Macro);
+
+/// When the preprocessor keeps the code at Location. Throws Mistake where a
+/// condition is beyond us.
+Expr presence(Model &File, clang::SourceLocation Location);
+/// The same, but only where a tunable has a say.
+std::optional<Expr> tunedPresence(Model &File, clang::SourceLocation Location);
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,35 @@
+// Finds what a name in an expression stands for. All of it throws Mistake.
+
+#ifndef PRAGMATUNE_PRAGMAS_LOWER_NAMES_H
+#define PRAGMATUNE_PRAGMAS_LOWER_NAMES_H
+
+#include "pragmas/lower/Scope.h"
+
+namespace pragmatune {
+
+/// At most one member is set.
+struct Meaning {
+  const Local *Given = nullptr;
+  const ClauseItem *Let = nullptr;
+  const BoundTunable *Tuned = nullptr;
+  /// A constant or a type of the user's.
+  const Declaration *Declared = nullptr;
+};
+
+/// Macros that are no tunables have been expanded, and are not found.
+Meaning lookUp(const Scope &S, const Token &Name);
+bool hidesMacro(const Scope &S, const Token &Name);
+
+Expr valueOf(const Scope &S, const Token &Name);
+Expr valueOf(const BoundTunable &T);
+/// Nothing where only Clang can evaluate the call.
+std::optional<Expr> call(const Scope &S, const Token &Name, TokenSpan Inner);
+/// Throws where nothing has this name.
+void requireKnown(const Scope &S, const Token &Name);
+
+/// Whether `Name.x` is a name of its own, as `device.warp_size` is.
+bool hasMembers(const Scope &S, const std::string &Name);
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,278 @@
+#include "pragmas/lower/Reader.h"
+
+#include "pragmas/lower/Macros.h"
+#include "pragmas/lower/Names.h"
+#include "pragmas/lower/Probes.h"
+#include "pragmas/lower/Terms.h"
+#include "pragmas/lower/Types.h"
+#include "runtime/plan/Formula.h"
+#include "runtime/plan/Operators.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+#include <cmath>
+
+using namespace clang;
+
+namespace pragmatune {
+namespace {
+
+constexpr std::size_t MostSteps = 1'000'000;
+
+const Spelling *operatorOf(const Token &T, Notation Form) {
+  const std::string_view Text = llvm::StringSwitch<StringRef>(T.Text)
+                                    .Case("and", "&&")
+                                    .Case("or", "||")
+                                    .Case("not", "!")
+                                    .Default(T.Text);
+  for (const Spelling &Entry : Spellings)
+    if (Entry.Form == Form && Entry.Text == Text)
+      return &Entry;
+  return nullptr;
+}
+
+Value numberOf(const Token &T) {
+  std::string Digits = T.Text;
+  std::erase(Digits, '\'');
+  const StringRef Text = Digits;
+  const bool IsReal =
+      Text.find_first_of(Text.starts_with_insensitive("0x") ? "pP" : ".eE") !=
+      StringRef::npos;
+  double Real = 0;
+  llvm::APInt Whole;
+  if (IsReal ? Text.rtrim("fFlLhH").getAsDouble(Real)
+             : Text.rtrim("uUlL").getAsInteger(0, Whole))
+    reject(T.Location, "'{}' is not a number{}", T.Text,
+           Text.contains("..") ? "; a range is written 'A to B'" : "");
+  if (IsReal ? !std::isfinite(Real) : Whole.getActiveBits() > 63)
+    reject(T.Location, "the number overflows 64 bits");
+  return IsReal ? Value(Real) : Value(std::int64_t(Whole.getZExtValue()));
+}
+
+class Reader {
+public:
+  Reader(const Scope &S, TokenSpan Run, SourceLocation Last)
+      : S(S), Rest(Run), Last(Last) {}
+
+  Expr whole() {
+    Expr Result = conditional();
+    if (!Rest.empty())
+      reject(here(), "expected an operator before '{}'{}", Rest[0].Text,
+             Rest[0] == "=" ? "; did you mean '=='?" : "");
+    return Result;
+  }
+
+private:
+  SourceLocation here() const { return Rest.empty() ? Last : Rest[0].Location; }
+  bool sees(std::string_view Text) const {
+    return !Rest.empty() && Rest[0] == Text;
+  }
+  bool accept(std::string_view Text) {
+    const bool Found = sees(Text);
+    Rest = Rest.drop_front(Found);
+    return Found;
+  }
+  void expect(std::string_view Text) {
+    if (!accept(Text))
+      reject(here(), "expected '{}'", Text);
+  }
+  void skip(std::size_t Count) {
+    Rest = Rest.drop_front(std::min(Count, Rest.size()));
+  }
+  TokenSpan take(std::size_t Count) {
+    const TokenSpan Taken = Rest.take_front(Count);
+    skip(Count);
+    return Taken;
+  }
+  /// What is between the bracket at the front and its partner.
+  TokenSpan enclosed() {
+    const std::size_t Close = closingBracket(Rest, 0);
+    if (Close == Rest.size())
+      reject(here(), "this '{}' is never closed", Rest[0].Text);
+    return take(Close + 1).drop_front().drop_back();
+  }
+  TokenSpan since(TokenSpan Start) const {
+    return Start.drop_back(Rest.size());
+  }
+
+  Expr conditional() {
+    Expr Condition = infix(1);
+    if (!accept("?"))
+      return Condition;
+    const Nesting Level(S.File, here());
+    Expr Then = conditional();
+    expect(":");
+    return fold(Op::Conditional, {Condition, Then, conditional()});
+  }
+
+  Expr infix(int Precedence) {
+    Expr Left = prefix();
+    while (!Rest.empty()) {
+      const Spelling *Next = operatorOf(Rest[0], Notation::Infix);
+      if (!Next || Next->Precedence < Precedence)
+        break;
+      skip(1);
+      Expr Right = infix(Next->Precedence + 1);
+      const bool Logical =
+          Next->Operator == Op::And || Next->Operator == Op::Or;
+      Left = Logical && isLiteral(truth(Left), Next->Operator == Op::Or)
+                 ? truth(Left)
+                 : fold(Next->Operator, {Left, Right});
+    }
+    return Left;
+  }
+
+  Expr prefix() {
+    const Nesting Level(S.File, here());
+    if (Rest.empty())
+      reject(Last, "expected an expression after this");
+    if (accept("+"))
+      return prefix();
+    if (const Spelling *Next = operatorOf(Rest[0], Notation::Prefix)) {
+      skip(1);
+      return fold(Next->Operator, {prefix()});
+    }
+    if (accept("("))
+      return parenthesised();
+    const Token &First = Rest[0];
+    if (First.Kind == Token::Class::Number)
+      return Expr::literal(numberOf(take(1)[0]));
+    if (First.Kind == Token::Class::Character)
+      return probe(S, take(1));
+    if (accept("true") || accept("false"))
+      return Expr::literal(First == "true");
+    if (!First.isWord() && First != "::")
+      reject(here(), "expected an expression, not '{}'", First.Text);
+    return S.Rules == Scope::Mode::Condition ? macroTest() : named();
+  }
+
+  Expr parenthesised() {
+    TokenSpan Ahead = Rest;
+    if (const QualType Type = takeArithmeticType(S, Ahead);
+        !Type.isNull() && !Ahead.empty() && Ahead[0] == ")") {
+      Rest = Ahead.drop_front();
+      return convert(prefix(), Type);
+    }
+    Expr Inner = conditional();
+    expect(")");
+    return Inner;
+  }
+
+  Expr macroTest() {
+    const Token &Name = take(1)[0];
+    if (Name != "defined" && sees("("))
+      reject(Name.Location, "cannot evaluate '{}'", Name.Text);
+    if (Name != "defined")
+      return macroValue(S, Name).value_or(integer(0));
+    const TokenSpan Operand = sees("(") ? enclosed() : take(1);
+    if (Operand.size() != 1)
+      reject(Name.Location, "expected a macro's name");
+    return isDefined(S, Operand[0].Text);
+  }
+
+  Expr named() {
+    const TokenSpan Start = Rest;
+    if (accept("sizeof")) {
+      if (!sees("("))
+        reject(here(), "expected '(' after 'sizeof'");
+      const TokenSpan Type = enclosed();
+      return sizeOf(S, Type, Start[0]);
+    }
+    const bool Casts = accept("static_cast") && accept("<");
+    if (const QualType Type = takeArithmeticType(S, Rest);
+        !Type.isNull() && (!Casts || accept(">")) && (sees("(") || sees("{")))
+      return convert(Reader(S, enclosed(), Last).whole(), Type);
+
+    Rest = Start;
+    if (const TokenSpan Type = takeBuiltInType(Rest); !Type.empty())
+      return Expr::literal(spelling(Type));
+    std::optional<Token> Name = takeName(Rest);
+    if (!Name)
+      reject(here(), "expected a name");
+    while (Rest.size() > 1 && sees(".") && hasMembers(S, Name->Text))
+      Name->Text += "." + take(2)[1].Text;
+
+    if (sees("(")) {
+      const TokenSpan Inner = enclosed();
+      if (std::optional<Expr> Result = call(S, *Name, Inner))
+        return *Result;
+    } else if (sees("<") && (Casts || isTemplate(S, *Name))) {
+      skip(templateEnd(Rest, 0).value_or(Rest.size()));
+      if (!Casts && !sees("::") && !sees("(") && !sees("{") &&
+          isType(S, since(Start)))
+        return Expr::literal(spelling(since(Start)));
+    } else if (!sees("[") && !sees(".") && !sees("{")) {
+      return valueOf(S, *Name);
+    } else {
+      requireKnown(S, *Name);
+    }
+    skipPostfixes();
+    return probe(S, since(Start));
+  }
+
+  void skipPostfixes() {
+    for (;;) {
+      if (sees("(") || sees("[") || sees("{"))
+        skip(closingBracket(Rest, 0) + 1);
+      else if (sees("::") || sees("."))
+        skip(2);
+      else
+        return;
+    }
+  }
+
+  const Scope &S;
+  TokenSpan Rest;
+  SourceLocation Last;
+};
+
+} // namespace
+
+Nesting::Nesting(Model &File, SourceLocation Location) : File(File) {
+  if (File.Depth == 0)
+    File.Steps = 0;
+  if (File.Depth > MaxExprDepth)
+    reject(Location, "the expression is nested more than {} deep",
+           MaxExprDepth);
+  if (++File.Steps > MostSteps)
+    reject(Location, "the expression is too large once its names are expanded");
+  ++File.Depth;
+}
+
+Expr lower(const Scope &S, TokenSpan Run) {
+  if (Run.empty())
+    reject(S.Where, "expected an expression");
+  const Nesting Level(S.File, Run[0].Location);
+  const Tokens Expanded = expandMacros(S, Run);
+  return blame(Run[0].Location, [&] {
+    return Reader(S, Expanded, Run.back().Location).whole();
+  });
+}
+
+Expr lowerChecked(const Scope &S, TokenSpan Run, Wanted Kind) {
+  const Expr E = lower(S, Run);
+  return blame(Run[0].Location, [&] {
+    Bindings Examples;
+    for (const std::string &Name : E.names())
+      if (const BoundTunable *T = S.File.tunable(Name))
+        Examples[Name] = T->Param.Default;
+      else
+        Examples[Name] = Name == "time_ms" ? Value(1.0) : std::int64_t(1);
+    const Formula Typed(E, Examples, {});
+    Expr Result = Examples.empty() ? Expr::literal(Typed.value(nullptr)) : E;
+    const bool IsName = E.op() == Op::Name;
+    if (Kind != Wanted::Anything && (IsName || isLiteral(E)) &&
+        std::holds_alternative<std::string>(IsName ? Examples.begin()->second
+                                                   : E.value()))
+      fail("expected a number, but '{}' is a type", spelling(Run));
+    if (Kind != Wanted::Integer || !Typed.isReal())
+      return Result;
+    if (isLiteral(Result))
+      if (const auto Whole = convertLike(Result.value(), std::int64_t()))
+        return Expr::literal(*Whole);
+    fail("expected an integer, but '{}' is a floating-point number",
+         spelling(Run));
+  });
+}
+
+} // namespace pragmatune

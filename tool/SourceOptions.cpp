@@ -1,0 +1,71 @@
+#include "tool/SourceOptions.h"
+
+#include "runtime/support/Error.h"
+#include "tool/Settings.h"
+
+#include <fmt/format.h>
+
+namespace pragmatune {
+
+void SourceOptions::addTo(Command &C) {
+  C.Options.insert(C.Options.end(),
+                   {{.Names = "FILE",
+                     .Help = "Annotated CUDA, HIP or OpenCL source",
+                     .Target = &Files,
+                     .Required = true},
+                    {.Names = "--language",
+                     .ValueName = "NAME",
+                     .Help = "The language, where the extension does not tell",
+                     .Target = &LanguageName,
+                     .Choices = {"cuda", "hip", "opencl"}},
+                    {"-p", "BUILD_DIR",
+                     "Take flags from this folder's compile_commands.json",
+                     &BuildDirectory}});
+  C.CompilerFlags = &Flags;
+}
+
+std::vector<SourceInput> SourceOptions::inputs() const {
+  std::vector<SourceInput> Inputs;
+  for (const std::string &File : Files) {
+    SourceInput &Input = Inputs.emplace_back(
+        SourceInput{File, {}, settingsFor(File).Flags, BuildDirectory});
+    Input.Flags.insert(Input.Flags.end(), Flags.begin(), Flags.end());
+    if (!LanguageName.empty())
+      Input.Dialect = LanguageName == "cuda"  ? Language::CUDA
+                      : LanguageName == "hip" ? Language::HIP
+                                              : Language::OpenCL;
+  }
+  return Inputs;
+}
+
+Analysis SourceOptions::analyze() const {
+  std::optional<Analysis> Result = pragmatune::analyze(inputs());
+  if (!Result)
+    throw Diagnosed();
+  if (Result->Plans.empty() && Result->Tunables.empty())
+    fail("'{}' has no '#pragma tune' with a 'param' or a 'kernel'; put a line "
+         "such as '#pragma tune param(BLOCK: 32, 64, 128)' before a constant",
+         fmt::join(Files, "', '"));
+  return std::move(*Result);
+}
+
+Analysis SourceOptions::analyzeKernels() const {
+  Analysis Result = analyze();
+  if (Result.Plans.empty())
+    fail("'{}' does not say how to launch a kernel; add '#pragma tune "
+         "kernel(NAME) block(...) grid(...) args(...)'",
+         fmt::join(Files, "', '"));
+  for (const Tunable &T : Result.Tunables)
+    if (!T.PlanIndex)
+      fmt::print(stderr,
+                 "{}: warning: '{}' reaches no kernel that has a launch "
+                 "description, and is not tuned\n",
+                 T.Location, T.Param.Name);
+    else if (T.Sites.empty())
+      fmt::print(stderr,
+                 "{}: warning: '{}' can be tuned but not rewritten: {}\n",
+                 T.Location, T.Param.Name, T.WhyNoSite);
+  return Result;
+}
+
+} // namespace pragmatune

@@ -1,0 +1,13 @@
+#ifndef PRAGMATUNE_TOOL_REWRITE_DIFF_H
+#define PRAGMATUNE_TOOL_REWRITE_DIFF_H
+
+#include "tool/rewrite/Rewrite.h"
+
+namespace pragmatune {
+
+/// A unified diff, for `patch -p1` or `git apply` in the working directory.
+std::string unifiedDiff(const Rewrite &Result);
+
+} // namespace pragmatune
+
+#endif
