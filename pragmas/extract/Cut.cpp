@@ -228,17 +228,26 @@ private:
                              Next.Text != "{" && Next.Text != ":" &&
                              W.Text.upper() == W.Text && !inClass();
     const bool IsLoose = Macro.Braces < 0 || (Macro.Braces && Macro.OpensFrame);
-    if (!IsLoose && !StandsAlone && !(Macro.EndsDeclaration && !Macro.Braces))
+    // As in `NAMESPACE(lib) {`.
+    const bool HeadsFrame =
+        Macro.OpensFrame && Next.Text == "{" && nextToken(End) == End + 1;
+    if (!IsLoose && !HeadsFrame && !StandsAlone &&
+        !(Macro.EndsDeclaration && !Macro.Braces))
       return false;
     // As in `DEFINE_STRUCT(pair) name;`.
     if (!IsLoose && !Next.StartsLine && Next.isName() &&
         !Shape.isMacro(Next.Text))
       return false;
-    const int Index = single(IsLoose ? Item::LooseBraces : Item::MacroCall);
-    for (const int Last = End + (word(End + 1).Text == ";"); At < Last;) {
+    const int Index = single(IsLoose      ? Item::LooseBraces
+                             : HeadsFrame ? Item::Frame
+                                          : Item::MacroCall);
+    for (const int Last = End + (HeadsFrame || word(End + 1).Text == ";");
+         At < Last;) {
       ++At;
       put(Index);
     }
+    if (HeadsFrame)
+      Now.Parent = Index;
     return true;
   }
 

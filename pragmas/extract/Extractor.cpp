@@ -134,9 +134,9 @@ std::string hostPrelude(const TranslationUnit &Unit) {
   Text += prelude("Types.h");
   if (Job.Dialect)
     Text +=
-        fmt::format("#define {} 1\n"
-                    "#define rsqrtf(x) (1 / sqrtf(x))\n",
-                    Job.Dialect == Language::HIP ? "__HIPCC__" : "__CUDACC__");
+        fmt::format("#define {} 1\n",
+                    Job.Dialect == Language::HIP ? "__HIPCC__" : "__CUDACC__") +
+        prelude("HostMath.h").str();
   return Text;
 }
 

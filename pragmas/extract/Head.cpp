@@ -60,6 +60,15 @@ private:
     return I;
   }
 
+  std::size_t afterInitializer(std::size_t I) const {
+    while (I < Words.size() && text(I) != "," && text(I) != ";") {
+      const bool MayBeTemplate = text(I) == "<" && Words[I - 1]->IsIdentifier;
+      const std::size_t End = MayBeTemplate ? afterAngles(I) : Words.size();
+      I = End < Words.size() ? End : afterBrackets(I);
+    }
+    return I;
+  }
+
   void readFunction(std::size_t Open) {
     Result.IsFunction = true;
     const std::size_t End = afterBrackets(Open);
@@ -79,6 +88,11 @@ private:
 
   std::size_t readParentheses(std::size_t I) {
     const std::size_t End = afterBrackets(I);
+    // As in `T (max)(T a, T b)`, which keeps a macro of that name away.
+    if (End == I + 3 && Words[I + 1]->isName() && text(End) == "(") {
+      Result.Names.push_back(text(I + 1));
+      readFunction(End);
+    }
     // A pointer to a function or to an array.
     if (text(I + 1) == "*" && nesting(text(End)) > 0) {
       Result.Names.push_back(text(End - 2));
@@ -93,6 +107,7 @@ private:
     const std::size_t After = text(I + 1) == "<" ? afterAngles(I + 1) : I + 1;
     const StringRef Next = text(After);
     if (Next == "::") {
+      InStd = Scope.empty() ? Name == "std" : InStd;
       Scope = Name;
       return After + 1;
     }
@@ -106,11 +121,13 @@ private:
       return End;
     }
     const bool Declares =
-        Next == "(" ? text(After + 1) != "*"
-                    : Next.empty() || isListed(Next, "; , [ = { : final") ||
-                          (isAttribute(Next) && text(After + 1) == "(");
+        Next == "("
+            ? text(After + 1) != "*" && text(afterBrackets(After)) != "("
+            : Next.empty() || isListed(Next, "; , [ = { : final") ||
+                  (isAttribute(Next) && text(After + 1) == "(");
     if (Declares && !IsMacro(Name)) {
       Result.Names.push_back(Name);
+      Result.ExtendsStd |= InStd && !Qualifier.empty();
       if (Result.Qualifier.empty())
         Result.Qualifier = Qualifier;
     } else if (Declares) {
@@ -147,7 +164,7 @@ private:
     } else if (Text == "=") {
       if (!SawBraces)
         Result.IsClass = Result.IsEnum = false;
-      return skipTo(I, ",;");
+      return afterInitializer(I);
     } else if (Text == ":") {
       // Base classes, or the width of a bit-field.
       return skipTo(I, Result.IsClass ? "{;" : "{,;");
@@ -169,7 +186,7 @@ private:
   /// What stands before the last `::`.
   StringRef Scope;
   StringRef LastMacro;
-  bool IsScoped = false, SawBraces = false;
+  bool InStd = false, IsScoped = false, SawBraces = false;
 };
 
 } // namespace

@@ -12,6 +12,8 @@ struct Head {
   std::vector<StringRef> Names;
   /// The `X` of `void X::f()`.
   StringRef Qualifier;
+  /// Its qualified name starts with `std`.
+  bool ExtendsStd = false;
   /// The words before the first name, outside all brackets.
   std::vector<StringRef> Specifiers;
   /// The names in a function's parameter list.

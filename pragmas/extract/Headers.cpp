@@ -51,8 +51,8 @@ public:
 
   void keepUsingDirectives() {
     for (const auto &[Index, I] : llvm::enumerate(Shape.Items))
-      if (I.Kind == Item::UsingNamespace && !I.Uses.empty() &&
-          (I.Parent == Nowhere || Code.has(I.Parent)) && wantsDirective(I))
+      if (I.Kind == Item::UsingNamespace && I.Uses.size() > 2 &&
+          keepsCodeIn(I.Scope) && wantsDirective(I))
         Code.keep(Index);
   }
 
@@ -92,6 +92,13 @@ private:
   bool usesMemberOf(const DeclContext &Scope) const {
     return llvm::any_of(Code.Foreign.keys(), [&](StringRef Name) {
       return !lookUp(Scope, Name).empty() && lookUp(global(), Name).empty();
+    });
+  }
+
+  bool keepsCodeIn(StringRef Scope) const {
+    return llvm::any_of(llvm::enumerate(Shape.Items), [&](const auto &Entry) {
+      return Code.has(Entry.index()) &&
+             StringRef(Entry.value().Scope).starts_with(Scope);
     });
   }
 

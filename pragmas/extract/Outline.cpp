@@ -70,9 +70,11 @@ void classify(Outline &Shape, Item &I) {
       readHead(Words, [&](StringRef Name) { return Shape.isMacro(Name); });
   if (!isListed(Text(Words.size() - 2), "default delete"))
     setSides(Shape, I, Shape.expansions(H.Specifiers));
+  if (Text(0) == "using")
+    H.ExtendsStd = false;
   if (H.Qualifier.empty() || Text(0) == "using")
     return;
-  if (Shape.Namespaces.contains(H.Qualifier)) {
+  if (H.ExtendsStd || Shape.Namespaces.contains(H.Qualifier)) {
     I.Scope += H.Qualifier.str() + "::";
   } else {
     // A member that is defined outside its class goes with the class.
@@ -82,28 +84,34 @@ void classify(Outline &Shape, Item &I) {
   }
 }
 
-/// Adds the names that the parse saw macros make.
-void addExpandedNames(Outline &Shape, const DeclContext &Context) {
+/// Whether D is what its item is there for. A member that is defined outside
+/// its class is not, nor is the `struct X` in a function's parameters.
+bool introducesName(const Decl &D) {
+  const auto *Tag = dyn_cast<TagDecl>(&D);
+  return !D.isImplicit() && !D.getDeclContext()->isRecord() &&
+         !isa<NamespaceDecl, UsingDirectiveDecl>(D) &&
+         (!Tag || Tag->isCompleteDefinition() || Tag->isFreeStanding());
+}
+
+/// Adds the names that the tokens did not show, as where macros make them.
+void addParsedNames(Outline &Shape, const DeclContext &Context) {
   for (const Decl *D : Context.decls()) {
     if (const auto *Enum = dyn_cast<EnumDecl>(D);
         isa<NamespaceDecl, LinkageSpecDecl>(D) || (Enum && !Enum->isScoped()))
-      addExpandedNames(Shape, *cast<DeclContext>(D));
+      addParsedNames(Shape, *cast<DeclContext>(D));
     const auto *Named = dyn_cast<NamedDecl>(D);
     const int Index = Shape.itemAt(D->getLocation());
-    if (!Named || Index == Nowhere || !D->getLocation().isMacroID() ||
-        isa<NamespaceDecl, UsingDirectiveDecl>(D) || D->isImplicit())
+    if (!Named || Index == Nowhere || !introducesName(*D))
       continue;
     Item &I = Shape.Items[Index];
-    if (I.Kind == Item::Declaration && !D->getBeginLoc().isMacroID() &&
-        !Named->getIdentifier())
-      continue;
-    if (const FunctionDecl *Function = D->getAsFunction();
-        Function && I.Kind == Item::MacroCall) {
-      I.IsKernel |= Function->hasAttr<CUDAGlobalAttr>() ||
-                    Function->hasAttr<DeviceKernelAttr>();
+    if (const FunctionDecl *Function = D->getAsFunction()) {
       I.Declares.IsOperator |= Function->isOverloadedOperator();
+      I.IsKernel |=
+          I.Kind == Item::Declaration && Function->hasAttr<CUDAGlobalAttr>();
+      I.OnDevice |= Function->hasAttr<CUDADeviceAttr>() || I.IsKernel;
     }
-    if (Named->getIdentifier())
+    if (Named->getIdentifier() &&
+        !llvm::is_contained(I.Declares.Names, Named->getName()))
       I.Declares.Names.push_back(Named->getName());
   }
 }
@@ -181,7 +189,7 @@ Outline::Outline(const TranslationUnit &Unit, ArrayRef<Hole> Holes)
   }
   for (const Item &I : Items)
     hideMembers(*this, I);
-  addExpandedNames(*this, *Unit.context().getTranslationUnitDecl());
+  addParsedNames(*this, *Unit.context().getTranslationUnitDecl());
   addPastedUses(*this);
   enterNames(*this, Item::Declaration);
   for (Item &I : Items) {

@@ -17,6 +17,8 @@ struct NameUse {
   /// It is a member, a local variable or a keyword, unless it is a macro.
   bool IsLocal = false;
   bool IsCalled = false;
+  /// It is in `sizeof`, `decltype` or `using`, where host code may be named.
+  bool IsUnevaluated = false;
 };
 
 struct Item {

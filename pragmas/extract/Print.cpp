@@ -183,11 +183,23 @@ private:
     Line = Wanted;
   }
 
+  /// Inside the unnamed namespace it would be another namespace.
+  bool reopensStd(int Index) const {
+    const Item &I = Shape.Items[Index];
+    return OnHost && I.Parent == Nowhere &&
+           (I.Declares.ExtendsStd ||
+            (I.Kind == Item::Frame &&
+             llvm::is_contained(Shape.Namespaces.lookup("std"), Index)));
+  }
+
   void print(int At) {
     const Piece &P = Source.Pieces[At];
     const Word &First = P.Words.front();
     const int Index = Shape.ItemOf[At];
     if (P.Kind == Piece::Token) {
+      const std::vector<int> &Own = Shape.Items[Index].Pieces;
+      if (At == Own.front() && reopensStd(Index))
+        insert("}");
       moveTo(P, Index == LastItem && Shape.Items[Index].Kind != Item::Frame);
       const std::size_t Column = Text.size() - LineStart;
       const bool Apart = Column > 0 && (First.Spaced || Index != LastItem ||
@@ -195,6 +207,8 @@ private:
       Text.append(First.Column > Column ? First.Column - Column : Apart, ' ');
       append(spell(First));
       LastItem = Index;
+      if (At == Own.back() && reopensStd(Index))
+        insert("inline namespace {");
       return;
     }
     if (OnHost && P.Kind == Piece::Include &&

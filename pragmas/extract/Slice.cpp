@@ -151,7 +151,7 @@ std::vector<int> Slice::candidates(const NameUse &Use, const Item *User) const {
   std::vector<int> All, Visible;
   for (const int Index : Found->second) {
     const Item &I = Shape->Items[Index];
-    if (!suits(I) || (I.IsKernel && !Use.IsCalled))
+    if (!(suits(I) || Use.IsUnevaluated) || (I.IsKernel && !Use.IsCalled))
       continue;
     All.push_back(Index);
     if (IsVisible(I))
@@ -163,6 +163,8 @@ std::vector<int> Slice::candidates(const NameUse &Use, const Item *User) const {
 
 void Slice::addUse(const NameUse &Use, const Item *User) {
   addMacro(Use.Name);
+  if (Use.IsUnevaluated)
+    Unevaluated.insert(Use.Name);
   if (Use.IsLocal)
     return;
   const std::vector<int> Found = candidates(Use, User);
@@ -209,28 +211,61 @@ bool Slice::canBePasted(StringRef Name, int PartsLeft) const {
   return false;
 }
 
-void Slice::keepUnnamed() {
-  const auto IsKept = [&](StringRef Name) {
+bool Slice::isInspected(const Item &Member) const {
+  const Item &Class = Shape->Items[Member.Parent];
+  const auto IsDeviceCode = [&](int Index) {
+    const Item &I = Shape->Items[Index];
+    return I.Declares.IsFunction && I.OnDevice &&
+           !llvm::is_contained(I.Declares.Specifiers, "constexpr");
+  };
+  const auto NeedsHost = [](const NameUse &Use) {
+    return isListed(Use.Name, "std cout cerr *stream vector string torch at "
+                              "thrust cuda* hip*");
+  };
+  // Templates compute types with operators and constructors, to which no name
+  // leads. One with no device code is there for nothing else.
+  if (Where == Side::Device &&
+      Shape->Code.Pieces[Class.Pieces.front()][0] == "template" &&
+      llvm::none_of(Member.Uses, NeedsHost) &&
+      (Member.Declares.IsOperator ||
+       llvm::none_of(Class.Members, IsDeviceCode)))
+    return true;
+  return llvm::any_of(Member.Declares.Names, [&](StringRef Name) {
+    return Unevaluated.contains(Name) &&
+           !llvm::is_contained(Class.Declares.Names, Name);
+  });
+}
+
+bool Slice::isImplied(const Item &I) const {
+  const auto IsAtHand = [&](StringRef Name) {
     const auto Found = Shape->Declarations.find(Name);
     return Found == Shape->Declarations.end() ||
            llvm::any_of(Found->second, [&](int Index) {
-             return Items[Index] || !Shape->Items[Index].IsType;
+             const Item &Other = Shape->Items[Index];
+             return Items[Index] || !Other.IsType || &Other == &I;
            });
   };
+  if (I.Parent != Nowhere && !Shape->Items[I.Parent].Members.empty())
+    return Items[I.Parent] && isInspected(I);
+  if (!suits(I))
+    return false;
+  // As in `std::hash<Key>`.
+  if (I.Declares.IsClass && I.Scope == "std::")
+    return Where == Side::Host &&
+           llvm::all_of(llvm::map_range(I.Uses, std::mem_fn(&NameUse::Name)),
+                        IsAtHand);
+  // A range-based `for` calls these two.
+  const bool IsBound = I.Declares.IsFunction && I.Declares.Names.size() == 1 &&
+                       isListed(I.Declares.Names[0], "begin end");
+  return (I.Declares.IsOperator || IsBound) &&
+         llvm::all_of(I.Declares.Parameters, IsAtHand);
+}
+
+void Slice::keepUnnamed() {
   for (bool Grew = true; Grew; finish()) {
-    for (const auto &[Index, I] : llvm::enumerate(Shape->Items)) {
-      const bool IsFree =
-          I.Parent == Nowhere || Shape->Items[I.Parent].Members.empty();
-      // A range-based `for` calls `begin` and `end`.
-      const bool IsImplied =
-          I.Declares.IsOperator ||
-          (I.Declares.IsFunction && Shape->ScopesWithTypes.contains(I.Scope) &&
-           I.Declares.Names.size() == 1 &&
-           isListed(I.Declares.Names[0], "begin end"));
-      if (IsImplied && IsFree && suits(I) &&
-          llvm::all_of(I.Declares.Parameters, IsKept))
+    for (const auto &[Index, I] : llvm::enumerate(Shape->Items))
+      if (!Items[Index] && isImplied(I))
         add(Index);
-    }
     if (Pastes)
       for (const auto *Table : {&Shape->Macros, &Shape->Declarations})
         for (const StringRef Name : Table->keys())

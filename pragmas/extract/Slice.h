@@ -46,12 +46,16 @@ private:
   void reach(int Hole);
   void finish();
   bool hides(const Item &Inner, const Item &User) const;
+  /// Whether code may use it without naming it.
+  bool isImplied(const Item &I) const;
+  /// Whether `decltype` and its kin may see a member of the other side.
+  bool isInspected(const Item &Member) const;
   bool suits(const Item &I) const;
   std::vector<int> candidates(const NameUse &Use, const Item *User) const;
   bool canBePasted(StringRef Name, int PartsLeft) const;
 
   std::vector<int> Pending;
-  llvm::StringSet<> Fragments;
+  llvm::StringSet<> Fragments, Unevaluated;
   bool Pastes = false;
 };
 

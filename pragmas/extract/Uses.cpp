@@ -98,9 +98,13 @@ NameUse useAt(ArrayRef<const Word *> Words, std::size_t Index) {
   const auto Text = [&](std::size_t I) {
     return I < Words.size() ? Words[I]->Text : "";
   };
+  // After `)`, a keyword or a macro, an arrow may start a return type.
+  const bool IsMember =
+      Text(Index - 1) == "." ||
+      (Text(Index - 1) == "->" && Index > 1 && Words[Index - 2]->isName() &&
+       Text(Index - 2).upper() != Text(Index - 2));
   NameUse Use{.Name = Text(Index),
-              .IsLocal =
-                  Words[Index]->IsKeyword || isListed(Text(Index - 1), ". ->"),
+              .IsLocal = Words[Index]->IsKeyword || IsMember,
               .IsCalled = isListed(Text(Index + 1), "( < <<<")};
   if (Text(Index - 1) == "::")
     Use.Qualifier =
@@ -152,7 +156,7 @@ void findUses(const Outline &Shape, Item &I) {
   const std::vector<const Word *> Words = Shape.tokensOf(I);
   Locals Hidden(Shape.Code);
   std::size_t Index = 0;
-  int MacroDepth = 0;
+  int MacroDepth = 0, OperandDepth = 0;
   for (const int At : I.Pieces) {
     const Piece &P = Shape.Code.Pieces[At];
     if (P.Kind != Piece::Token) {
@@ -166,10 +170,15 @@ void findUses(const Outline &Shape, Item &I) {
       MacroDepth += nesting(P[0]);
       I.Fragments.push_back(P[0]);
     }
+    if (OperandDepth > 0 ||
+        (P[0] == "(" && isListed(Previous, "sizeof decltype")))
+      OperandDepth += nesting(P[0]);
     const bool IsHidden = Hidden.take(Words, Index, P.Branch);
     if (Words[Index]->IsIdentifier) {
       I.Uses.push_back(useAt(Words, Index));
       I.Uses.back().IsLocal |= IsHidden && Previous != "::";
+      I.Uses.back().IsUnevaluated =
+          OperandDepth > 0 || Words[0]->Text == "using";
       addPragmaString(Shape, Words, Index, I);
     }
     ++Index;
