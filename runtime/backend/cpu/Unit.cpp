@@ -26,6 +26,8 @@ constexpr VendorHeader VendorHeaders[] = {
     {"hip/hip_bf", "Half.h"},
     {"cooperative_groups", "Groups.h"},
     {"hip/hip_cooperative_groups.h", "Groups.h"},
+    {"cuComplex.h", "Complex.h"},
+    {"hip/hip_complex.h", "Complex.h"},
     {"builtin_types.h"},
     {"cub/"},
     {"cuda.h"},

@@ -43,6 +43,7 @@ TEST(CpuLanguage, ComputesIntrinsics) {
   // Each line of the kernel counts itself if it holds, so a failure has a line.
   CpuProgram Program(R"(#include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuComplex.h>
 #include <cmath>
 #include <cstdint>
 #define HOLDS(...) assert((__VA_ARGS__)), ++*x
@@ -57,6 +58,10 @@ __global__ void k(int *x) {
   HOLDS(__clz(0) == 32 && __ffs(8) == 4 && __umulhi(1u << 31, 6) == 3);
   HOLDS(__byte_perm(0x33221100, 0x77665544, 0x0527) == 0x00552277);
   HOLDS(__dp4a(0x01ff0203, 0x01010101, 10) == 15);
+  HOLDS(fabs(erf(erfinv(-0.3)) + 0.3) < 1e-15 && erfinvf(1) == INFINITY);
+  HOLDS(fabs(normcdf(normcdfinv(1e-30)) / 1e-30 - 1) < 1e-12);
+  cuComplex z = cuCmulf(make_cuComplex(1, 2), make_cuComplex(3, 4));
+  HOLDS(z.x == -5 && fabsf(cuCimagf(cuCdivf(z, {3, 4})) - 2) < 1e-6f);
   half one = 1, big = __float2half(2048);
   HOLDS(big + one == big && float(big + one + one) == 2048);
   HOLDS(__half2float(__hfma(one, big, 2.0f)) == 2050 && __hisinf(big * big));
@@ -74,7 +79,7 @@ __global__ void k(int *x) {
   cell[0] = one;
   HOLDS(__half2float(cell[0]) == 1);
 })");
-  EXPECT_THAT(Program.run(shape(1, 1), counting(1)), ElementsAre(21));
+  EXPECT_THAT(Program.run(shape(1, 1), counting(1)), ElementsAre(24));
 }
 
 TEST(CpuLanguage, RoundsEverySixteenBitFloatToNearestEven) {

@@ -90,6 +90,24 @@ inline double sinPi(double X) {
 }
 inline double cosPi(double X) { return sinPi(0.5 - fabs(remainder(X, 2))); }
 
+/// Newton's method on the logarithm, which is concave and so converges.
+inline double erfcInverse(double Y) {
+  if (!(Y > 0 && Y < 2))
+    return Y == 0 ? INFINITY : Y == 2 ? -INFINITY : NAN;
+  if (Y > 1)
+    return -erfcInverse(2 - Y);
+  double X = sqrt(-log(Y));
+  for (int Step = 0; Step < 7; ++Step)
+    X += log(erfc(X) / Y) * erfc(X) / (M_2_SQRTPI * exp(-X * X));
+  return X;
+}
+
+/// The last step restores the digits that 1 - Y loses near zero.
+inline double erfInverse(double Y) {
+  double X = copysign(erfcInverse(1 - fabs(Y)), Y);
+  return fabs(Y) < 0.5 ? X - (erf(X) - Y) / (M_2_SQRTPI * exp(-X * X)) : X;
+}
+
 } // namespace pragmatune
 
 template <class A, class B> constexpr pragmatune::Mixed<A, B> min(A X, B Y) {
@@ -111,6 +129,9 @@ PRAGMATUNE_UNARY(rcbrt, 1 / cbrt(X))
 PRAGMATUNE_UNARY(sinpi, pragmatune::sinPi(X))
 PRAGMATUNE_UNARY(cospi, pragmatune::cosPi(X))
 PRAGMATUNE_UNARY(normcdf, erfc(-X *M_SQRT1_2) / 2)
+PRAGMATUNE_UNARY(erfinv, pragmatune::erfInverse(X))
+PRAGMATUNE_UNARY(erfcinv, pragmatune::erfcInverse(X))
+PRAGMATUNE_UNARY(normcdfinv, -M_SQRT2 *pragmatune::erfcInverse(2.0 * X))
 
 #define PRAGMATUNE_PRECISION(T, F)                                             \
   PRAGMATUNE_FN void sincospi##F(T X, T *Sin, T *Cos) {                        \
