@@ -1,0 +1,159 @@
+"""The acceptance run for a machine with a GPU; `./run gpu-check` starts it.
+
+With `--device cpu` it rehearses the steps that need no GPU, and its figures are not a GPU's.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[2]
+
+
+def require(holds, claim):
+    if not holds:
+        raise RuntimeError(claim)
+
+
+def run(*command, **variables):
+    done = subprocess.run(
+        [str(word) for word in command],
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        timeout=240,
+    )
+    require(done.returncode == 0, f"{command} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+    return done.stdout
+
+
+class Tool:
+    def __init__(self, program, device):
+        self.program = program
+        self.device = device
+
+    def result(self, command, *options, **variables):
+        text = run(self.program, command, "--device", self.device, "--json", *options, **variables)
+        return json.loads(text)["results"][0]
+
+    def tune(self, *options, **variables):
+        return self.result("tune", *options, **variables)
+
+
+def write_stream(name):
+    text = (HERE / "stream.cu").read_text()
+    if name.endswith(".hip"):
+        text = text.replace("cuda_runtime.h", "hip/hip_runtime.h").replace("cuda", "hip")
+    Path(name).write_text(text)
+    return name
+
+
+def summary(result):
+    return {key: result[key] for key in ("best", "default", "counts")}
+
+
+def both_languages(tool):
+    figures = {}
+    for name in ("stream.cu", "stream.hip"):
+        result = tool.tune(write_stream(name), "--budget", 6)
+        require(result["counts"]["ok"] == 6, f"{name}: {result['counts']}")
+        run(tool.program, "rewrite", name, "-i")
+        run(tool.program, "rewrite", name, "--check")
+        figures[name] = summary(result)
+    return figures
+
+
+def faulty_variants(tool):
+    result = tool.tune(shutil.copy(HERE / "faults.cu", "."), "--timeout", 1)
+    expected = dict(ok=2, wrong=2, crashed=1, timeout=1, compile_failed=1, launch_failed=0)
+    require(result["counts"] == expected, f"the counts are {result['counts']}")
+    require(result["best"]["config"] == {"MODE": 6}, f"the winner is {result['best']}")
+    return summary(result)
+
+
+def own_timing(tool):
+    amd = tool.device.startswith("hip")
+    name = write_stream("stream.hip" if amd else "stream.cu")
+    result = tool.tune(name, "--strategy", "exhaustive")
+    run(tool.program, "rewrite", name, "-i")
+    compiler = "hipcc" if amd else shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
+    target = ("--offload-arch=" if amd else "-arch=") + result["architecture"]
+    run(compiler, "-O2", "-std=c++17", target, name, "-o", "program")
+    ours, theirs = result["best"]["time_ms"], float(run("./program"))
+    require(abs(ours / theirs - 1) <= 0.03, f"we time {ours} ms, and the program {theirs} ms")
+    return summary(result) | {"program_ms": theirs, "ratio": ours / theirs}
+
+
+def cold_cache(tool):
+    options = (write_stream("stream.cu"), "--problem", "n=1048576")
+    options += ("--set", "BLOCK=256", "--set", "ITEMS=4")
+    times = {
+        cache: tool.tune(*options, "--cache", cache)["best"]["time_ms"]
+        for cache in ("warm", "cold")
+    }
+    require(times["cold"] > times["warm"], f"a cold cache is no slower: {times}")
+    return times
+
+
+def compile_scaling(tool):
+    shutil.copytree(ROOT / "kernels" / "gemm", "gemm")
+    options = ("gemm/gemm.cu", "--strategy", "random", "--budget", 96, "--fresh")
+    options += ("--problem", "m=256,n=256,k=256")
+    seconds = {}
+    for jobs in (1, len(os.sched_getaffinity(0))):
+        cache = str(Path(f"cache{jobs}").resolve())
+        result = tool.tune(*options, "--jobs", jobs, XDG_CACHE_HOME=cache, CUDA_CACHE_DISABLE="1")
+        require(result["counts"]["wrong"] == 0, f"the counts are {result['counts']}")
+        seconds[jobs] = result["seconds"]["search"]
+    return {"search_seconds_by_jobs": seconds, "ratio": seconds[1] / seconds[max(seconds)]}
+
+
+ANYWHERE = [both_languages, faulty_variants]
+ON_A_GPU = [own_timing, cold_cache, compile_scaling]
+
+
+def attempt(step, tool):
+    start = time.monotonic()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        try:
+            outcome = {"passed": True, "figures": step(tool)}
+        except (RuntimeError, OSError, subprocess.TimeoutExpired) as failure:
+            outcome = {"passed": False, "error": str(failure)}
+        os.chdir(ROOT)
+    return outcome | {"seconds": round(time.monotonic() - start, 1)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=lambda path: Path(path).resolve())
+    parser.add_argument("--device")
+    parser.add_argument("--output", type=lambda path: Path(path).resolve(), required=True)
+    arguments = parser.parse_args()
+
+    listed = json.loads(run(arguments.program, "devices", "--json"))
+    wanted = [arguments.device] if arguments.device else ["cuda:0", "hip:0"]
+    device = next((d for d in listed["devices"] if d["id"] in wanted), None)
+    if not device:
+        sys.exit("not run on a GPU:\n" + run(arguments.program, "devices"))
+
+    report = {"device": device, "on_a_gpu": not device["is_cpu"], "steps": {}}
+    for step in ANYWHERE + ([] if device["is_cpu"] else ON_A_GPU):
+        outcome = attempt(step, Tool(arguments.program, device["id"]))
+        report["steps"][step.__name__] = outcome
+        arguments.output.write_text(json.dumps(report, indent=2) + "\n")
+        verdict = "passed" if outcome["passed"] else "FAILED: " + outcome["error"]
+        print(f"{step.__name__} ({outcome['seconds']} s): {verdict}", flush=True)
+    print(f"The figures of {device['name']} are in {arguments.output}")
+    sys.exit(not all(outcome["passed"] for outcome in report["steps"].values()))
+
+
+if __name__ == "__main__":
+    main()
