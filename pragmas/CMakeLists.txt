@@ -23,7 +23,7 @@ embed_folder(pragmatune_pragmas parsePreludes parse/prelude)
 set(RESOURCE_DIR ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
 set(INSTALLED_RESOURCE_DIR ${CMAKE_INSTALL_DATADIR}/pragmatune/clang)
 file(REAL_PATH ${RESOURCE_DIR}/include RESOURCE_HEADERS)
-install(DIRECTORY ${RESOURCE_HEADERS}/ DESTINATION ${INSTALLED_RESOURCE_DIR}/include
+install(DIRECTORY ${RESOURCE_HEADERS}/ DESTINATION ${INSTALLED_RESOURCE_DIR}/include COMPONENT tool
   REGEX "/(arm_(sve|sme|mve|cde)|riscv|ppc_|altivec|hexagon|hvx|vecintrin|opencl-c\\.h)" EXCLUDE)
 file(RELATIVE_PATH RESOURCES_FROM_TOOL
   ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/pragmatune/clang)

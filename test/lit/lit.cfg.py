@@ -1,6 +1,7 @@
 """Each test runs under bash in an empty folder of its own."""
 
 import os
+import subprocess
 import sys
 
 import lit.formats
@@ -19,6 +20,10 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
+for name in ("CUDA_HOME", "ROCM_PATH"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
 config.substitutions += [
     ("%{python}", sys.executable),
     ("%{cmake}", config.cmake),
@@ -33,3 +38,21 @@ config.substitutions += [
 if recorded := os.environ.get("PRAGMATUNE_RECORDED"):
     config.available_features.add("recorded")
     config.substitutions.append(("%{recorded}", recorded))
+
+for feature, architecture in (("nvrtc", "sm_90"), ("hiprtc", "gfx90a")):
+    probe = os.path.join(config.test_source_root, "Inputs", "probe.hip")
+    tried = subprocess.run(
+        ["pragmatune", "check", probe, "--arch", architecture],
+        env=config.environment,
+        capture_output=True,
+        text=True,
+    )
+    if tried.returncode == 0:
+        config.available_features.add(feature)
+    elif "was not found" in tried.stderr:
+        lit_config.note(f"skipping the tests that need {feature}: {tried.stderr.splitlines()[-1]}")
+    else:
+        lit_config.fatal(f"{feature} does not compile {probe}:\n{tried.stdout}{tried.stderr}")
+
+if os.path.exists(os.path.join(config.build_dir, "test", "gpu", "lib", "libcuda.so.1")):
+    config.available_features.add("cuda-double")

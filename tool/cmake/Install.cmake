@@ -4,7 +4,9 @@ set(PACKAGE_DIR ${CMAKE_INSTALL_LIBDIR}/cmake/pragmatune)
 install(TARGETS pragmatune_runtime EXPORT pragmatuneTargets)
 install(DIRECTORY runtime/include/ TYPE INCLUDE)
 if(PRAGMATUNE_BUILD_TOOL)
-  install(TARGETS pragmatune EXPORT pragmatuneTargets)
+  # A bundle keeps its libraries there.
+  set_target_properties(pragmatune PROPERTIES INSTALL_RPATH $ORIGIN/../lib/pragmatune)
+  install(TARGETS pragmatune EXPORT pragmatuneTargets RUNTIME COMPONENT tool)
 endif()
 install(EXPORT pragmatuneTargets NAMESPACE pragmatune:: DESTINATION ${PACKAGE_DIR})
 
