@@ -10,9 +10,9 @@ int main(int Argc, char **Argv) {
       .Name = "pragmatune",
       .Summary = "Tunes GPU kernels from inside their source.",
       .Example = "pragmatune tune saxpy.cu\npragmatune rewrite saxpy.cu -i"};
-  const std::vector<Command> Commands = {spaceCommand(),   checkCommand(),
-                                         harnessCommand(), rewriteCommand(),
-                                         devicesCommand(), replayCommand()};
+  const std::vector<Command> Commands = {
+      spaceCommand(),   tuneCommand(),    checkCommand(), harnessCommand(),
+      rewriteCommand(), devicesCommand(), replayCommand()};
   return runCommandLine(Program, Commands,
                         "pragmatune " PRAGMATUNE_VERSION " (Clang " +
                             clangVersion() + ")",

@@ -9,12 +9,13 @@ namespace pragmatune {
 
 namespace {
 
-/// With ten rounds, a sign test can single out one of forty finalists.
+/// With ten rounds, a sign test can single out one of 25 finalists.
 constexpr std::size_t LeastRounds = 10, MostRounds = 41;
 /// No round starts after so much device time, once there are LeastRounds.
 constexpr double BudgetMs = 500;
 /// The chance that noise alone displaces the default, shared among its rivals.
-constexpr double FalseWinRisk = 0.04;
+/// It is that of one end of the interval, so a winner's never includes 1.
+constexpr double FalseWinRisk = 0.025;
 /// A smaller lead is not worth an edit, and may come from where a kernel lies
 /// in memory.
 constexpr double LeastLead = 0.01;

@@ -130,6 +130,7 @@ TuneResult SizeRun::result() const {
     if (R.Counts.at(static_cast<std::size_t>(T.Result.Outcome))++ == 0 &&
         !T.Result.ok())
       R.Examples.push_back({T.Values, T.Result.Outcome, T.Result.Message});
+  std::ranges::sort(R.Examples, {}, &Failure::Outcome);
 
   const Verdict Decision = decide(Field);
   R.WithinNoise = Decision.Winner == 0 && Decision.Leader != 0;

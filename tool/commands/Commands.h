@@ -10,6 +10,7 @@ Command devicesCommand();
 Command harnessCommand();
 Command rewriteCommand();
 Command spaceCommand();
+Command tuneCommand();
 Command replayCommand();
 
 } // namespace pragmatune
