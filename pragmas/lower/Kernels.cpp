@@ -10,6 +10,7 @@
 #include "runtime/support/Text.h"
 
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/QualTypeNames.h>
 
 using namespace clang;
 
@@ -67,7 +68,45 @@ SourceText argumentText(const Scope &S, const NamedDecl &Formal,
   return codeOf(S.File, lowerChecked(S, Run, Wanted::Integer), Run[0]);
 }
 
-const Declaration &kernelNamed(const Scope &S, const Token &Name) {
+bool isKernelTemplate(const Declaration *Kernel) {
+  return Kernel->Node->getDescribedTemplate();
+}
+
+/// Of kernels that share a name, the next after the directive, or else the
+/// last. Template arguments tell templates from the others.
+const Declaration &chooseOverload(const Scope &S, const ClauseItem &Named,
+                                  std::vector<const Declaration *> Overloads) {
+  const auto IsOtherKind = [&](const Declaration *D) {
+    return isKernelTemplate(D) == Named.Value.empty();
+  };
+  if (!llvm::all_of(Overloads, IsOtherKind))
+    std::erase_if(Overloads, IsOtherKind);
+  if (Overloads.size() > 1 && isKernelTemplate(Overloads[0]))
+    reject(Named.Name.Location,
+           "several kernel templates are named '{}'; give this one a name of "
+           "its own",
+           Named.Name.Text);
+  for (const Declaration *D : Overloads)
+    if (S.parse().sources().isBeforeInTranslationUnit(S.Where, D->Location))
+      return *D;
+  return *Overloads.back();
+}
+
+/// The address of an overload. Aliases are kept, since they may be tunables.
+SourceText castToOwnType(const FunctionDecl &Kernel, const SourceText &Entry) {
+  const ASTContext &Context = Kernel.getASTContext();
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressUnwrittenScope = true;
+  std::vector<std::string> Types;
+  for (const ParmVarDecl *Parameter : Kernel.parameters())
+    Types.push_back(
+        TypeName::getFullyQualifiedName(Parameter->getType(), Context, Policy));
+  return fmt::format("static_cast<void (*)({})>({})", fmt::join(Types, ", "),
+                     Entry);
+}
+
+const Declaration &kernelNamed(const Scope &S, const ClauseItem &Named) {
+  const Token &Name = Named.Name;
   const Declarations &Index = S.parse().declarations();
   auto Found = Index.named(Name.Text, isKernel);
   if (Found.size() > 1)
@@ -79,12 +118,8 @@ const Declaration &kernelNamed(const Scope &S, const Token &Name) {
   if (Found.size() > 1 && Found[0]->QualifiedName != Found[1]->QualifiedName)
     reject(Name.Location, "'{}' is ambiguous; write '{}' or '{}'", Name.Text,
            Found[0]->QualifiedName, Found[1]->QualifiedName);
-  if (Found.size() > 1)
-    reject(Name.Location,
-           "the kernel '{}' is overloaded; give this one a name of its own",
-           Name.Text);
   if (!Found.empty())
-    return *Found[0];
+    return chooseOverload(S, Named, Found);
 
   // An error may be what kept its definition out of the AST.
   if (S.parse().branches().firstUse(bareName(Name.Text)).isValid() &&
@@ -139,6 +174,11 @@ void addTemplateArguments(KernelUse &Use, const TemplateDecl &Template,
   S.TemplateArguments = std::move(Inside.TemplateArguments);
 }
 
+bool needsEpilogue(const KernelUse &Use) {
+  return Use.Function->getDescribedTemplate() ||
+         Use.Entry.starts_with("static_cast<");
+}
+
 std::string entryName(const KernelUse &Use) {
   return fmt::format("pragmatune_entry_{}", *Use.Clauses.Kernel);
 }
@@ -146,14 +186,14 @@ std::string entryName(const KernelUse &Use) {
 } // namespace
 
 std::string KernelUse::epilogue(const Config &Values) const {
-  if (!Function->getDescribedTemplate())
+  if (!needsEpilogue(*this))
     return "";
   return fmt::format("auto *{} = {};\n", entryName(*this),
                      Clauses.File.instantiate(Entry, Values));
 }
 
 const FunctionDecl *KernelUse::findIn(Snapshot &Parse) const {
-  if (!Function->getDescribedTemplate()) {
+  if (!needsEpilogue(*this)) {
     const auto Found =
         Parse.declarations().named("::" + Clauses.KernelName, isKernel);
     return Found.empty() ? nullptr : cast<FunctionDecl>(Found[0]->Node);
@@ -162,7 +202,7 @@ const FunctionDecl *KernelUse::findIn(Snapshot &Parse) const {
       dyn_cast_or_null<VarDecl>(Parse.global(entryName(*this)));
   const auto *Address =
       Pointer && Pointer->getInit()
-          ? dyn_cast<UnaryOperator>(Pointer->getInit()->IgnoreParenImpCasts())
+          ? dyn_cast<UnaryOperator>(Pointer->getInit()->IgnoreParenCasts())
           : nullptr;
   return Address ? dyn_cast_or_null<FunctionDecl>(
                        Address->getSubExpr()->getReferencedDeclOfCallee())
@@ -173,7 +213,7 @@ KernelUse findKernel(Model &File, std::size_t Index) {
   const Clause &C = File.File.Clauses[Index];
   const ClauseItem &Named = C.Items[0];
   const Scope S{File, Scope::Mode::Clause, C.Parent->Begin, {}, {}, Index};
-  const Declaration &Found = kernelNamed(S, Named.Name);
+  const Declaration &Found = kernelNamed(S, Named);
   KernelUse Use{S, cast<FunctionDecl>(Found.Node), Named.Name,
                 Found.QualifiedName + spelling(Named.Value),
                 (File.dialect() == Language::OpenCL ? "" : "&") +
@@ -183,6 +223,11 @@ KernelUse findKernel(Model &File, std::size_t Index) {
     addTemplateArguments(Use, *Template, Named.Value);
   else if (!Named.Value.empty())
     reject(Named.Value[0].Location, "'{}' is not a template", Named.Name.Text);
+  else if (S.parse()
+               .declarations()
+               .named("::" + Found.QualifiedName, isKernel)
+               .size() > 1)
+    Use.Entry = castToOwnType(*Use.Function, Use.Entry);
   return Use;
 }
 

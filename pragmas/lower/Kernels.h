@@ -20,7 +20,8 @@ struct KernelUse {
   /// Tunables that are defaults for which the clause gives something else.
   std::vector<const BoundTunable *> Overridden;
 
-  /// The line that has a template instantiated in Values, or else "".
+  /// The line that has a template or an overload resolved in Values, or else
+  /// "".
   std::string epilogue(const Config &Values) const;
   /// The function in a parse with that epilogue, or null.
   const clang::FunctionDecl *findIn(Snapshot &Parse) const;
