@@ -108,8 +108,8 @@ Slot Signature::slot(const VarDecl &Node, const std::string &Name,
       std::move(Base.Shape)};
   const Config Defaults = File.defaults();
   const Token Named{Token::Class::Word, Name, Node.getLocation()};
-  for (Case &C :
-       llvm::drop_begin(File.cases(Reached.Factors, MostParses, Named))) {
+  std::vector<Case> Cases = File.cases(Reached.Factors, MostParses, Named);
+  for (Case &C : llvm::drop_begin(Cases)) {
     C.Values.insert(Defaults.begin(), Defaults.end());
     auto Parse = llvm::find_if(
         Variants, [&](const auto &Kept) { return Kept.first == C.Values; });
