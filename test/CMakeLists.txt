@@ -24,6 +24,8 @@ add_subdirectory(gpu)
 
 add_executable(cpu-device-bench EXCLUDE_FROM_ALL bench/CpuDevice.cpp)
 target_link_libraries(cpu-device-bench PRIVATE pragmatune_runtime pragmatune_internal)
+add_executable(search-cost-bench EXCLUDE_FROM_ALL bench/SearchCost.cpp)
+target_link_libraries(search-cost-bench PRIVATE pragmatune_runtime pragmatune_internal)
 
 if(PRAGMATUNE_BUILD_TOOL)
   add_unit_tests(pragmas pragmatune_pragmas)

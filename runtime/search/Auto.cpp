@@ -25,11 +25,11 @@ constexpr double FitSteps = 6;
 constexpr double RefitGrowth = 1.3;
 /// How much of a prior's score, or of the rule of thumb, is expected to carry
 /// over, and the variance of that share.
-constexpr double PriorSlope = 0.7;
+constexpr double PriorSlope = 0.4;
 constexpr double PriorSlopeVariance = 0.1;
-constexpr double ThumbSlopeVariance = 0.1;
+constexpr double ThumbSlopeVariance = 0.5;
 /// How much a prior's score is expected to matter as a coordinate.
-constexpr double PriorWeight = 0.5;
+constexpr double PriorWeight = 0.1;
 /// An outstanding point is taken to be so many deviations worse than predicted,
 /// which sends the next proposal elsewhere.
 constexpr double Pessimism = 1.5;
