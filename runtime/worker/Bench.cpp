@@ -111,7 +111,8 @@ void Bench::assign(const Assignment &New) {
   if (!Target) {
     DeviceOptions Options = Work.Options;
     Options.OnLateCompile = [this](bool Compiling) {
-      Guard.enter(Compiling ? Stage::Compile : Running,
+      Guard.enter(Compiling && Running == Stage::Run ? Stage::LateCompile
+                                                     : Running,
                   Compiling ? Work.CompileSeconds
                             : TimeoutSeconds + LaunchSlackSeconds);
     };

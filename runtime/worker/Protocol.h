@@ -48,7 +48,15 @@ struct Request {
 };
 
 /// What a worker is doing, and so who is to blame if it dies.
-enum class Stage { Prepare, Compile, Reference, Run };
+enum class Stage {
+  Prepare,
+  Compile,
+  Reference,
+  /// The driver compiles inside a launch. The kernel may start, and crash,
+  /// before the worker can say so.
+  LateCompile,
+  Run
+};
 
 struct Reply {
   /// Where set, this is a notice, and the reply is still to come.

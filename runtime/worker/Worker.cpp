@@ -115,11 +115,14 @@ Reply Worker::explainDeath() {
            : fmt::format("exit status {}", WEXITSTATUS(Ending))) +
       lastWords(Output);
 
+  if (Current == Stage::LateCompile)
+    Current = Late ? Stage::Compile : Stage::Run;
   Reply Death{.Tainted = true,
               .DiedBetweenRuns = !Late && Current != Stage::Run};
   Measurement &Result = Death.Result;
   Result.TimeoutSeconds = TimeoutSeconds;
   switch (Current) {
+  case Stage::LateCompile:
   case Stage::Run:
     Result.Outcome = Late ? Status::Timeout : Status::Crashed;
     Result.Message =

@@ -11,17 +11,12 @@ namespace {
 
 /// What would otherwise show only when the winners are baked.
 void warnBeforeMeasuring(const Analysis &Found) {
-  for (const Tunable &T : Found.Tunables) {
-    const auto Warn = [&](const std::string &What) {
-      fmt::print(stderr, "{}: warning: '{}' {}\n", T.Location, T.Param.Name,
-                 What);
-    };
-    if (!T.PlanIndex)
-      Warn("reaches no kernel that has a launch description, and is not tuned");
-    else if (!T.UnmeasuredKernels.empty())
-      Warn(fmt::format("also changes '{}', which is not measured",
-                       fmt::join(T.UnmeasuredKernels, "', '")));
-  }
+  for (const Tunable &T : Found.Tunables)
+    if (T.PlanIndex && !T.UnmeasuredKernels.empty())
+      fmt::print(stderr,
+                 "{}: warning: '{}' also changes '{}', which is not measured\n",
+                 T.Location, T.Param.Name,
+                 fmt::join(T.UnmeasuredKernels, "', '"));
 }
 
 struct TuneCommand {
