@@ -29,6 +29,7 @@ target_link_libraries(search-cost-bench PRIVATE pragmatune_runtime pragmatune_in
 
 if(PRAGMATUNE_BUILD_TOOL)
   add_unit_tests(pragmas pragmatune_pragmas)
+  target_sources(pragmas-tests PRIVATE ${PROJECT_SOURCE_DIR}/tool/rewrite/Rewrite.cpp)
 
   find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
   configure_file(lit/lit.site.cfg.py.in lit/lit.site.cfg.py @ONLY)

@@ -38,8 +38,8 @@ Local argumentOf(const Scope &S, const NamedDecl &Formal, TokenSpan Run) {
     const auto *Number = dyn_cast<NonTypeTemplateParmDecl>(&Formal);
     if (!Number)
       Bound.Spelt = codeOf(S, Run);
-    Bound.Lowered =
-        Number ? convert(lower(S, Run), Number->getType()) : lower(S, Run);
+    Bound.Lowered = Number ? convert(S.File, lower(S, Run), Number->getType())
+                           : lower(S, Run);
   } catch (const Mistake &) {
     Bound.Lowered.reset();
   }

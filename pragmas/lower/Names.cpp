@@ -147,7 +147,7 @@ Expr localValue(const Scope &S, const Local &L, const Token &Name) {
   Scope Inner = S;
   Inner.Names.erase(Name.Text);
   const Expr E = lower(Inner, L.Written);
-  return L.Type.isNull() ? E : convert(E, L.Type);
+  return L.Type.isNull() ? E : convert(S.File, E, L.Type);
 }
 
 /// Its initialiser as an expression, if that gives what Clang computes.
@@ -157,7 +157,8 @@ Expr fromInitialiser(const Scope &S, const Declaration &D, const Token &Use) {
       Enumerator ? Enumerator->getInitExpr() : cast<VarDecl>(D.Node)->getInit();
   if (Init && !D.Node->getLocation().isMacroID()) {
     const Tokens Written = S.parse().lex(Init->getSourceRange());
-    const Expr E = convert(lower(opening(S, &D, Use).inSource(D.Location),
+    const Expr E = convert(S.File,
+                           lower(opening(S, &D, Use).inSource(D.Location),
                                  withoutBrackets(Written)),
                            cast<ValueDecl>(D.Node)->getType());
     const std::optional<Value> Known = constantValue(*D.Node);
@@ -218,9 +219,10 @@ std::optional<Expr> inlined(const Scope &S, const FunctionDecl &Function,
   Inner.Open.push_back(&Function);
   for (const auto [Formal, Given] : llvm::zip(Function.parameters(), Arguments))
     Inner.Names[Formal->getNameAsString()] = {
-        convert(lower(S, Given), Formal->getType())};
+        convert(S.File, lower(S, Given), Formal->getType())};
   try {
     return convert(
+        S.File,
         lower(Inner, S.parse().lex(Return->getRetValue()->getSourceRange())),
         Function.getReturnType());
   } catch (const Mistake &) {

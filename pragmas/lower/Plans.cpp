@@ -188,6 +188,9 @@ private:
     for (const Description *D : Members)
       for (const Restriction &R : D->Alone.Restrictions)
         addRestriction(P, R);
+    std::ranges::stable_sort(P.Restrictions, [](const auto &A, const auto &B) {
+      return llvm::StringRef(A.Location).compare_numeric(B.Location) < 0;
+    });
     return P;
   }
 

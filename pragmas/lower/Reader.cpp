@@ -17,7 +17,7 @@ using namespace clang;
 namespace pragmatune {
 namespace {
 
-constexpr std::size_t MostSteps = 1'000'000;
+constexpr std::size_t MostSteps = 200'000, StepsAfterError = 2'000;
 
 const Spelling *operatorOf(const Token &T, Notation Form) {
   const std::string_view Text = llvm::StringSwitch<StringRef>(T.Text)
@@ -151,7 +151,7 @@ private:
     if (const QualType Type = takeArithmeticType(S, Ahead);
         !Type.isNull() && !Ahead.empty() && Ahead[0] == ")") {
       Rest = Ahead.drop_front();
-      return convert(prefix(), Type);
+      return convert(S.File, prefix(), Type);
     }
     Expr Inner = conditional();
     expect(")");
@@ -181,7 +181,7 @@ private:
     const bool Casts = accept("static_cast") && accept("<");
     if (const QualType Type = takeArithmeticType(S, Rest);
         !Type.isNull() && (!Casts || accept(">")) && (sees("(") || sees("{")))
-      return convert(Reader(S, enclosed(), Last).whole(), Type);
+      return convert(S.File, Reader(S, enclosed(), Last).whole(), Type);
 
     Rest = Start;
     if (const TokenSpan Type = takeBuiltInType(Rest); !Type.empty())
@@ -234,6 +234,9 @@ Nesting::Nesting(Model &File, SourceLocation Location) : File(File) {
   if (File.Depth > MaxExprDepth)
     reject(Location, "the expression is nested more than {} deep",
            MaxExprDepth);
+  // Every name that builds on one that is too large would take as long.
+  if (File.Steps > StepsAfterError && File.Report.failed())
+    throw Mistake{};
   if (++File.Steps > MostSteps)
     reject(Location, "the expression is too large once its names are expanded");
   ++File.Depth;

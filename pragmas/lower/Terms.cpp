@@ -1,5 +1,6 @@
 #include "pragmas/lower/Terms.h"
 
+#include "pragmas/lower/Model.h"
 #include "runtime/plan/Formula.h"
 
 #include <clang/AST/ASTContext.h>
@@ -10,6 +11,22 @@
 using namespace clang;
 
 namespace pragmatune {
+namespace {
+
+bool mayBeReal(const Model &File, const Expr &E) {
+  if (E.op() == Op::Name) {
+    const BoundTunable *T = File.tunable(toString(E.value()));
+    return T ? std::holds_alternative<double>(T->Param.Default)
+             : E.str() == "time_ms";
+  }
+  return E.op() == Op::ToDouble ||
+         (isLiteral(E) && std::holds_alternative<double>(E.value())) ||
+         llvm::any_of(E.operands(), [&](const Expr &Operand) {
+           return mayBeReal(File, Operand);
+         });
+}
+
+} // namespace
 
 Expr fold(Op Operator, std::vector<Expr> Operands) {
   const bool Constant =
@@ -46,12 +63,12 @@ Expr either(const Expr &A, const Expr &B) {
   return Expr::apply(Op::Or, {A, B});
 }
 
-Expr convert(const Expr &E, QualType Type) {
+Expr convert(const Model &File, const Expr &E, QualType Type) {
   Type = Type.getNonReferenceType();
   if (Type->isBooleanType())
     return truth(E);
   if (Type->isIntegralOrEnumerationType())
-    return fold(Op::ToInt, {E});
+    return isLiteral(E) || mayBeReal(File, E) ? fold(Op::ToInt, {E}) : E;
   return Type->isRealFloatingType() ? fold(Op::ToDouble, {E}) : E;
 }
 

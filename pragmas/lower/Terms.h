@@ -9,6 +9,8 @@
 
 namespace pragmatune {
 
+struct Model;
+
 /// Leaves an operation that faults as it is: it may never be evaluated.
 Expr fold(Op Operator, std::vector<Expr> Operands);
 Expr both(const Expr &A, const Expr &B);
@@ -17,7 +19,7 @@ Expr either(const Expr &A, const Expr &B);
 Expr truth(const Expr &E);
 /// E as a value of Type, except that integers keep 64 bits and reals are
 /// doubles. Other types leave it alone.
-Expr convert(const Expr &E, clang::QualType Type);
+Expr convert(const Model &File, const Expr &E, clang::QualType Type);
 
 inline bool isLiteral(const Expr &E) { return E.op() == Op::Literal; }
 inline bool isLiteral(const Expr &E, const Value &V) {
