@@ -73,21 +73,16 @@ bool reportErrorsIn(const Slice &Code, TranslationUnit &Unit) {
                                 : Dialect  ? OpenCLNames
                                            : "__builtin_*";
 
-  // What follows a name that the parse does not know may be read wrongly.
-  llvm::DenseSet<int> Excused;
-  bool LacksName = false;
+  // All that follows a use of the toolkit may have been read wrongly.
+  bool InDoubt = false, LacksName = false;
   const auto IsReal = [&](const HeldError &Held) {
     const StoredDiagnostic &Error = Held.front();
     if (!Code.hasPiece(Code.Shape->Code.pieceAt(Error.getLocation())))
       return false;
-    const int Index = Code.Shape->itemAt(Error.getLocation());
-    if (isUnknownName(Error) ? isListed(quotedName(Error), VendorNames)
-                             : HasToolkit && !needsNoToolkit(Error))
-      Excused.insert(Index);
-    if (Excused.contains(Index) ||
-        (HasToolkit && isUnknownName(Error) && !Excused.empty() &&
-         Code.Shape->Declarations.contains(quotedName(Error))) ||
-        (!HasToolkit && Error.getMessage().contains(" asm")))
+    InDoubt |= isUnknownName(Error) ? isListed(quotedName(Error), VendorNames)
+               : HasToolkit         ? !needsNoToolkit(Error)
+                                    : Error.getMessage().contains(" asm");
+    if (InDoubt)
       return false;
     LacksName |= isUnknownName(Error);
     return true;

@@ -4,6 +4,7 @@
 #include "pragmas/extract/Print.h"
 #include "pragmas/parse/Invocation.h"
 #include "pragmas/parse/Libraries.h"
+#include "runtime/backend/cpu/Compiler.h"
 
 #include <clang/AST/Decl.h>
 
@@ -125,8 +126,8 @@ Extract cut(const Outline &Shape, ArrayRef<Hole> Holes, Side Where,
 }
 
 /// What nvcc and hipcc give to host code with no `#include`.
-std::string hostPrelude(const TranslationUnit &Unit) {
-  const ParseJob &Job = Unit.job();
+std::string hostPrelude(const Slice &Code) {
+  const ParseJob &Job = Code.Shape->Code.Unit.job();
   std::string Text = prelude("Host.h").str();
   if (!Job.Dialect && !llvm::is_contained(Job.ForcedIncludes, toolkitTypes()))
     return Text;
@@ -137,6 +138,8 @@ std::string hostPrelude(const TranslationUnit &Unit) {
         fmt::format("#define {} 1\n",
                     Job.Dialect == Language::HIP ? "__HIPCC__" : "__CUDACC__") +
         prelude("HostMath.h").str();
+  if (Code.needs(libraryOf("cuComplex.h")->Names))
+    Text += cpuPreludeText("Complex.h");
   return Text;
 }
 
@@ -164,7 +167,7 @@ Extract Extractor::kernel(const clang::NamedDecl &Kernel,
 Extract Extractor::hostFunction(const clang::NamedDecl &Function,
                                 const SourceText &Call) const {
   Extract Result = cut(*Shape, Holes, Side::Host, Function, Call);
-  Result.Code.Text.insert(0, hostPrelude(Unit));
+  Result.Code.Text.insert(0, hostPrelude(*Result.Kept));
   for (const std::string &Flag : Unit.job().Flags)
     if (Flag.starts_with("-I"))
       Result.Code.Flags.push_back(Flag);

@@ -204,9 +204,16 @@ const FunctionDecl *KernelUse::findIn(Snapshot &Parse) const {
       Pointer && Pointer->getInit()
           ? dyn_cast<UnaryOperator>(Pointer->getInit()->IgnoreParenCasts())
           : nullptr;
-  return Address ? dyn_cast_or_null<FunctionDecl>(
-                       Address->getSubExpr()->getReferencedDeclOfCallee())
-                 : nullptr;
+  auto *Found = Address
+                    ? dyn_cast_or_null<FunctionDecl>(
+                          Address->getSubExpr()->getReferencedDeclOfCallee())
+                    : nullptr;
+  // A body fails to instantiate where it calls what only a toolkit declares.
+  // The signature is sound, and extraction reports the errors that are real.
+  if (Found && Found->isTemplateInstantiation() &&
+      !Found->getTemplateInstantiationPattern()->isInvalidDecl())
+    Found->setInvalidDecl(false);
+  return Found;
 }
 
 KernelUse findKernel(Model &File, std::size_t Index) {

@@ -11,10 +11,9 @@ using llvm::StringRef;
 constexpr Library Libraries[] = {
     {"cuda_fp16.h hip/hip_fp16.h",
      "half half2 *__half* __*2half* __h* __low* make_half2", "", true},
-    {"cuda_bf16.h hip/hip_bf16.h hip/hip_bfloat16.h",
-     "*bfloat16* half half2 __half* __*2half*", "", true},
+    {"cuda_bf16.h hip/hip_bf16.h hip/hip_bfloat16.h", "*bfloat16*", "", true},
     {"cuda_fp8.h cuda_fp6.h cuda_fp4.h hip/hip_fp8.h",
-     "__nv_* __NV_* __hip_* nv_bfloat16* half half2 __half*"},
+     "__nv_fp* __nv_cvt_* __NV_* __hip_fp* __hip_cvt_* __HIP_E* __HIP_*SAT*"},
     {"cuComplex.h hip/hip_complex.h", "*cu*Complex* *hip*Complex* cuC* hipC*",
      "", true},
     {"math_constants.h hip/hip_math_constants.h", "CUDART_* HIP_*_F HIP_PI*"},

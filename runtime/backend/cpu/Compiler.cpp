@@ -7,6 +7,7 @@
 #include "runtime/support/Process.h"
 #include "runtime/support/Text.h"
 
+#include <algorithm>
 #include <fcntl.h>
 #include <fstream>
 #include <sys/file.h>
@@ -182,6 +183,10 @@ CpuBinary compileForCpu(const CompileJob &Job, const CpuTarget &Target) {
   writeScratch(Expanded, translateForHost(readFile(Expanded), Alignment));
   Log += runCompiler({Common, {Expanded, "-o", Output}, linkFlags(Target)});
   return {readFile(Output), Log};
+}
+
+std::string_view cpuPreludeText(std::string_view Name) {
+  return std::ranges::find(cpuPrelude(), Name, &EmbeddedFile::Name)->Text;
 }
 
 bool isLibrarySource(std::string_view Path) {
