@@ -1,3 +1,4 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GTest REQUIRED)
 
 # One program per folder of unit/, so that an edit relinks and reruns little.
@@ -18,6 +19,7 @@ endfunction()
 foreach(Folder backend check measure plan search space store support tune)
   add_unit_tests(${Folder} pragmatune_runtime)
 endforeach()
+target_link_libraries(search-tests PRIVATE Eigen3::Eigen)
 
 add_unit_tests(gpu pragmatune_runtime)
 add_subdirectory(gpu)
