@@ -48,7 +48,8 @@ void replaceNonFinite(std::string &Text) {
       Quoted = !Quoted;
     else if (!Quoted && (Text[I] == 'N' || Text[I] == 'I'))
       for (const std::string_view Word : {"NaN", "Infinity"})
-        if (Text.compare(I, Word.size(), Word) == 0)
+        // The file may be cut off inside the word.
+        if (Word.starts_with(std::string_view(Text).substr(I, Word.size())))
           Text.replace(I, Word.size(), Word.size(), ' ')[I] = '0';
   }
 }

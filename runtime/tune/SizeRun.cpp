@@ -81,7 +81,9 @@ std::optional<std::size_t> expectedTotal(const SpaceSize &Size,
   constexpr long double Endless = 1e9;
   const long double Total = std::min<long double>(
       Size.Count + DefaultOutside, Limits.Budget.value_or(Endless));
-  if (Total >= Endless)
+  // Under a time limit alone, a large space is no measure of progress.
+  if (Total >= Endless ||
+      (Limits.Seconds && !Limits.Budget && Total > DefaultBudget))
     return std::nullopt;
   return static_cast<std::size_t>(Total);
 }

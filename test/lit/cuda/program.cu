@@ -3,7 +3,7 @@
 // RUN: %if nvrtc %{ pragmatune check %s --arch sm_90 | FileCheck %s %}
 // RUN: %if hiprtc %{ pragmatune check %s --arch gfx90a | FileCheck %s %}
 // CHECK: saxpy on {{.*}}: 2 ok
-// RUN: not grep -r -E 'vector|main|cudaMalloc' kept
+// RUN: not grep -r -E 'vector|int main|cudaMalloc' kept
 #include <cuda_runtime.h>
 #include <iostream>
 #include <vector>

@@ -91,7 +91,8 @@ constexpr long mean(long x, long y) { return (x + y) / 2; }
     Config Chosen;
     for (const Parameter &Param : Source.Unattached.Parameters)
       Chosen[Param.Name] = oneOf(Param.Values);
-    ParseJob Job = prepareJob({Path});
+    // Before C++20, a negative number cannot be shifted left.
+    ParseJob Job = prepareJob({.Path = Path, .Flags = {"-std=c++20"}});
     Job.Epilogue = Checks;
     for (const FileChange &Change :
          rewrite(Source, valuesFor(Source, {}, Chosen)).Files)

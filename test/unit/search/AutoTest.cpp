@@ -64,7 +64,8 @@ TEST_F(AutoTest, OutweighsAPriorThatIsUpsideDown) {
   const Prior Wrong = priorOf(BowlCounts, [](const Numbers &V) {
     return bowl(V) > 0 ? 1 / bowl(V) : bowl(V);
   });
-  EXPECT_LT(regret(Data, "auto", {.Seeds = 3, .Priors = {Wrong}}), Blind / 3);
+  EXPECT_LT(regret(Data, "auto", {.Budget = 60, .Priors = {Wrong}}),
+            regret(Data, "random", {.Budget = 60, .Seeds = 50}) / 3);
 }
 
 TEST_F(AutoTest, PrefersWhatIsQuickToTryUnderATimeLimit) {

@@ -13,9 +13,10 @@ namespace {
 std::vector<Features> scatter(std::size_t Count, std::uint32_t Seed) {
   std::mt19937 Rng(Seed);
   std::vector<Features> Xs(Count, Features(3));
+  // A position, a category and a trend.
   for (Features &X : Xs)
-    for (float &Coordinate : X)
-      Coordinate = float(Rng() % 1500) / 1000;
+    X = {float(Rng() % 1000) / 1000, float(Rng() % 3),
+         float(Rng() % 1500) / 1000};
   return Xs;
 }
 
