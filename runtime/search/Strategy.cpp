@@ -16,14 +16,10 @@ struct Entry {
 
 std::vector<Entry> &table() {
   static std::vector<Entry> Table = {
-      {"auto", makeAuto},
-      {"exhaustive", makeExhaustive},
-      {"random", makeRandom},
-      {"bayes", bayesWith(""), bayesWith},
-      {"genetic", makeGenetic},
-      {"annealing", makeAnnealing},
-      {"pso", makeSwarm},
-      {"local", makeLocal},
+      {"auto", makeAuto},       {"exhaustive", makeExhaustive},
+      {"random", makeRandom},   {"bayes", bayesWith(""), bayesWith},
+      {"genetic", makeGenetic}, {"annealing", makeAnnealing},
+      {"pso", makeSwarm},       {"local", makeLocal},
   };
   return Table;
 }

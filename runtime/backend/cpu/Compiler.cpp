@@ -103,8 +103,10 @@ Arguments linkFlags(const CpuTarget &Target) {
                      "-lm",
                      "-lc",
                      "-lgcc"};
+  // A harness that is built with a sanitizer has hooks of the same names.
   if (Target.Sanitize)
-    Flags.push_back("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");
+    Flags.push_back(
+        "-Wl,-Bsymbolic,--wrap=memcpy,--wrap=memmove,--wrap=memset");
   return Flags;
 }
 
