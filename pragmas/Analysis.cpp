@@ -45,6 +45,7 @@ public:
     for (const auto [File, In] : llvm::zip(Models, Inputs))
       readValues(File, In.Params, Table);
     std::vector<LoweredFile> Lowered;
+    Lowered.reserve(Models.size());
     for (Model &File : Models)
       Lowered.push_back(lowerFile(File));
     if (Report.failed() || unreadable())

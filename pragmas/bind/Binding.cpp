@@ -288,7 +288,7 @@ const NamedDecl &defaultOwner(const NamedDecl &Parameter) {
     Owner = Type->getDefaultArgStorage().getInheritedFrom();
   if (const auto *Number = dyn_cast<NonTypeTemplateParmDecl>(&Parameter))
     Owner = Number->getDefaultArgStorage().getInheritedFrom();
-  return Owner ? *Owner : Parameter;
+  return *(Owner ? Owner : &Parameter);
 }
 
 const TemplateArgumentLoc *defaultArgument(const NamedDecl &D) {

@@ -97,7 +97,7 @@ private:
     for (int I = At + 1;
          I < std::ssize(Code.Pieces) && Code.Pieces[I].Kind == Piece::Token;
          ++I)
-      if ((Depth += nesting(word(I).Text)) == 0)
+      if (Depth += nesting(word(I).Text); Depth == 0)
         return I;
     return At;
   }

@@ -112,7 +112,7 @@ private:
         return Code.needs(L->Names) || Code.needs(L->Unqualified);
     const DeclContext *Scope = &global();
     for (const NameUse &Part : llvm::drop_begin(Directive.Uses, 2))
-      if (!(Scope = lookUp(*Scope, Part.Name).find_first<NamespaceDecl>()))
+      if (Scope = lookUp(*Scope, Part.Name).find_first<NamespaceDecl>(); !Scope)
         return false;
     return OnHost || usesMemberOf(*Scope);
   }

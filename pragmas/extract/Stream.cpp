@@ -307,8 +307,8 @@ private:
     const unsigned Offset = First.front().Offset;
     auto Range = Skipped.lower_bound({Id, Offset});
     const bool IsSkipped = First.front().Line > 0 && Range != Skipped.begin() &&
-                           (--Range)->first.first == Id &&
-                           Offset < Range->second;
+                           std::prev(Range)->first.first == Id &&
+                           Offset < std::prev(Range)->second;
     Out.Branches.push_back(
         {Current, Group, Id.isValid() && Out.isActive(Current) && !IsSkipped});
     Current = Out.Branches.size() - 1;

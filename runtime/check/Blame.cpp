@@ -61,7 +61,7 @@ public:
       Seen.insert(Q.Of(B));
     std::size_t Index = 0;
     for (const __int128 Bound : Seen) {
-      if (++Index > MostValues && Index < Seen.size())
+      if (++Index; Index > MostValues && Index < Seen.size())
         continue;
       add(fmt::format("{} >= {}", Q.Text, Bound),
           fmt::format("{} < {}", Q.Text, Bound),

@@ -13,7 +13,8 @@ Estimate estimateMedian(std::vector<double> Samples, double Risk) {
   long double Chance = std::pow(0.5L, Count), Tail = Chance;
   while (Rank + 1 < Count / 2) {
     Chance *= static_cast<long double>(Count - Rank) / (Rank + 1);
-    if ((Tail += Chance) > Risk)
+    Tail += Chance;
+    if (Tail > Risk)
       break;
     ++Rank;
   }

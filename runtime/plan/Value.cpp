@@ -12,7 +12,8 @@ template <typename Number>
 std::optional<Number> parseWhole(std::string_view Text) {
   Number Result{};
   const char *End = Text.data() + Text.size();
-  const auto [Stop, Failure] = std::from_chars(Text.data(), End, Result);
+  const auto [Stop, Failure] =
+      std::from_chars(Text.data(), Text.data() + Text.size(), Result);
   if (Failure != std::errc() || Stop != End)
     return std::nullopt;
   return Result;

@@ -180,7 +180,7 @@ private:
       NextFit = results().size() * RefitGrowth + 4;
     for (const auto &[P, Guess] : Guesses)
       Points.push_back(P);
-    Model.rebuild(Kernel, std::move(Points), worth());
+    Model.rebuild(Kernel, Points, worth());
   }
 
   void absorbResults() {

@@ -48,8 +48,8 @@ constexpr std::string_view ResultColumns =
 
 std::string encode(const Bindings &Values) { return toJson(Values).dump(); }
 
-const std::filesystem::path &withFolder(const std::filesystem::path &Path,
-                                        Store::Access Mode) {
+std::filesystem::path withFolder(const std::filesystem::path &Path,
+                                 Store::Access Mode) {
   const std::filesystem::path Folder = Path.parent_path();
   if (Mode == Store::Access::Create && !Folder.empty() && !exists(Folder)) {
     createDirectories(Folder);

@@ -72,6 +72,7 @@ std::vector<PriorResult> resultsOf(const TunedResult &Tuned) {
   if (Tuned.Default.Values != Tuned.Best.Values)
     All.push_back(Tuned.Default);
   std::vector<PriorResult> Results;
+  Results.reserve(All.size());
   for (const TimedConfig &Timed : All)
     Results.push_back({Timed.Values, Timed.Objective.value_or(Timed.TimeMs) *
                                          (Tuned.Maximize ? -1 : 1)});

@@ -10,7 +10,7 @@
 namespace pragmatune {
 namespace {
 
-constexpr std::string_view ClearLine = "\r\x1b[K";
+constexpr const char *ClearLine = "\r\x1b[K";
 
 bool canRedraw() {
   const char *Kind = std::getenv("TERM");
@@ -39,7 +39,7 @@ Progress::Progress(std::size_t Known, std::optional<std::size_t> Total,
 
 Progress::~Progress() {
   if (OnTerminal)
-    std::fputs(ClearLine.data(), stderr);
+    std::fputs(ClearLine, stderr);
 }
 
 void Progress::count(bool Succeeded) {

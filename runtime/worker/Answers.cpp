@@ -70,8 +70,8 @@ LaunchShape Answers::defaultShape(std::size_t Launch) const {
                  merged(Work.Size, deviceBindings(&Work.Target)));
 }
 
-const Config &Answers::hostConfig(const Config &Values,
-                                  const LaunchShape &Shape) const {
+Config Answers::hostConfig(const Config &Values,
+                           const LaunchShape &Shape) const {
   return hasBaseTypes(Shape) ? Values : Defaults;
 }
 

@@ -41,8 +41,7 @@ private:
   std::string signature(std::size_t Launch, const Config &Values,
                         const LaunchShape &Shape) const;
   /// The configuration in which a host reference is built.
-  const Config &hostConfig(const Config &Values,
-                           const LaunchShape &Shape) const;
+  Config hostConfig(const Config &Values, const LaunchShape &Shape) const;
   Outputs compute(std::size_t Launch, const Config &Values,
                   const LaunchShape &Shape);
   const std::vector<std::span<const std::byte>> &shared(std::size_t Launch);

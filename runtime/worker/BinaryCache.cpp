@@ -28,8 +28,8 @@ void trim(const fs::path &Folder) {
   std::ranges::sort(Entries, std::greater());
   std::uintmax_t Total = 0;
   for (const auto &[Time, Path] : Entries)
-    if ((Total += file_size(Path)) > BytesPerFolder &&
-        Path != Entries[0].second)
+    if (Total += file_size(Path);
+        Total > BytesPerFolder && Path != Entries[0].second)
       remove(Path);
 }
 

@@ -76,6 +76,7 @@ public:
 
   TunableValues decide() {
     std::vector<Vote> Own;
+    Own.reserve(Source.Plans.size());
     for (std::size_t I = 0; I < Source.Plans.size(); ++I)
       Own.push_back(Votes.emplace_back(voteOf(Source, I)));
     if (!Given)
@@ -241,6 +242,7 @@ private:
     for (const auto &[Index, V] : Values)
       Named[Source.Tunables[Index].Param.Name] = V;
     std::vector<Problem> Sizes;
+    Sizes.reserve(Own.Chosen.Used.size());
     for (const TunedResult &R : Own.Chosen.Used)
       Sizes.push_back(R.Size);
     if (const std::string Why = whyOutside(P, Named, Sizes); !Why.empty())

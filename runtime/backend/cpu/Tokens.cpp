@@ -65,7 +65,9 @@ struct Position {
 std::string CpuToken::location() const {
   std::string Name;
   for (std::size_t I = 1; I + 1 < File.size(); ++I) {
-    if (File[I] != '\\' || !isDigit(File[++I])) {
+    const bool Escaped = File[I] == '\\';
+    I += Escaped;
+    if (!Escaped || !isDigit(File[I])) {
       Name += File[I];
       continue;
     }

@@ -28,7 +28,8 @@ public:
 
   template <typename Record> Record at(std::size_t Offset) const {
     Record Result;
-    std::memcpy(&Result, bytes(Offset, sizeof Result).data(), sizeof Result);
+    bytes(Offset, sizeof Result)
+        .copy(reinterpret_cast<char *>(&Result), sizeof Result);
     return Result;
   }
 

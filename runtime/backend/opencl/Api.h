@@ -14,8 +14,10 @@ namespace pragmatune {
 
 struct OpenCLApi {
   SharedLibrary Library{{"libOpenCL.so.1"}};
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares Name.
 #define PRAGMATUNE_CL(Name)                                                    \
   decltype(&cl##Name) Name = Library.get<decltype(cl##Name)>("cl" #Name)
+  // NOLINTEND(bugprone-macro-parentheses)
   PRAGMATUNE_CL(BuildProgram);
   PRAGMATUNE_CL(CreateBuffer);
   PRAGMATUNE_CL(CreateCommandQueue);

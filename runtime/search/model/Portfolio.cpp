@@ -20,6 +20,7 @@ Portfolio::Portfolio(const std::vector<int> &Functions, double Discount)
 
 std::vector<int> Portfolio::active() const {
   std::vector<int> Functions;
+  Functions.reserve(Members.size());
   for (const Member &M : Members)
     Functions.push_back(M.Function);
   return Functions;

@@ -90,7 +90,8 @@ void Surrogate::prune(const Acquisition &Worth) {
     Positions.emplace(Pool[I], I);
 }
 
-void Surrogate::rebuild(const Covariance &Kernel, std::vector<Point> Points,
+void Surrogate::rebuild(const Covariance &Kernel,
+                        const std::vector<Point> &Points,
                         const Acquisition &Worth) {
   if (!Whole) {
     prune(Worth);

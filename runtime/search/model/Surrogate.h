@@ -41,7 +41,7 @@ public:
 
   /// Starts again from these observations. Worth judges the candidates by the
   /// last prediction, if there was one.
-  void rebuild(const Covariance &Kernel, std::vector<Point> Observed,
+  void rebuild(const Covariance &Kernel, const std::vector<Point> &Points,
                const Acquisition &Worth);
   const std::vector<Point> &observed() const { return Observed; }
   /// Does nothing before the first rebuild, or for a point that it has.
