@@ -2,6 +2,8 @@
 
 #include "pragmas/lower/Plans.h"
 #include "pragmas/lower/Values.h"
+#include "pragmas/review/Reviewers.h"
+#include "pragmas/review/Spots.h"
 
 #include <filesystem>
 
@@ -15,9 +17,11 @@ struct Input {
 
 class Analyser {
 public:
-  explicit Analyser(bool Quiet)
-      : Consumer(Quiet ? std::make_unique<clang::IgnoringDiagConsumer>()
-                       : makeDiagnosticPrinter()) {}
+  Analyser(bool Quiet, Review *Seen)
+      : Seen(Seen),
+        Consumer(!Quiet ? makeDiagnosticPrinter()
+                 : Seen ? makeCollector(Seen->Findings)
+                        : std::make_unique<clang::IgnoringDiagConsumer>()) {}
 
   void add(const SourceInput &Given) {
     ParseJob Job = prepareJob(Given);
@@ -47,7 +51,10 @@ public:
     std::vector<LoweredFile> Lowered;
     Lowered.reserve(Models.size());
     for (Model &File : Models)
-      Lowered.push_back(lowerFile(File));
+      Lowered.push_back(lowerFile(File, [&](const Lowering &Done) {
+        if (Seen)
+          reviewFile(Done, *Seen);
+      }));
     if (Report.failed() || unreadable())
       return std::nullopt;
     Analysis Result = makePlans(std::move(Lowered), Table);
@@ -120,6 +127,7 @@ private:
         T->Param.Name = T->Param.QualifiedName;
   }
 
+  Review *Seen;
   std::unique_ptr<clang::DiagnosticConsumer> Consumer;
   Reporter Report;
   std::set<std::filesystem::path> Paths;
@@ -131,10 +139,10 @@ private:
 } // namespace
 
 std::optional<Analysis> analyze(const std::vector<SourceInput> &Inputs,
-                                bool Quiet) {
+                                bool Quiet, Review *Seen) {
   std::optional<Analysis> Result;
   runOnLargeStack([&] {
-    Analyser Whole(Quiet);
+    Analyser Whole(Quiet, Seen);
     for (const SourceInput &Given : Inputs)
       Whole.add(Given);
     Result = Whole.finish();

@@ -4,10 +4,11 @@
 #ifndef PRAGMATUNE_PRAGMAS_ANALYSIS_H
 #define PRAGMATUNE_PRAGMAS_ANALYSIS_H
 
-#include <pragmatune/Plan.h>
+#include "pragmas/Review.h"
 
 #include <map>
 #include <optional>
+#include <set>
 
 namespace pragmatune {
 
@@ -31,6 +32,22 @@ struct EditSite {
   std::string Before, After;
 };
 
+/// Known only after an analysis with a Review.
+struct TunableUse {
+  /// Its name without a scope.
+  std::string Identifier;
+  /// It is a macro that gives way to an earlier definition.
+  bool Overridable = false;
+  /// A kernel's code has it, other than as a template argument.
+  bool InKernel = false;
+  /// It reaches a launch description, or the code of its kernel.
+  bool InLaunch = false;
+  bool OnHost = false;
+  /// Its directive is in a file with kernels, and so not in a header that other
+  /// files' kernels may use.
+  bool BesideKernel = false;
+};
+
 struct Tunable {
   /// Its Name is the same in every plan of the analysis.
   Parameter Param;
@@ -41,8 +58,6 @@ struct Tunable {
   std::string WhyNoSite;
   /// Kernels that it changes and that have no launch description.
   std::vector<std::string> UnmeasuredKernels;
-  /// It is the count of a `#pragma unroll`.
-  bool Unrolls = false;
   /// The position in Analysis::Plans of the plan that has it, if one does.
   /// Tunables of unrelated files may share a name.
   std::optional<std::size_t> PlanIndex;
@@ -51,6 +66,7 @@ struct Tunable {
   /// What its sites say may change with other tunables, so they have to be
   /// written even where the value is the default.
   bool Follows = false;
+  TunableUse Use;
 };
 
 struct Analysis {
@@ -63,12 +79,15 @@ struct Analysis {
   Plan Unattached;
   /// The bytes of each of the user's files that was read, by real path.
   std::map<std::string, std::string> Contents;
+  /// The files of references and of fills.
+  std::set<std::string> OtherInputs;
 };
 
 /// Prints diagnostics to standard error unless Quiet, and gives nothing after
 /// an error. Throws Error for a mistake that has no place in the source.
+/// Seen, if there is one, gets the review, and with Quiet the diagnostics too.
 std::optional<Analysis> analyze(const std::vector<SourceInput> &Inputs,
-                                bool Quiet = false);
+                                bool Quiet = false, Review *Seen = nullptr);
 
 /// The bytes of a file with Text at each site, which are all in that file.
 std::string applyEdits(std::string Bytes,

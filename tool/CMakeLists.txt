@@ -3,6 +3,16 @@ add_executable(pragmatune ${SOURCES})
 add_executable(pragmatune::pragmatune ALIAS pragmatune)
 set_target_properties(pragmatune PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(pragmatune PRIVATE pragmatune_pragmas)
+embed_folder(pragmatune headerParts header/text)
 target_compile_options(pragmatune PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_options(pragmatune PRIVATE
   LINKER:--gc-sections LINKER:--as-needed LINKER:--exclude-libs,ALL)
+
+add_custom_command(TARGET pragmatune POST_BUILD
+  COMMAND pragmatune --write-help ${CMAKE_CURRENT_BINARY_DIR} VERBATIM)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pragmatune.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pragmatune.bash RENAME pragmatune
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+
+# For projects that take this one through FetchContent.
+include(cmake/pragmatuneFunctions.cmake)

@@ -1,5 +1,6 @@
 #include "pragmas/Version.h"
 #include "runtime/worker/Worker.h"
+#include "tool/Help.h"
 #include "tool/commands/Commands.h"
 
 using namespace pragmatune;
@@ -11,8 +12,14 @@ int main(int Argc, char **Argv) {
       .Summary = "Tunes GPU kernels from inside their source.",
       .Example = "pragmatune tune saxpy.cu\npragmatune rewrite saxpy.cu -i"};
   const std::vector<Command> Commands = {
-      spaceCommand(),   tuneCommand(),    checkCommand(), harnessCommand(),
-      rewriteCommand(), devicesCommand(), replayCommand()};
+      spaceCommand(),    tuneCommand(),    checkCommand(), harnessCommand(),
+      rewriteCommand(),  headerCommand(),  stageCommand(), lintCommand(),
+      annotateCommand(), devicesCommand(), replayCommand()};
+  // For the build alone.
+  if (Argc == 3 && Argv[1] == std::string_view("--write-help")) {
+    writeHelp(Program, Commands, Argv[2]);
+    return 0;
+  }
   return runCommandLine(Program, Commands,
                         "pragmatune " PRAGMATUNE_VERSION " (Clang " +
                             clangVersion() + ")",

@@ -81,7 +81,7 @@ void anchorIncludePaths(std::vector<std::string> &Flags,
 }
 
 Settings readSettings(const fs::path &Path) {
-  Settings S;
+  Settings S{.Path = Path};
   readTable(readToml(Path), "",
             {{"flags", &S.Flags},
              {"targets", &S.Targets},

@@ -12,6 +12,8 @@
 namespace pragmatune {
 
 struct Settings {
+  /// Of the file, or empty where there is none.
+  std::filesystem::path Path;
   /// Compiler flags, with include paths made absolute.
   std::vector<std::string> Flags;
   std::vector<std::string> Targets;

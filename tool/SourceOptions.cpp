@@ -38,8 +38,8 @@ std::vector<SourceInput> SourceOptions::inputs() const {
   return Inputs;
 }
 
-Analysis SourceOptions::analyze() const {
-  std::optional<Analysis> Result = pragmatune::analyze(inputs());
+Analysis SourceOptions::analyze(Review *Seen) const {
+  std::optional<Analysis> Result = pragmatune::analyze(inputs(), false, Seen);
   if (!Result)
     throw Diagnosed();
   if (Result->Plans.empty() && Result->Tunables.empty())
@@ -49,12 +49,16 @@ Analysis SourceOptions::analyze() const {
   return std::move(*Result);
 }
 
-Analysis SourceOptions::analyzeKernels() const {
-  Analysis Result = analyze();
-  if (Result.Plans.empty())
+void SourceOptions::requireKernels(const Analysis &Found) const {
+  if (Found.Plans.empty())
     fail("'{}' does not say how to launch a kernel; add '#pragma tune "
          "kernel(NAME) block(...) grid(...) args(...)'",
          fmt::join(Files, "', '"));
+}
+
+Analysis SourceOptions::analyzeKernels() const {
+  Analysis Result = analyze();
+  requireKernels(Result);
   for (const Tunable &T : Result.Tunables)
     if (!T.PlanIndex)
       fmt::print(stderr,

@@ -23,9 +23,12 @@ struct SourceOptions {
 
   /// Has at least one tunable or plan. Throws Diagnosed after errors in the
   /// source.
-  Analysis analyze() const;
+  Analysis analyze(Review *Seen = nullptr) const;
 
-  /// As analyze, but throws Error where no kernel has a launch description.
+  /// Throws Error where no kernel has a launch description.
+  void requireKernels(const Analysis &Found) const;
+
+  /// Both of those, with warnings of tunables that tuning would not serve.
   Analysis analyzeKernels() const;
 };
 

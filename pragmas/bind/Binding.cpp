@@ -77,6 +77,11 @@ public:
 private:
   void warn(const Mistake &M) { Report.warn(Parse.diagnostics(), M); }
 
+  void warnOfOverride(Mistake M) {
+    M.Check = "overridden-param";
+    warn(M);
+  }
+
   [[noreturn]] void refuse(SourceLocation Definition, const std::string &Why,
                            const std::string &Advice) const {
     throw Mistake{.Location = Name.Location,
@@ -96,10 +101,11 @@ private:
   void warnOfFlag(SourceLocation Definition) {
     if (const auto Flag = File.Flagged.find(Name.Text);
         Flag != File.Flagged.end())
-      warn({Definition,
-            fmt::format("the build flag -D{}={} overrides the tuned value of "
-                        "'{}'; remove it from the build",
-                        Name.Text, Flag->second, Name.Text)});
+      warnOfOverride(
+          {Definition,
+           fmt::format("the build flag -D{}={} overrides the tuned value of "
+                       "'{}'; remove it from the build",
+                       Name.Text, Flag->second, Name.Text)});
   }
 
   void bindMacro(const MacroInfo &Macro) {
@@ -168,9 +174,10 @@ private:
            llvm::zip(Use->template_arguments(),
                      *Function->getPrimaryTemplate()->getTemplateParameters()))
         if (&defaultOwner(*Formal) == &Parameter)
-          warn({Argument.getLocation(),
-                fmt::format("this argument overrides the tuned default of '{}'",
-                            Name.Text)});
+          warnOfOverride(
+              {Argument.getLocation(),
+               fmt::format("this argument overrides the tuned default of '{}'",
+                           Name.Text)});
     }
   }
 

@@ -27,6 +27,7 @@ public:
            clang::DiagnosticConsumer &Consumer);
 
   TranslationUnit &unit() { return Unit; }
+  const TranslationUnit &unit() const { return Unit; }
   clang::SourceManager &sources() const { return Unit.sources(); }
   clang::Preprocessor &preprocessor() const { return Unit.preprocessor(); }
   clang::DiagnosticsEngine &diagnostics() const { return Unit.diagnostics(); }

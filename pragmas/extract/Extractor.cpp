@@ -67,31 +67,6 @@ void keepFrames(Slice &Code) {
         Code.keep(Frame);
 }
 
-std::set<std::string> findUnrolled(const Slice &Code) {
-  const Outline &Shape = *Code.Shape;
-  std::vector<StringRef> Counts;
-  const auto Read = [&](ArrayRef<Word> Pragma) {
-    if (!Pragma.empty() && Pragma.front().Text == "unroll")
-      for (const Word &W : Pragma.drop_front())
-        Counts.push_back(W.Text);
-  };
-  for (const auto &[At, P] : llvm::enumerate(Shape.Code.Pieces)) {
-    if (!Code.has(Shape.ItemOf[At]))
-      continue;
-    if (P.Kind == Piece::Pragma)
-      Read(P.Words.drop_front(2));
-    for (const Word &W : P.Words)
-      if (W.Text.starts_with("\"unroll"))
-        Read(Shape.Code.lex(W.Text.trim('"').str()));
-  }
-  const llvm::StringSet<> Names = Shape.expansions(Counts);
-  std::set<std::string> Result;
-  for (const int Index : Code.Reached)
-    if (Names.contains(Code.Holes[Index].Identifier))
-      Result.insert(Code.Holes[Index].Name);
-  return Result;
-}
-
 Extract cut(const Outline &Shape, ArrayRef<Hole> Holes, Side Where,
             const clang::NamedDecl &Root, const SourceText &AlsoNeeded) {
   auto Code = std::make_shared<Slice>(Shape, Holes, Where);
@@ -101,7 +76,6 @@ Extract cut(const Outline &Shape, ArrayRef<Hole> Holes, Side Where,
   Code->keepUnnamed();
 
   Extract Result{.Code = {.Name = Shape.Code.Unit.job().Path},
-                 .Unrolled = findUnrolled(*Code),
                  .Digest = digestSlice(*Code),
                  .Kept = Code};
   const std::set<int> Open = Code->Reached;

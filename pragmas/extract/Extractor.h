@@ -23,8 +23,6 @@ struct Extract {
   Source Code;
   /// The Hole::Name of each tunable that reaches it, in any `#if` branch.
   std::set<std::string> Tunables;
-  /// Those of Tunables that are the count of a `#pragma unroll`.
-  std::set<std::string> Unrolled;
   /// Of its unexpanded tokens and the `-D` macros that reach it.
   std::string Digest;
   std::shared_ptr<const Slice> Kept;

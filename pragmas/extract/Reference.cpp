@@ -78,6 +78,9 @@ public:
       std::optional<ExtractedReference> Result;
       if (!Unit->failed())
         Result = extractFrom(Extractor(*Unit, Main.holes()));
+      if (Result)
+        for (const auto &[Path, Bytes] : Unit->contents())
+          Result->Files.push_back(Path);
       if (!Result && !Reported)
         report(Request.FileLocation,
                fmt::format("the reference in '{}' has errors", Request.File));

@@ -28,6 +28,8 @@ struct ExtractedReference {
   /// As in Extract. Answer has placeholders for Tunables alone.
   std::set<std::string> Tunables;
   std::string Digest;
+  /// The real paths of its own file and that file's headers.
+  std::vector<std::string> Files;
 };
 
 /// Main is the extractor of the kernel's unit. Gives nothing after it has

@@ -246,8 +246,6 @@ private:
       L.Code.Text = instantiate(L.Code.Text, {T->Param}, {});
       Result.Tunables.erase(T->Param.Name);
     }
-    for (BoundTunable *T : File.Tunables)
-      T->Unrolls |= Cut.Unrolled.contains(T->Param.Name);
   }
 
   void addReference(const Clause &C) {
@@ -269,6 +267,7 @@ private:
       throw Mistake{};
     L.Answer = std::move(Found->Answer);
     Result.Identity.Reference = Found->Digest;
+    Result.ReferenceFiles = std::move(Found->Files);
     Result.Tunables.merge(Found->Tunables);
   }
 

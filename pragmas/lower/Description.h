@@ -16,6 +16,7 @@ struct Description {
   LaunchIdentity Identity;
   /// The names of the tunables that reach its code or its clauses.
   std::set<std::string> Tunables;
+  std::vector<std::string> ReferenceFiles;
   /// Of the `kernel` clause.
   Place Where;
   std::string Location;

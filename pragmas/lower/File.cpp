@@ -117,9 +117,10 @@ void addRestriction(Model &File, const Clause &C,
 void noteUnmeasured(Model &File, const Extractor &Cutter,
                     const std::vector<KernelUse> &Kernels) {
   for (const Declaration *D : File.parse().declarations().all(isKernel)) {
-    if (llvm::any_of(Kernels, [&](const KernelUse &Use) {
-          return Use.Function == D->Node;
-        }))
+    if (llvm::any_of(
+            Kernels,
+            [&](const KernelUse &Use) { return Use.Function == D->Node; }) ||
+        File.isReference(*D->Node))
       continue;
     const Extract Cut = Cutter.kernel(*D->Node);
     if (Kernels.empty())
@@ -133,7 +134,8 @@ void noteUnmeasured(Model &File, const Extractor &Cutter,
 
 } // namespace
 
-LoweredFile lowerFile(Model &File) {
+LoweredFile lowerFile(Model &File,
+                      llvm::function_ref<void(const Lowering &)> Inspect) {
   std::vector<KernelUse> Kernels = instantiateKernels(File);
   LoweredFile Result{File.parse().unit().job().Path, File.Tunables};
   const Extractor Cutter(File.parse().unit(), holesOf(File));
@@ -154,10 +156,14 @@ LoweredFile lowerFile(Model &File) {
     if (C.Kind == ClauseKind::Restrict)
       File.attempt([&] { addRestriction(File, C, Kernels, Result); });
   }
-  if (File.Report.failed() || File.Tunables.empty())
+  if (File.Report.failed())
     return Result;
-  llvm::append_range(Result.Restrictions, liftAssertions(File, Kernels));
-  noteUnmeasured(File, Cutter, Kernels);
+  if (!File.Tunables.empty()) {
+    llvm::append_range(Result.Restrictions, liftAssertions(File, Kernels));
+    noteUnmeasured(File, Cutter, Kernels);
+  }
+  if (!File.File.Clauses.empty() && Kernels.size() == Result.Launches.size())
+    Inspect({File, Kernels, Cutter, Result});
   return Result;
 }
 

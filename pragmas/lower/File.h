@@ -15,8 +15,18 @@ struct LoweredFile {
   std::vector<Restriction> Restrictions;
 };
 
+/// What a file that has lowered with no mistake leaves to look at.
+struct Lowering {
+  Model &File;
+  /// One for each of Result.Launches.
+  const std::vector<KernelUse> &Kernels;
+  const Extractor &Cutter;
+  const LoweredFile &Result;
+};
+
 /// The tunables have their values. Reports mistakes, and may parse again.
-LoweredFile lowerFile(Model &File);
+LoweredFile lowerFile(Model &File,
+                      llvm::function_ref<void(const Lowering &)> Inspect);
 
 } // namespace pragmatune
 

@@ -62,6 +62,13 @@ const BoundTunable *Model::macroTunable(const std::string &Identifier,
   return nullptr;
 }
 
+bool Model::isReference(const clang::NamedDecl &D) const {
+  return llvm::any_of(File.Clauses, [&](const Clause &C) {
+    return C.Kind == ClauseKind::Reference && !C.Broken &&
+           bareName(C.Items[0].Name.Text) == D.getNameAsString();
+  });
+}
+
 Config Model::defaults() const {
   Config Values;
   for (const BoundTunable *T : Tunables)

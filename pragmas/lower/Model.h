@@ -37,6 +37,9 @@ struct Model {
   const BoundTunable *macroTunable(const std::string &Identifier,
                                    clang::SourceLocation Where) const;
 
+  /// Whether a `reference` clause has the name of D.
+  bool isReference(const clang::NamedDecl &D) const;
+
   Config defaults() const;
   /// Text with Values, and the defaults of the others, for its placeholders.
   std::string instantiate(const SourceText &Text, const Config &Values) const;

@@ -1,5 +1,6 @@
 #include "pragmas/lower/Names.h"
 
+#include "pragmas/Annotate.h"
 #include "pragmas/lower/Macros.h"
 #include "pragmas/lower/Probes.h"
 #include "pragmas/lower/Reach.h"
@@ -87,6 +88,10 @@ const BoundTunable *tunableInClause(const Scope &S, const Token &Name) {
 
 [[noreturn]] void rejectUnknown(const Scope &S, const Token &Name,
                                 bool Called) {
+  if (Name == Unknown)
+    throw Mistake{.Location = Name.Location,
+                  .Message = "fill in this placeholder",
+                  .Check = "placeholder"};
   const Declarations &Index = S.parse().declarations();
   std::vector<std::string> Known;
   if (Called) {

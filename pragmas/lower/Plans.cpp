@@ -94,6 +94,14 @@ public:
     for (std::size_t I = 0; I < Launches.size(); ++I)
       if (PlanOf.emplace(groupOf(Table.size() + I), Result.Plans.size()).second)
         Result.Plans.push_back(planOf(groupOf(Table.size() + I)));
+    for (const Description *D : Launches)
+      Result.OtherInputs.insert(D->ReferenceFiles.begin(),
+                                D->ReferenceFiles.end());
+    for (const Plan &P : Result.Plans)
+      for (const Launch &L : P.Launches)
+        for (const Argument &A : L.Arguments)
+          if (!A.File.empty())
+            Result.OtherInputs.insert(A.File);
     for (const auto [Index, T] : llvm::enumerate(Table)) {
       Tunable &Added = Result.Tunables.emplace_back(T);
       if (const auto Found = PlanOf.find(groupOf(Index)); Found != PlanOf.end())

@@ -38,8 +38,12 @@ public:
   openFileForRead(const Twine &Path) override {
     const std::string Full = Path.str();
     StringRef Name = Full;
-    if (!Name.consume_front(BuiltInFolder))
-      return ProxyFileSystem::openFileForRead(Path);
+    if (!Name.consume_front(BuiltInFolder)) {
+      auto File = ProxyFileSystem::openFileForRead(Path);
+      if (File && isTunedHeader(Full))
+        return std::make_error_code(std::errc::no_such_file_or_directory);
+      return File;
+    }
     std::string Text = "#pragma clang system_header\n";
     if (Name.consume_front("prelude/"))
       Text += prelude(Name);

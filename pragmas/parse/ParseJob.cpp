@@ -5,6 +5,7 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
 
+#include <fstream>
 #include <llvm/Support/Regex.h>
 
 namespace pragmatune {
@@ -48,6 +49,12 @@ void findForcedIncludes(ParseJob &Job) {
 }
 
 } // namespace
+
+bool isTunedHeader(const std::string &Path) {
+  std::string Start(TunedHeaderMark.size() + 3, ' ');
+  std::ifstream(Path).read(Start.data(), std::ssize(Start));
+  return Start.find(TunedHeaderMark) != std::string::npos;
+}
 
 ParseJob prepareJob(const SourceInput &Input) {
   const std::string Text = readSource(Input.Path);

@@ -32,6 +32,12 @@ struct ParseJob {
   std::map<std::string, std::string> Edited;
 };
 
+/// The first line of a tuned header. The parse passes over such a file, so that
+/// the values that count are the source's own.
+constexpr std::string_view TunedHeaderMark =
+    "/* Written by 'pragmatune header'. Do not edit. */";
+bool isTunedHeader(const std::string &Path);
+
 /// Works out the language and the flags. Throws Error where the file is
 /// missing, is no source that we can read, or has no usable compile command.
 ParseJob prepareJob(const SourceInput &Input);

@@ -38,7 +38,7 @@ void Reporter::show(DiagnosticsEngine &Engine, DiagnosticIDs::Level Level,
     return;
   DiagnosticIDs &IDs = *Engine.getDiagnosticIDs();
   Engine.Report(M.Location, IDs.getCustomDiagID(Level, "%0"))
-      << M.Message << M.Fix;
+      << M.Message << M.Check << M.Fix;
   if (!M.Note.empty())
     Engine.Report(M.NoteLocation,
                   IDs.getCustomDiagID(DiagnosticIDs::Note, "%0"))

@@ -20,6 +20,8 @@ struct Mistake {
   clang::FixItHint Fix;
   clang::SourceLocation NoteLocation;
   std::string Note;
+  /// The lint check that it counts under, if it has one of its own.
+  std::string Check;
 };
 
 template <typename... Ts>

@@ -27,13 +27,6 @@ std::set<std::string> devicesOf(const ResultList &Results) {
   return Names;
 }
 
-/// "sm_90a" is an sm_90, and "gfx90a:xnack-" a gfx90a.
-std::string_view baseArchitecture(std::string_view Name) {
-  return Name.substr(0, Name.starts_with("sm_")
-                            ? Name.find_first_not_of("0123456789", 3)
-                            : Name.find(':'));
-}
-
 /// The harmonic mean over devices of the geometric mean over sizes; 0 where
 /// Values was not verified in one of the results.
 double portability(const Config &Values, const ResultList &Results) {
@@ -97,6 +90,12 @@ std::string explain(Choice::Basis From, const std::string &Devices,
 }
 
 } // namespace
+
+std::string_view baseArchitecture(std::string_view Name) {
+  return Name.substr(0, Name.starts_with("sm_")
+                            ? Name.find_first_not_of("0123456789", 3)
+                            : Name.find(':'));
+}
 
 double efficiency(double Objective, double Best, bool Maximize) {
   if (Objective > 0 && Best > 0)

@@ -1,6 +1,7 @@
 """Each test runs under bash in an empty folder of its own."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -31,13 +32,18 @@ config.substitutions += [
     ("%{build}", config.build_dir),
     # `%{json} 'EXPR'` reads JSON as `j` and fails unless each Python expression is true.
     ("%{json}", f"{sys.executable} {config.test_source_root}/Inputs/check_json.py"),
+    ("%{results}", f"{sys.executable} {config.test_source_root}/Inputs/made_up_results.py"),
     # `%{exit} 2 COMMAND` fails unless the command ends with that status.
     ("%{exit}", f"bash {config.test_source_root}/Inputs/expect_exit.sh"),
 ]
 
-if recorded := os.environ.get("PRAGMATUNE_RECORDED"):
-    config.available_features.add("recorded")
-    config.substitutions.append(("%{recorded}", recorded))
+for name in ("recorded", "schemas"):
+    if folder := os.environ.get(f"PRAGMATUNE_{name.upper()}"):
+        config.available_features.add(name)
+        config.substitutions.append((f"%{{{name}}}", folder))
+
+if shutil.which("nvcc", path=config.environment["PATH"]):
+    config.available_features.add("nvcc")
 
 for feature, architecture in (("nvrtc", "sm_90"), ("hiprtc", "gfx90a")):
     probe = os.path.join(config.test_source_root, "Inputs", "probe.hip")

@@ -5,7 +5,11 @@
 
 namespace pragmatune {
 
+Command annotateCommand();
 Command checkCommand();
+Command headerCommand();
+Command lintCommand();
+Command stageCommand();
 Command devicesCommand();
 Command harnessCommand();
 Command rewriteCommand();

@@ -36,7 +36,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-find_package(pragmatune {1} REQUIRED)
+find_package(pragmatune {1} REQUIRED COMPONENTS runtime)
 add_executable({0} main.cpp)
 target_link_libraries({0} PRIVATE pragmatune::runtime)
 )";

@@ -24,28 +24,6 @@ FileSet realPaths(const std::vector<std::string> &Paths) {
   return Files;
 }
 
-/// Why Values, with the defaults of the others, are not in the space, or "".
-std::string whyOutside(const Plan &P, const Config &Values,
-                       const std::vector<Problem> &Problems) {
-  Config Whole = defaultConfig(P);
-  bool Differs = false;
-  for (const Parameter &Param : P.Parameters) {
-    const auto Given = Values.find(Param.Name);
-    if (Given == Values.end() || Given->second == Param.Default)
-      continue;
-    if (!std::ranges::count(Param.Values, Given->second))
-      return fmt::format("{} is not among the values of '{}'",
-                         toString(Given->second), Param.Name);
-    Whole[Param.Name] = Given->second;
-    Differs = true;
-  }
-  const Space Domain = spaceOf(P, Problems, nullptr);
-  const Constraint *Broken = Differs ? Domain.firstBroken(Whole) : nullptr;
-  return Broken ? fmt::format("{} breaks {}", describe(P.Parameters, Whole),
-                              describe(*Broken))
-                : "";
-}
-
 /// A plan's winner. Files that were tuned in other company have their own.
 struct Vote {
   std::string Kernels;
@@ -74,7 +52,7 @@ public:
     }
   }
 
-  TunableValues decide() {
+  TunableValues decide(const LackHandler &Lack = nullptr) {
     std::vector<Vote> Own;
     Own.reserve(Source.Plans.size());
     for (std::size_t I = 0; I < Source.Plans.size(); ++I)
@@ -93,7 +71,7 @@ public:
 
     TunableValues Result;
     for (std::size_t I = 0; I < Own.size(); ++I)
-      Result.merge(valuesOf(I, Own[I]));
+      Result.merge(valuesOf(I, Own[I], Lack));
     if (!AnyResults && Target.empty())
       fail("there are no results for '{}'; run '{}', or give values with --set",
            fmt::join(Options.Files, "', '"),
@@ -189,7 +167,16 @@ private:
     }
   }
 
-  TunableValues valuesOf(std::size_t Index, const Vote &Own) {
+  TunableValues valuesOf(std::size_t Index, const Vote &Own,
+                         const LackHandler &Lack) {
+    const auto Refuse = [&](const std::string &Why) {
+      const std::string Advice =
+          fmt::format("; run '{}'", commandFor("tune", Own.Files));
+      if (!Lack)
+        throw Error(Why + Advice);
+      Lack(Why + Advice);
+      return TunableValues();
+    };
     std::vector<const Vote *> Used;
     std::set<std::string> Measured;
     for (const Vote &V : Votes)
@@ -199,9 +186,12 @@ private:
       }
     if (!std::ranges::includes(Measured, Own.Launches)) {
       if (Own.Chosen.Stale)
-        fail("the results for '{}' are stale: the kernel has changed since it "
-             "was tuned; run '{}'",
-             Own.Kernels, commandFor("tune", Own.Files));
+        return Refuse(fmt::format("the results for '{}' are stale: the kernel "
+                                  "has changed since it was tuned",
+                                  Own.Kernels));
+      if (Lack)
+        return Refuse(
+            fmt::format("'{}' keeps {}", Own.Kernels, Own.Chosen.Reason));
       fmt::print(stderr, "{}: keeping {}\n", Own.Kernels, Own.Chosen.Reason);
       return {};
     }
@@ -216,7 +206,10 @@ private:
                    V->Kernels, commandFor("rewrite -i", V->Files));
       Values.insert(V->Values.begin(), V->Values.end());
     }
-    requireInSpace(Source.Plans[Index], Own, Values);
+    if (const std::string Why = whyInvalid(Source.Plans[Index], Own, Values);
+        !Why.empty())
+      return Refuse(fmt::format("the winner for '{}' is outside the space: {}",
+                                Own.Kernels, Why));
     AnyResults = true;
     return Values;
   }
@@ -236,8 +229,8 @@ private:
       }
   }
 
-  void requireInSpace(const Plan &P, const Vote &Own,
-                      const TunableValues &Values) const {
+  std::string whyInvalid(const Plan &P, const Vote &Own,
+                         const TunableValues &Values) const {
     Config Named;
     for (const auto &[Index, V] : Values)
       Named[Source.Tunables[Index].Param.Name] = V;
@@ -245,9 +238,7 @@ private:
     Sizes.reserve(Own.Chosen.Used.size());
     for (const TunedResult &R : Own.Chosen.Used)
       Sizes.push_back(R.Size);
-    if (const std::string Why = whyOutside(P, Named, Sizes); !Why.empty())
-      fail("the winner for '{}' is outside the space: {}; run '{}'", P.Name,
-           Why, commandFor("tune", Own.Files));
+    return whyOutside(P, Named, Sizes);
   }
 
   const SourceOptions &Options;
@@ -259,6 +250,33 @@ private:
 };
 
 } // namespace
+
+std::string whyOutside(const Plan &P, const Config &Values,
+                       const std::vector<Problem> &Problems) {
+  Config Whole = defaultConfig(P);
+  bool Differs = false;
+  for (const Parameter &Param : P.Parameters) {
+    const auto Given = Values.find(Param.Name);
+    if (Given == Values.end() || Given->second == Param.Default)
+      continue;
+    if (!std::ranges::count(Param.Values, Given->second))
+      return fmt::format("{} is not among the values of '{}'",
+                         toString(Given->second), Param.Name);
+    Whole[Param.Name] = Given->second;
+    Differs = true;
+  }
+  const Space Domain = spaceOf(P, Problems, nullptr);
+  const Constraint *Broken = Differs ? Domain.firstBroken(Whole) : nullptr;
+  return Broken ? fmt::format("{} breaks {}", describe(P.Parameters, Whole),
+                              describe(*Broken))
+                : "";
+}
+
+TunableValues valuesForBuild(const SourceOptions &Options,
+                             const Analysis &Source, const std::string &Target,
+                             const LackHandler &Lack) {
+  return Ballot(Options, Source, Target, {}).decide(Lack);
+}
 
 TunableValues tunedValues(const SourceOptions &Options, const Analysis &Source,
                           const std::string &Target,

@@ -16,6 +16,17 @@ TunableValues tunedValues(const SourceOptions &Options, const Analysis &Source,
                           const std::string &Target,
                           const std::vector<std::string> &ResultFiles = {});
 
+/// The same for a build. A plan whose results are missing, stale or outside the
+/// space keeps the source's values, and Lack is told why.
+using LackHandler = std::function<void(const std::string &)>;
+TunableValues valuesForBuild(const SourceOptions &Options,
+                             const Analysis &Source, const std::string &Target,
+                             const LackHandler &Lack);
+
+/// Why Values, with the defaults of the others, are not in the space, or "".
+std::string whyOutside(const Plan &P, const Config &Values,
+                       const std::vector<Problem> &Problems);
+
 /// The values of `--set`. Throws Error where they are outside the space.
 TunableValues setValues(const Analysis &Source,
                         const std::vector<std::string> &Settings);

@@ -17,7 +17,9 @@ namespace {
 
 // NOLINTNEXTLINE(performance-no-int-to-ptr)
 void *host(CUdeviceptr Address) { return reinterpret_cast<void *>(Address); }
-void **out(void *Handle) { return static_cast<void **>(Handle); }
+template <typename T> void **out(T *Handle) {
+  return reinterpret_cast<void **>(Handle);
+}
 
 int attribute(CUdevice_attribute Which) {
   switch (Which) {

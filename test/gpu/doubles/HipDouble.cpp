@@ -15,7 +15,9 @@ using namespace simulator;
 
 namespace {
 
-void **out(void *Handle) { return static_cast<void **>(Handle); }
+template <typename T> void **out(T *Handle) {
+  return reinterpret_cast<void **>(Handle);
+}
 
 int attribute(hipDeviceAttribute_t Which) {
   switch (Which) {

@@ -216,11 +216,9 @@ TEST_F(Cutting, TellsTunablesOfOneNameApart) {
     __global__ void k(int *x) { { int Tile = 0; } *x = b::N + Tile; })");
   const Extract Inner = kernel("a::k", "&a::k<4>");
   EXPECT_THAT(Inner.Tunables, ElementsAre("a::N"));
-  EXPECT_THAT(Inner.Unrolled, ElementsAre("a::N"));
   EXPECT_THAT(errorsOf(Inner, {{"a::N", 2}}), IsEmpty());
   EXPECT_THAT(errorsOf(Inner, {{"a::N", 3}}), ElementsAre(HasSubstr("mine")));
   EXPECT_THAT(kernel().Tunables, ElementsAre("Tile", "b::N"));
-  EXPECT_THAT(kernel().Unrolled, IsEmpty());
   EXPECT_THAT(kernel("a::k", "&a::k<@{b::N}>").Tunables,
               ElementsAre("a::N", "b::N"));
 }

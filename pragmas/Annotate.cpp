@@ -1,0 +1,108 @@
+#include "pragmas/Annotate.h"
+
+#include "pragmas/annotate/LaunchDraft.h"
+#include "runtime/support/Error.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+#include <fmt/format.h>
+
+using namespace clang;
+
+namespace pragmatune {
+namespace {
+
+class Annotator {
+public:
+  explicit Annotator(const Snapshot &Parse)
+      : Parse(Parse), Sources(Parse.sources()), Found(Parse),
+        Launches(hostLaunches(Parse)),
+        Bytes(Sources.getBufferData(Sources.getMainFileID())) {}
+
+  Draft draft() {
+    const auto Kernels = Parse.declarations().all([&](const NamedDecl &D) {
+      return isKernel(D) && Sources.isWrittenInMainFile(D.getLocation());
+    });
+    for (const Declaration *D : Parse.declarations().all(isDeviceFunction))
+      Found.markUsesIn(tokensOf(Parse, *D->Node));
+    for (const Declaration *D : Kernels) {
+      if (const auto *Required = D->Node->getAttr<ReqdWorkGroupSizeAttr>())
+        Found.mark(Parse.lex(Required->getRange()), Knob::Use::BlockAxis);
+      if (const HostLaunch *Host = launchOf(*D))
+        markLaunch(*Host, Found);
+    }
+
+    Draft Result{.Bytes = Bytes.str(), .Kernels = Kernels.size()};
+    for (const Knob &K : Found.all())
+      if (K.isTunable()) {
+        add(K.Defined, "#pragma tune " + K.clause());
+        ++Result.Tunables;
+      }
+    for (const Declaration *D : Kernels)
+      for (const std::string &Line :
+           draftLaunch(Parse, *D, launchOf(*D), Found)) {
+        const TemplateDecl *Template = D->Node->getDescribedTemplate();
+        add(Template ? Template->getBeginLoc() : D->Node->getBeginLoc(), Line);
+        Result.Unknowns += StringRef(Line).count(Unknown);
+      }
+    for (const auto &[Offset, Text] : llvm::reverse(Insertions))
+      Result.Bytes.insert(Offset, Text);
+    return Result;
+  }
+
+private:
+  const HostLaunch *launchOf(const Declaration &Kernel) const {
+    for (const auto &[Name, Launch] :
+         llvm::make_range(Launches.equal_range(Kernel.Node->getNameAsString())))
+      if (abbreviates(Launch.Kernel.Text, Kernel.QualifiedName))
+        return &Launch;
+    return nullptr;
+  }
+
+  std::size_t lineStart(std::size_t Offset) const {
+    const std::size_t Start = Bytes.take_front(Offset).rfind('\n') + 1;
+    return Start == 0 && Bytes.starts_with("\xEF\xBB\xBF") ? 3 : Start;
+  }
+
+  /// Above the line of Location, and above the guard of a macro.
+  void add(SourceLocation Location, const std::string &Line) {
+    std::size_t Offset =
+        lineStart(Sources.getFileOffset(Sources.getExpansionLoc(Location)));
+    for (const IfBranch *Guard : Parse.branches().around(Location))
+      if (startsWith(Guard->Condition, "! defined") &&
+          Bytes.substr(Offset).ltrim().starts_with("#") &&
+          Parse.place(Guard->Condition[0].Location).Line + 1 ==
+              Parse.place(Location).Line)
+        Offset = lineStart(Sources.getFileOffset(Guard->Condition[0].Location));
+    Insertions[Offset] +=
+        Line + (Bytes.split('\n').first.ends_with("\r") ? "\r\n" : "\n");
+  }
+
+  const Snapshot &Parse;
+  const SourceManager &Sources;
+  Knobs Found;
+  const std::multimap<std::string, HostLaunch> Launches;
+  const StringRef Bytes;
+  std::map<std::size_t, std::string> Insertions;
+};
+
+} // namespace
+
+Draft annotate(const SourceInput &Input) {
+  Draft Result;
+  runOnLargeStack([&] {
+    const auto Printer = makeDiagnosticPrinter();
+    Snapshot Parse(prepareJob(Input), TranslationUnit::Stage::Parse, *Printer);
+    if (!Parse.directives().empty())
+      fail("'{}' is annotated already, at {}", Input.Path,
+           Parse.describe(Parse.directives()[0].Begin));
+    Result = Annotator(Parse).draft();
+    if (Result.Kernels == 0) {
+      Parse.unit().reportHeldErrors();
+      fail("'{}' defines no kernel", Input.Path);
+    }
+  });
+  return Result;
+}
+
+} // namespace pragmatune

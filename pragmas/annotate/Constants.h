@@ -1,0 +1,62 @@
+// The constants of a file that look worth tuning.
+
+#ifndef PRAGMATUNE_PRAGMAS_ANNOTATE_CONSTANTS_H
+#define PRAGMATUNE_PRAGMAS_ANNOTATE_CONSTANTS_H
+
+#include "pragmas/review/Patterns.h"
+
+#include <deque>
+
+namespace pragmatune {
+
+struct Knob {
+  /// In rising order of how much it says about the range.
+  enum class Use {
+    None,
+    Loop,
+    Unroll,
+    SharedArray,
+    Grid,
+    BlockAxis,
+    WholeBlock
+  };
+
+  std::string Name;
+  std::int64_t Default = 0;
+  clang::SourceLocation Defined;
+  Use Reaches = Use::None;
+  /// It is a size of the data, which tuning must leave alone.
+  bool IsSize = false;
+
+  bool isTunable() const { return Reaches != Use::None && !IsSize; }
+  /// A `param` clause with a plausible range.
+  std::string clause() const;
+};
+
+/// The macros and constants of the main file that are plain integers.
+class Knobs {
+public:
+  explicit Knobs(const Snapshot &Parse);
+
+  /// Those that Run reads, directly or through other constants and macros.
+  std::vector<Knob *> in(TokenSpan Run);
+  /// The one that T names, or null.
+  Knob *named(const Token &T);
+  void mark(TokenSpan Run, Knob::Use How);
+  /// Marks those in shared arrays, loop bounds and unrolls.
+  void markUsesIn(TokenSpan Function);
+
+  const std::deque<Knob> &all() const { return All; }
+
+private:
+  void add(const std::string &Name, clang::SourceLocation Defined,
+           TokenSpan Written);
+
+  const Snapshot &Parse;
+  std::deque<Knob> All;
+  std::map<clang::SourceLocation, Knob *> ByDefinition;
+};
+
+} // namespace pragmatune
+
+#endif

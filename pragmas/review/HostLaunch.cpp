@@ -1,0 +1,199 @@
+#include "pragmas/review/HostLaunch.h"
+
+using namespace clang;
+
+namespace pragmatune {
+namespace {
+
+/// Far more than people chain, and few enough that doubling at each is quick.
+constexpr int MostVariables = 64;
+
+class Resolver {
+public:
+  Resolver(const HostLaunch &Launch, HostLaunch::Renaming Rename)
+      : Launch(Launch), Rename(Rename) {}
+
+  std::optional<Tokens> resolve(TokenSpan Run) {
+    Tokens Result;
+    for (; !Run.empty(); Run = Run.drop_front()) {
+      const Token &T = Run[0];
+      const std::optional<std::string> Name =
+          T.isWord() ? Rename(T) : std::nullopt;
+      const VarDecl *Variable = Name ? nullptr : variable(T);
+      if (!Variable) {
+        Result.push_back(T);
+        Result.back().Text = Name.value_or(T.Text);
+        continue;
+      }
+      std::optional<Tokens> Inner;
+      if (startsWith(Run.drop_front(), ". x|y|z")) {
+        Inner = axis(T, Run[2].Text[0] - 'x');
+        Run = Run.drop_front(2);
+      } else if (const std::optional<Tokens> Written = initialiser(*Variable)) {
+        Inner = resolve(withoutBrackets(*Written));
+      }
+      if (!Inner || Inner->empty())
+        return std::nullopt;
+      splice(Result, std::move(*Inner), T, Result.empty() && Run.size() == 1);
+    }
+    return Result;
+  }
+
+  std::optional<std::vector<Tokens>> axes(TokenSpan Run) {
+    if (const VarDecl *Variable =
+            Run.size() == 1 && !Rename(Run[0]) ? variable(Run[0]) : nullptr) {
+      const std::optional<Tokens> Written = initialiser(*Variable);
+      return Written ? axes(*Written) : std::nullopt;
+    }
+    if (startsWith(Run, "dim3 (|{"))
+      Run = Run.drop_front();
+    std::vector<Tokens> Result;
+    for (const TokenSpan Part : split(withoutBrackets(Run), ",")) {
+      std::optional<Tokens> Resolved = resolve(Part);
+      if (!Resolved || Resolved->empty())
+        return std::nullopt;
+      Result.push_back(std::move(*Resolved));
+    }
+    return Result;
+  }
+
+private:
+  /// Null also for a constant at file scope, which has its own meaning.
+  const VarDecl *variable(const Token &T) const {
+    const Declaration *D =
+        T.isWord() ? Launch.Parse->declarations().visible(
+                         T.Text, T.Location,
+                         [](const NamedDecl &N) { return isa<VarDecl>(N); })
+                   : nullptr;
+    if (!D || (isConstant(*D->Node) && !D->Node->getParentFunctionOrMethod() &&
+               cast<VarDecl>(D->Node)->getType()->isScalarType()))
+      return nullptr;
+    return cast<VarDecl>(D->Node);
+  }
+
+  bool isAssigned(const VarDecl &Variable) const {
+    const TokenSpan Whole = *Launch.Function;
+    for (const auto [I, T] : llvm::enumerate(Whole)) {
+      if (I == 0 || T != Variable.getName() ||
+          T.Location == Variable.getLocation())
+        continue;
+      TokenSpan Rest = Whole.drop_front(I + 1);
+      Rest = Rest.drop_front(startsWith(Rest, ". x|y|z") ? 2 : 0);
+      if ((startsWith(Rest, "=|+=|-=|*=|/=|>>=|<<=|++|--") ||
+           startsWith(Whole.drop_front(I - 1), "&|++|--")) &&
+          variable(T) == &Variable)
+        return true;
+    }
+    return false;
+  }
+
+  std::optional<Tokens> initialiser(const VarDecl &Variable) {
+    if (++Read > MostVariables || isa<ParmVarDecl>(Variable) ||
+        isAssigned(Variable) ||
+        (!Variable.isLocalVarDecl() && !isConstant(Variable)))
+      return std::nullopt;
+    const Tokens Written =
+        Launch.Parse->lex({Variable.getLocation(), Variable.getEndLoc()});
+    if (Written.size() < 3)
+      return std::nullopt;
+    return TokenSpan(Written).drop_front(Written[1] == "=" ? 2 : 1).vec();
+  }
+
+  std::optional<Tokens> axis(const Token &Variable, std::size_t Index) {
+    const auto All = axes(Variable);
+    if (!All)
+      return std::nullopt;
+    return Index < All->size()
+               ? (*All)[Index]
+               : Tokens{{Token::Class::Number, "1", Variable.Location}};
+  }
+
+  static void splice(Tokens &Into, Tokens Inner, const Token &Replaced,
+                     bool Alone) {
+    if (!Alone && Inner.size() > 1) {
+      Inner[0].SpaceBefore = false;
+      Inner.insert(Inner.begin(),
+                   {Token::Class::Punctuation, "(", Replaced.Location});
+      Inner.push_back({Token::Class::Punctuation, ")", Replaced.Location});
+    }
+    Inner[0].SpaceBefore = Replaced.SpaceBefore;
+    llvm::append_range(Into, Inner);
+  }
+
+  const HostLaunch &Launch;
+  HostLaunch::Renaming Rename;
+  int Read = 0;
+};
+
+/// Takes a name and its template arguments off the front of Run.
+bool takeKernel(TokenSpan &Run, HostLaunch &Launch) {
+  const std::optional<Token> Name = takeName(Run);
+  if (!Name)
+    return false;
+  Launch.Kernel = *Name;
+  if (startsWith(Run, "<")) {
+    Launch.TemplateArguments = Run.take_front(templateEnd(Run, 0).value_or(0));
+    Run = Run.drop_front(Launch.TemplateArguments.size());
+  }
+  return true;
+}
+
+/// The launch that Run starts with, if any.
+bool readLaunch(TokenSpan Run, HostLaunch &Launch) {
+  std::vector<TokenSpan> Geometry;
+  if (startsWith(Run, "hipLaunchKernelGGL (")) {
+    constexpr std::size_t Leading = 5;
+    const std::vector<TokenSpan> Parts = split(inside(Run, 1), ",");
+    if (Parts.size() < Leading)
+      return false;
+    Run = withoutBrackets(
+        Parts[0].drop_front(startsWith(Parts[0], "HIP_KERNEL_NAME")));
+    if (!takeKernel(Run, Launch) || !Run.empty())
+      return false;
+    Geometry.assign(Parts.begin() + 1, Parts.begin() + Leading);
+    Launch.Arguments.assign(Parts.begin() + Leading, Parts.end());
+  } else {
+    if (!takeKernel(Run, Launch) || !startsWith(Run, "<<<"))
+      return false;
+    const std::size_t End = llvm::find(Run, ">>>") - Run.begin();
+    if (!startsWith(Run.drop_front(End), ">>> ("))
+      return false;
+    Geometry = split(Run.slice(1, End - 1), ",");
+    Launch.Arguments = split(inside(Run, End + 1), ",");
+  }
+  Geometry.resize(3);
+  Launch.Grid = Geometry[0];
+  Launch.Block = Geometry[1];
+  Launch.Shared = Geometry[2];
+  return !Launch.Grid.empty() && !Launch.Block.empty();
+}
+
+} // namespace
+
+std::optional<Tokens> HostLaunch::resolve(TokenSpan Run,
+                                          Renaming Rename) const {
+  return Resolver(*this, Rename).resolve(Run);
+}
+
+std::optional<std::vector<Tokens>> HostLaunch::axes(TokenSpan Run,
+                                                    Renaming Rename) const {
+  return Resolver(*this, Rename).axes(Run);
+}
+
+std::multimap<std::string, HostLaunch> hostLaunches(const Snapshot &Parse) {
+  std::multimap<std::string, HostLaunch> Found;
+  for (const Declaration *D : Parse.declarations().all(isHostFunction)) {
+    const auto Function = std::make_shared<Tokens>(tokensOf(Parse, *D->Node));
+    const TokenSpan Run = *Function;
+    if (!contains(Run, "<<<|hipLaunchKernelGGL"))
+      continue;
+    for (std::size_t I = 1; I < Run.size(); ++I)
+      if (HostLaunch Launch{&Parse, Function};
+          Run[I].isWord() && Run[I - 1] != "::" &&
+          readLaunch(Run.drop_front(I), Launch))
+        Found.emplace(bareName(Launch.Kernel.Text), Launch);
+  }
+  return Found;
+}
+
+} // namespace pragmatune

@@ -1,0 +1,36 @@
+// The launches in host code: `k<<<…>>>(…)` and `hipLaunchKernelGGL`.
+
+#ifndef PRAGMATUNE_PRAGMAS_REVIEW_HOSTLAUNCH_H
+#define PRAGMATUNE_PRAGMAS_REVIEW_HOSTLAUNCH_H
+
+#include "pragmas/review/Patterns.h"
+
+namespace pragmatune {
+
+struct HostLaunch {
+  const Snapshot *Parse = nullptr;
+  /// The function that it is in. The spans point into this.
+  std::shared_ptr<const Tokens> Function;
+  Token Kernel;
+  /// With their angle brackets.
+  TokenSpan TemplateArguments;
+  TokenSpan Grid, Block, Shared;
+  std::vector<TokenSpan> Arguments;
+
+  /// The name that stands for a variable or a macro, which is then not read.
+  using Renaming =
+      llvm::function_ref<std::optional<std::string>(const Token &)>;
+
+  /// Run with each variable replaced by its initialiser. Nothing where one has
+  /// none, or is assigned to.
+  std::optional<Tokens> resolve(TokenSpan Run, Renaming Rename) const;
+  /// The same for each axis of a `dim3` or an integer.
+  std::optional<std::vector<Tokens>> axes(TokenSpan Run, Renaming Rename) const;
+};
+
+/// By the bare name of the kernel.
+std::multimap<std::string, HostLaunch> hostLaunches(const Snapshot &Parse);
+
+} // namespace pragmatune
+
+#endif

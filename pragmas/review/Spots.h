@@ -1,0 +1,22 @@
+// From Clang's locations and diagnostics to those of a Review.
+
+#ifndef PRAGMATUNE_PRAGMAS_REVIEW_SPOTS_H
+#define PRAGMATUNE_PRAGMAS_REVIEW_SPOTS_H
+
+#include "pragmas/Review.h"
+#include "pragmas/syntax/Token.h"
+
+#include <clang/Basic/Diagnostic.h>
+
+namespace pragmatune {
+
+/// From the first token to the end of the last.
+Spot spotOf(TokenSpan Run, const clang::SourceManager &Sources);
+
+/// A consumer that adds each error and warning to Into, with its notes.
+std::unique_ptr<clang::DiagnosticConsumer>
+makeCollector(std::vector<Finding> &Into);
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,92 @@
+// Where each tunable is used: in a kernel, in a launch, or by the host.
+
+#include "pragmas/lower/Reach.h"
+#include "pragmas/review/Reviewers.h"
+#include "runtime/plan/Variant.h"
+
+using namespace clang;
+
+namespace pragmatune {
+namespace {
+
+/// Whether a definition that comes first would take the place of T's.
+bool isOverridable(const Snapshot &Parse, const BoundTunable &T) {
+  if (T.Form != BindingForm::Macro)
+    return T.Form == BindingForm::FlagMacro;
+  return llvm::all_of(
+      Parse.branches().definitions(T.Identifier),
+      [&](const RawDirective &Macro) {
+        return llvm::any_of(
+            Parse.branches().around(Macro.Location), [&](const IfBranch *B) {
+              const TokenSpan Test = B->Condition;
+              return startsWith(Test, "! defined") &&
+                     spelling(withoutBrackets(Test.drop_front(2))) ==
+                         T.Identifier;
+            });
+      });
+}
+
+bool isHostVariable(const NamedDecl &D) {
+  const auto *Variable = dyn_cast<VarDecl>(&D);
+  return Variable && Variable->isFileVarDecl() && !D.getLangOpts().OpenCL &&
+         !(isConstant(D) && Variable->getType()->isScalarType()) &&
+         !D.hasAttr<CUDADeviceAttr>() && !D.hasAttr<CUDASharedAttr>() &&
+         !D.hasAttr<CUDAConstantAttr>();
+}
+
+/// The tunables that host code reads, other than by launching a kernel.
+std::set<std::string> readByHost(Model &File) {
+  std::set<std::string> Names;
+  const Declarations &Index = File.parse().declarations();
+  for (const Declaration *D : Index.all([&](const NamedDecl &N) {
+         return (isHostFunction(N) && !File.isReference(N)) ||
+                isHostVariable(N);
+       }))
+    for (const Token &T : tokensOf(File.parse(), *D->Node)) {
+      const auto Declared =
+          T.isWord() ? Index.named(T.Text) : std::vector<const Declaration *>();
+      // Host functions have their own turn, and a definition is no use.
+      if (!T.isWord() || llvm::any_of(Declared, [&](const Declaration *Same) {
+            return isKernel(*Same->Node) || isHostFunction(*Same->Node) ||
+                   Same->Location == T.Location;
+          }))
+        continue;
+      for (const Expr &Factor : reach(File, T, T.Location).Factors)
+        Names.merge(Factor.names());
+    }
+  return Names;
+}
+
+} // namespace
+
+void noteUses(const Lowering &Lowered) {
+  Model &File = Lowered.File;
+  const Snapshot &Parse = File.parse();
+  const std::set<std::string> OnHost = readByHost(File);
+  for (const KernelUse &Use : Lowered.Kernels) {
+    const std::set<std::string> Inside =
+        Lowered.Cutter.kernel(*Use.Function).Tunables;
+    for (BoundTunable *T : File.Tunables)
+      T->Use.InKernel |=
+          Inside.contains(T->Param.Name) &&
+          !(T->Form == BindingForm::TemplateDefault &&
+            Use.Entry.find(placeholder(T->Param.Name)) != std::string::npos);
+  }
+  std::set<std::string> KernelFiles;
+  for (const Declaration *D : Parse.declarations().all(isKernel))
+    KernelFiles.insert(
+        {Parse.place(D->Location).File,
+         Parse.unit().realPath(Parse.sources().getMainFileID())});
+  for (BoundTunable *T : File.Tunables) {
+    TunableUse &Use = T->Use;
+    Use.Identifier = T->Identifier;
+    Use.Overridable = isOverridable(Parse, *T);
+    Use.InKernel |= !T->UnmeasuredKernels.empty();
+    Use.OnHost |= OnHost.contains(T->Param.Name);
+    Use.BesideKernel |= KernelFiles.contains(T->Directive.File);
+    for (const Description &D : Lowered.Result.Launches)
+      Use.InLaunch |= D.Tunables.contains(T->Param.Name);
+  }
+}
+
+} // namespace pragmatune

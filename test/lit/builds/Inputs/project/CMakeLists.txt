@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(outside CXX)
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(pragmatune GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(pragmatune)
+else()
+  find_package(pragmatune REQUIRED)
+endif()
+
+add_executable(app src/main.cpp src/other.cpp)
+target_include_directories(app PRIVATE include)
+target_compile_definitions(app PRIVATE FACTOR=2 "NOTE=\"it's odd\"")
+target_compile_options(app PRIVATE -Wall -Werror)
+pragmatune_rewrite(app SOURCES src/scale.cl src/main.cpp)
+
+add_executable(lookup src/lookup.cpp)
+target_include_directories(lookup PRIVATE include)
+target_compile_definitions(lookup PRIVATE FACTOR=2)
+pragmatune_header(lookup SOURCES src/scale.cl OUTPUT tuned.h)
+
+enable_testing()
+pragmatune_add_tests(app SOURCES src/scale.cl BAKED)

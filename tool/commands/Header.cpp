@@ -1,0 +1,59 @@
+#include "pragmas/parse/ParseJob.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Files.h"
+#include "tool/Settings.h"
+#include "tool/commands/Commands.h"
+#include "tool/header/HeaderText.h"
+
+namespace pragmatune {
+namespace {
+
+struct HeaderCommand {
+  SourceOptions Source;
+  BuildOptions Build;
+  std::string Output;
+  std::vector<std::string> Targets;
+
+  int run() {
+    namespace fs = std::filesystem;
+    if (fs::is_regular_file(Output) && fs::file_size(Output) > 0 &&
+        !isTunedHeader(Output))
+      fail("'{}' is no tuned header, and is left as it is", Output);
+    if (Targets.empty())
+      Targets = settingsFor(Source.Files[0]).Targets;
+    Review Seen;
+    const Analysis Found = Source.analyze(&Seen);
+    Source.requireKernels(Found);
+    std::vector<HeaderTable> Tables;
+    Tables.reserve(Found.Plans.size());
+    for (std::size_t I = 0; I < Found.Plans.size(); ++I)
+      Tables.push_back(tabulate(Found, I, Targets, Build));
+    const std::string Text = headerText(Found, Tables);
+    createDirectories(fs::absolute(Output).parent_path());
+    replaceFile(Output, Text);
+    Build.writeDepfile(Source, Found);
+    return 0;
+  }
+};
+
+} // namespace
+
+Command headerCommand() {
+  const auto State = std::make_shared<HeaderCommand>();
+  Command C{
+      .Name = "header",
+      .Summary = "Writes a header with the tuned values of each GPU.",
+      .Example = "pragmatune header saxpy.cu -o tuned.h\npragmatune header "
+                 "saxpy.cu -o tuned.h --target sm_90",
+      .Options = {{"-o,--output", "FILE", "The header", &State->Output, true},
+                  {"--target", "NAME",
+                   "A device's name, an architecture, or 'portable'; may be "
+                   "repeated (default: all that are tuned)",
+                   &State->Targets}},
+      .Run = [State] { return State->run(); }};
+  State->Source.addTo(C);
+  State->Build.addTo(C);
+  return C;
+}
+
+} // namespace pragmatune

@@ -1,0 +1,161 @@
+#include "tool/header/HeaderText.h"
+
+#include "pragmas/parse/ParseJob.h"
+#include "runtime/plan/Variant.h"
+#include "runtime/support/Embedded.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
+#include "tool/header/CExpression.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace pragmatune {
+
+std::span<const EmbeddedFile> headerParts();
+
+namespace {
+
+/// A kernel goes without its template arguments, unless that is ambiguous.
+std::map<const Launch *, std::string> namesOf(const Analysis &Source) {
+  const auto Bare = [](const Launch &L) {
+    return cIdentifier(L.Kernel.substr(0, L.Kernel.find('<')));
+  };
+  std::multiset<std::string> Shared;
+  for (const Plan &P : Source.Plans)
+    for (const Launch &L : P.Launches)
+      Shared.insert(Bare(L));
+  std::map<const Launch *, std::string> Names;
+  std::map<std::string, const Launch *> Taken;
+  for (const Plan &P : Source.Plans)
+    for (const Launch &L : P.Launches) {
+      std::string Name =
+          Shared.count(Bare(L)) > 1 ? cIdentifier(L.Kernel) : Bare(L);
+      Name.erase(Name.find_last_not_of('_') + 1);
+      if (const auto [Other, IsNew] = Taken.emplace(Name, &L); !IsNew)
+        fail("the kernels '{}' and '{}' would both be 'tuned_{}'; write a "
+             "header for each",
+             Other->second->Kernel, L.Kernel, Name);
+      Names[&L] = Name;
+    }
+  return Names;
+}
+
+std::string conditionOf(const std::string &Architecture) {
+  return Architecture.starts_with("sm_")
+             ? fmt::format("defined(__CUDA_ARCH__) && __CUDA_ARCH__ == {}0",
+                           Architecture.substr(3))
+             : fmt::format("defined(__{}__)", Architecture);
+}
+
+class Macros {
+public:
+  Macros(const Analysis &Source, const HeaderTable &Table,
+         std::vector<std::string> Names)
+      : Source(Source), Table(Table), Names(std::move(Names)) {}
+
+  std::string text() const {
+    std::string Text;
+    for (const Tunable *T : Table.Tunables)
+      if (overrides(*T) && !Table.isOpenCL())
+        Text +=
+            fmt::format("#ifdef {0}\n#error \"{0} is defined already: include "
+                        "this header first, and remove any -D{0}\"\n#endif\n",
+                        requireOwn(*T));
+    Text += definitions(Table.Fallback, false, true);
+    if (Table.Varying.empty() || Table.isOpenCL())
+      return Text;
+    const char *Keyword = "#if";
+    for (const auto &[Architecture, Values] : Table.ByArchitecture)
+      Text += fmt::format("{} {}\n{}", std::exchange(Keyword, "#elif"),
+                          conditionOf(Architecture),
+                          definitions(Values, true, true));
+    return Text +
+           "#elif defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)\n" +
+           definitions(Table.Fallback, true, true) +
+           "#elif defined(__CUDACC__) || defined(__HIPCC__)\n/* Only so that "
+           "the host's pass can parse the kernels. */\n" +
+           definitions(Table.Fallback, true, false) + "#endif\n";
+  }
+
+private:
+  bool overrides(const Tunable &T) const {
+    return T.Use.Overridable && !Table.Entries.empty();
+  }
+
+  const std::string &requireOwn(const Tunable &T) const {
+    for (const Tunable &Other : Source.Tunables)
+      if (&Other != &T && Other.Use.Identifier == T.Use.Identifier)
+        fail("{}: the macro '{}' would also change the tunable at {}; write a "
+             "header for each file",
+             T.Location, T.Use.Identifier, Other.Location);
+    return T.Use.Identifier;
+  }
+
+  std::string definitions(const Config &Values, bool Varying,
+                          bool Prefixed) const {
+    std::string Text;
+    for (const Tunable *T : Table.Tunables) {
+      if (Table.Varying.contains(T->Param.Name) != Varying)
+        continue;
+      const std::string Spelt = macroText(Source, *T, Values);
+      for (const std::string &Name :
+           Prefixed ? Names : std::vector<std::string>())
+        Text += fmt::format("#define TUNED_{}_{} {}\n", Name,
+                            cIdentifier(T->Param.Name), Spelt);
+      if (overrides(*T))
+        Text += fmt::format(
+            fmt::runtime(Table.isOpenCL()
+                             ? "#if defined(__OPENCL_C_VERSION__) && "
+                               "!defined({0})\n#define {0} {1}\n#endif\n"
+                             : "#define {0} {1}\n"),
+            T->Use.Identifier, Spelt);
+    }
+    return Text;
+  }
+
+  const Analysis &Source;
+  const HeaderTable &Table;
+  const std::vector<std::string> Names;
+};
+
+} // namespace
+
+std::string_view headerPart(std::string_view Name) {
+  return std::ranges::find(headerParts(), Name, &EmbeddedFile::Name)->Text;
+}
+
+std::string macroText(const Analysis &Source, const Tunable &T,
+                      const Config &Values) {
+  std::string Text = spell(T.Param, Values.at(T.Param.Name));
+  if (!T.Sites.empty() && T.Sites[0].Length) {
+    const std::string &Bytes = Source.Contents.at(T.Sites[0].File);
+    const std::size_t End = T.Sites[0].Offset + T.Sites[0].Length;
+    Text += Bytes.substr(End, Bytes.find_first_not_of("uUlLfFhH", End) - End);
+  }
+  return Text.starts_with('-') ? "(" + Text + ")" : Text;
+}
+
+std::string headerText(const Analysis &Source,
+                       const std::vector<HeaderTable> &Tables) {
+  const std::map<const Launch *, std::string> Names = namesOf(Source);
+  // The macros go last, since their names are the user's and may be any.
+  std::string Functions, Definitions;
+  for (const HeaderTable &Table : Tables) {
+    std::vector<std::string> Own;
+    for (const Launch &L : Table.Kernels.Launches) {
+      Own.push_back(Names.at(&L));
+      if (!Table.Entries.empty())
+        Functions += "\n" + lookUpText(Source, Table, L, Own.back());
+    }
+    Definitions += "\n" + Macros(Source, Table, Own).text();
+  }
+  const std::string Body =
+      (Functions.empty() ? "" : "\n" + std::string(headerPart("common.inc"))) +
+      Functions + Definitions;
+  return fmt::format(
+      "{0}\n#ifndef TUNED_HEADER_{1}\n#define TUNED_HEADER_{1}\n{2}\n#endif\n",
+      TunedHeaderMark, digest(Body).substr(0, 16), Body);
+}
+
+} // namespace pragmatune

@@ -1,0 +1,27 @@
+// The text of a tuned header. docs/builds.md describes what it declares.
+
+#ifndef PRAGMATUNE_TOOL_HEADER_HEADERTEXT_H
+#define PRAGMATUNE_TOOL_HEADER_HEADERTEXT_H
+
+#include "tool/header/Table.h"
+
+namespace pragmatune {
+
+/// Throws Error where two plans need one macro.
+std::string headerText(const Analysis &Source,
+                       const std::vector<HeaderTable> &Tables);
+
+/// A value as a macro gives it, with the suffix of the source's literal.
+std::string macroText(const Analysis &Source, const Tunable &T,
+                      const Config &Values);
+
+/// The host's functions for one launch of a table that has entries.
+std::string lookUpText(const Analysis &Source, const HeaderTable &Table,
+                       const Launch &L, const std::string &Name);
+
+/// A file of tool/header/text.
+std::string_view headerPart(std::string_view Name);
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,49 @@
+// Decides what a tuned header holds for one plan.
+//
+// A binary has one value of a compiled tunable for each architecture. So the
+// entries of a device or a size are chosen among the configurations that have
+// those values, and host and device cannot disagree.
+
+#ifndef PRAGMATUNE_TOOL_HEADER_TABLE_H
+#define PRAGMATUNE_TOOL_HEADER_TABLE_H
+
+#include "runtime/store/Choice.h"
+#include "tool/build/BuildOptions.h"
+
+namespace pragmatune {
+
+struct HeaderEntry {
+  Choice::Basis From;
+  /// A device, an architecture, "portable" or "default".
+  std::string Target, Architecture;
+  Problem Size;
+  Config Values;
+};
+
+struct HeaderTable {
+  const Plan &Kernels;
+  std::vector<const Tunable *> Tunables;
+  /// For an architecture that has no values of its own.
+  Config Fallback;
+  std::map<std::string, Config> ByArchitecture;
+  /// The tunables whose values differ between targets.
+  std::set<std::string> Varying;
+  /// Empty where the header cannot give the kernels these values.
+  std::vector<HeaderEntry> Entries;
+
+  bool isOpenCL() const {
+    return Kernels.Launches[0].Dialect == Language::OpenCL;
+  }
+  /// Those of Values that are fixed once the program is built.
+  Config compiled(const Config &Values) const;
+};
+
+/// With no Targets, for all that are tuned. Throws Error where the source gives
+/// no safe way to have them.
+HeaderTable tabulate(const Analysis &Source, std::size_t PlanIndex,
+                     const std::vector<std::string> &Targets,
+                     const BuildOptions &Build);
+
+} // namespace pragmatune
+
+#endif

@@ -1,0 +1,112 @@
+#include "tool/lint/Checks.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace pragmatune {
+
+Spot Linted::locate(const std::string &Location, std::string_view Word) const {
+  const std::size_t Colon = Location.rfind(':');
+  Spot Result{std::filesystem::canonical(Location.substr(0, Colon))};
+  const std::string_view Bytes = Source.Contents.at(Result.File);
+  for (int Line = std::stoi(Location.substr(Colon + 1)); Line > 1; --Line)
+    Result.Offset = Bytes.find('\n', Result.Offset) + 1;
+  const std::string_view Line = Bytes.substr(
+      Result.Offset, Bytes.find('\n', Result.Offset) - Result.Offset);
+  const auto InWord = [&](std::size_t At) {
+    return At < Line.size() &&
+           (std::isalnum(static_cast<unsigned char>(Line[At])) ||
+            Line[At] == '_');
+  };
+  for (std::size_t At = Line.find(Word); At != Line.npos;
+       At = Line.find(Word, At + 1))
+    if (!InWord(At - 1) && !InWord(At + Word.size()))
+      return {Result.File, Result.Offset + At, Word.size()};
+  return Result;
+}
+
+Spot Linted::locate(const Tunable &T) const {
+  return locate(T.Location, T.Use.Identifier);
+}
+
+Spot Linted::locate(const Plan &P) const {
+  return P.Launches.empty() ? locate(Source.Tunables.at(0))
+                            : Seen.Kernels.at(P.Launches[0].Kernel);
+}
+
+std::vector<const Plan *> Linted::plans() const {
+  std::vector<const Plan *> All;
+  All.reserve(Source.Plans.size() + 1);
+  for (const Plan &P : Source.Plans)
+    All.push_back(&P);
+  All.push_back(&Source.Unattached);
+  return All;
+}
+
+void findUnusedParams(const Linted &File) {
+  for (const Tunable &T : File.Source.Tunables)
+    // With no description, the host's launch may be what uses it.
+    if (const TunableUse &Use = T.Use;
+        Use.BesideKernel && !Use.InKernel && !Use.InLaunch &&
+        !(Use.OnHost && File.Source.Plans.empty()))
+      File.Found.push_back(
+          {"unused-param", File.locate(T),
+           fmt::format("'{}' reaches neither device code nor a launch",
+                       T.Param.Name)});
+}
+
+void findUnmeasuredKernels(const Linted &File) {
+  for (const Tunable &T : File.Source.Tunables)
+    if (T.PlanIndex && !T.UnmeasuredKernels.empty())
+      File.Found.push_back(
+          {"unmeasured-kernel", File.locate(T),
+           fmt::format(
+               "'{}' also changes '{}', which has no launch description",
+               T.Param.Name, fmt::join(T.UnmeasuredKernels, "', '"))});
+}
+
+const std::vector<LintCheck> &lintChecks() {
+  static const std::vector<LintCheck> Table = {
+      {"annotation",
+       "A mistake in the pragmas, or in the code that they describe"},
+      {"placeholder", "A value that annotate left to fill in"},
+      {"unused-param", "A tunable that reaches no kernel or launch",
+       findUnusedParams},
+      {"default-outside-space",
+       "A value in the source that is not in the space", findDefaultsOutside},
+      {"redundant-restriction", "A restriction that excludes nothing",
+       findRedundantRestrictions},
+      {"dead-value", "A value that no valid configuration has", findDeadValues},
+      {"launch-mismatch", "A host launch that differs from the annotation"},
+      {"launch-bounds", "A literal bound that cuts off part of the space",
+       findLiteralBounds},
+      {"device-limit", "Threads or shared memory beyond a target's limits",
+       findDeviceLimits},
+      {"power-of-two", "A halving loop or a mask that gets no power of two"},
+      {"grid-coverage", "A grid that leaves part of a size out"},
+      {"warp-size", "32 as the warp size on a device with 64 lanes",
+       dropWarpSizeFor32Lanes},
+      {"unroll-macro", "A macro in '#pragma unroll', which nvcc rejects"},
+      {"overridden-param",
+       "A flag or an argument that overrides a baked value"},
+      {"unmeasured-kernel",
+       "A tunable that changes a kernel with no launch description",
+       findUnmeasuredKernels},
+      {"stale-results", "Results that no longer match the source",
+       findStaleResults},
+      {"huge-space", "A space far beyond the budget", findHugeSpaces},
+  };
+  return Table;
+}
+
+void runChecks(const Linted &File, const std::set<std::string> &Chosen) {
+  for (const Assumption &Assumed : File.Seen.Assumptions)
+    if (Chosen.contains(Assumed.IfBroken.Check))
+      testAssumption(File, Assumed);
+  for (const LintCheck &Check : lintChecks())
+    if (Check.Run && Chosen.contains(std::string(Check.Name)))
+      Check.Run(File);
+}
+
+} // namespace pragmatune
