@@ -33,6 +33,8 @@ bool takeFlag(ParseJob &Job, const std::string &Name,
               std::map<std::string, std::string> &Flagged) {
   return std::erase_if(Job.Flags, [&](const std::string &Flag) {
     const auto [Defined, Text] = StringRef(Flag).split('=');
+    if (Flag == "-U" + Name)
+      Flagged.erase(Name);
     if (Defined != "-D" + Name)
       return false;
     Flagged[Name] = Defined.size() == Flag.size() ? "1" : Text.str();

@@ -41,7 +41,13 @@ void findDeviceLimits(const Linted &File) {
   for (const Plan &P : File.Source.Plans)
     for (const DeviceInfo &Device : targetsOf(File, P)) {
       const Space Domain = spaceOf(P, problemsOf(P, &Device), &Device);
-      for (const Constraint &C : Domain.constraints())
+      std::vector<Constraint> Rules = Domain.constraints();
+      for (const Launch &L : P.Launches)
+        if (Device.Architecture.starts_with("sm_") && !L.StaticShared.empty())
+          Rules.push_back({{"(" + L.StaticShared + ") <= 49152",
+                            "at most 49152 bytes of static shared memory",
+                            "device limit"}});
+      for (const Constraint &C : Rules)
         if (const auto Beyond =
                 isLimit(C) ? counterexample(without(Domain, isLimit), C)
                            : std::nullopt)
