@@ -14,7 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<Language> dialectOf(const fs::path &Path) {
-  const fs::path Extension = Path.extension();
+  const std::string Extension =
+      llvm::StringRef(Path.extension().native()).lower();
   if (Extension == ".cu" || Extension == ".cuh")
     return Language::CUDA;
   if (Extension == ".hip")

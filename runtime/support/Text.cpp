@@ -98,6 +98,13 @@ std::string replaceAll(std::string_view Text, std::string_view From,
   return Result.append(Text);
 }
 
+std::string withLineFeeds(std::string Text) {
+  for (std::size_t I = 0; I < Text.size(); ++I)
+    if (Text[I] == '\r' && Text[I + 1] != '\n')
+      Text[I] = '\n';
+  return Text;
+}
+
 std::vector<std::string> split(std::string_view Text, char Separator) {
   std::vector<std::string> Parts(1);
   for (const char C : Text)

@@ -26,6 +26,10 @@ std::string stringLiteral(std::string_view Text);
 std::string replaceAll(std::string_view Text, std::string_view From,
                        std::string_view To);
 
+/// Text with a line feed for each CR that ends a line alone, as it does for a
+/// compiler. Offsets stay.
+std::string withLineFeeds(std::string Text);
+
 /// The parts between separators, empty ones included.
 std::vector<std::string> split(std::string_view Text, char Separator);
 

@@ -1,5 +1,7 @@
 #include "tool/lint/Checks.h"
 
+#include "runtime/support/Text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,7 +11,8 @@ namespace pragmatune {
 Spot Linted::locate(const std::string &Location, std::string_view Word) const {
   const std::size_t Colon = Location.rfind(':');
   Spot Result{std::filesystem::canonical(Location.substr(0, Colon))};
-  const std::string_view Bytes = Source.Contents.at(Result.File);
+  const std::string Text = withLineFeeds(Source.Contents.at(Result.File));
+  const std::string_view Bytes = Text;
   for (int Line = std::stoi(Location.substr(Colon + 1)); Line > 1; --Line)
     Result.Offset = Bytes.find('\n', Result.Offset) + 1;
   const std::string_view Line = Bytes.substr(

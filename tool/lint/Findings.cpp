@@ -98,7 +98,7 @@ std::vector<PlacedFinding> place(std::vector<Finding> Found) {
   std::size_t Line = 0, Start = 0;
   for (const Finding &F : Found) {
     if (Placed.empty() || Placed.back().Where.File != F.Where.File) {
-      Lines = split(readFile(F.Where.File), '\n');
+      Lines = split(withLineFeeds(readFile(F.Where.File)), '\n');
       Line = 0;
       Start = Lines[0].starts_with("\xEF\xBB\xBF") ? 3 : 0;
       Lines[0].erase(0, Start);
