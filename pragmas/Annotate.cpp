@@ -2,6 +2,7 @@
 
 #include "pragmas/annotate/LaunchDraft.h"
 #include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
@@ -61,7 +62,7 @@ private:
 
   std::size_t lineStart(std::size_t Offset) const {
     const std::size_t Start = Bytes.take_front(Offset).rfind('\n') + 1;
-    return Start == 0 && Bytes.starts_with("\xEF\xBB\xBF") ? 3 : Start;
+    return Start == 0 ? textStart(Bytes) : Start;
   }
 
   /// Above the line of Location, and above the guard of a macro.
@@ -74,8 +75,7 @@ private:
           Parse.place(Guard->Condition[0].Location).Line + 1 ==
               Parse.place(Location).Line)
         Offset = lineStart(Sources.getFileOffset(Guard->Condition[0].Location));
-    Insertions[Offset] +=
-        Line + (Bytes.split('\n').first.ends_with("\r") ? "\r\n" : "\n");
+    Insertions[Offset] += Line + lineBreakOf(Bytes);
   }
 
   const Snapshot &Parse;

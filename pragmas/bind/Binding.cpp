@@ -1,4 +1,5 @@
 #include "pragmas/bind/Binding.h"
+#include "runtime/support/Text.h"
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
@@ -210,8 +211,7 @@ private:
       Home = Sources.getMainFileID();
 
     const StringRef Bytes = Sources.getBufferData(Home);
-    const std::string Break =
-        Bytes.take_front(Bytes.find('\n')).ends_with("\r") ? "\r\n" : "\n";
+    const std::string Break = lineBreakOf(Bytes);
     EditSite Site{
         .File = Parse.place(Sources.getLocForStartOfFile(Home)).File,
         .Before = fmt::format("#ifndef {0}{1}#define {0} ", Name.Text, Break),
@@ -221,7 +221,7 @@ private:
       Site.Offset -= Bytes.take_front(Site.Offset).ends_with("\r");
       Site.Before = Break + Site.Before;
     } else {
-      Site.Offset = Bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+      Site.Offset = textStart(Bytes);
       Site.After += Break;
     }
     return Site;

@@ -4,6 +4,7 @@
 #include "pragmas/parse/Libraries.h"
 #include "pragmas/parse/Limits.h"
 #include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
 
 #include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Lexer.h>
@@ -183,7 +184,7 @@ private:
     std::vector<Word> Words;
     unsigned LineNumber = 1;
     std::size_t Counted = 0, HoleEnd = 0;
-    std::size_t LineStart = Text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    std::size_t LineStart = textStart(Text);
     for (Word W : Out.lex(Text.str())) {
       for (; Counted < W.Offset; ++Counted)
         if (Text[Counted] == '\n') {

@@ -2,6 +2,7 @@
 
 #include "pragmas/review/Reviewers.h"
 #include "pragmas/review/Spots.h"
+#include "runtime/support/Text.h"
 
 using namespace clang;
 
@@ -31,8 +32,7 @@ std::optional<Replacement> fixOf(const Snapshot &Parse, const Token &Before,
   const Spot Where = spotOf(Pragma, Sources);
   const StringRef Bytes =
       Sources.getBufferData(Sources.getFileID(Macro.Location));
-  const StringRef Break =
-      Bytes.split('\n').first.ends_with("\r") ? "\r\n" : "\n";
+  const StringRef Break = lineBreakOf(Bytes);
   return Replacement{
       Where,
       fmt::format("constexpr int {0} = {1};{2}{3}#pragma unroll {0}", Name,

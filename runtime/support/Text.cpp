@@ -98,6 +98,14 @@ std::string replaceAll(std::string_view Text, std::string_view From,
   return Result.append(Text);
 }
 
+std::size_t textStart(std::string_view Bytes) {
+  return Bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+}
+
+const char *lineBreakOf(std::string_view Bytes) {
+  return Bytes.substr(0, Bytes.find('\n')).ends_with('\r') ? "\r\n" : "\n";
+}
+
 std::string withLineFeeds(std::string Text) {
   for (std::size_t I = 0; I < Text.size(); ++I)
     if (Text[I] == '\r' && Text[I + 1] != '\n')

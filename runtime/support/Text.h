@@ -26,6 +26,12 @@ std::string stringLiteral(std::string_view Text);
 std::string replaceAll(std::string_view Text, std::string_view From,
                        std::string_view To);
 
+/// Where the text proper starts: after a UTF-8 byte order mark, if it has one.
+std::size_t textStart(std::string_view Bytes);
+
+/// The line break to write into a source file, which is that of its first line.
+const char *lineBreakOf(std::string_view Bytes);
+
 /// Text with a line feed for each CR that ends a line alone, as it does for a
 /// compiler. Offsets stay.
 std::string withLineFeeds(std::string Text);

@@ -32,7 +32,7 @@ public:
     const std::string Break =
         File.Bytes.find("\r\n") == std::string::npos ? "\n" : "\r\n";
     std::vector<std::pair<EditSite, std::string>> Edits = {
-        {{.Offset = File.Bytes.starts_with("\xEF\xBB\xBF") ? 3U : 0U},
+        {{.Offset = textStart(File.Bytes)},
          "#line 1 " + stringLiteral(Path) + Break}};
     if (const auto Own = Changed.find(Path); Own != Changed.end())
       for (auto [Site, Text] : Own->second->Edits) {

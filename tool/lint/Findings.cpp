@@ -100,7 +100,7 @@ std::vector<PlacedFinding> place(std::vector<Finding> Found) {
     if (Placed.empty() || Placed.back().Where.File != F.Where.File) {
       Lines = split(withLineFeeds(readFile(F.Where.File)), '\n');
       Line = 0;
-      Start = Lines[0].starts_with("\xEF\xBB\xBF") ? 3 : 0;
+      Start = textStart(Lines[0]);
       Lines[0].erase(0, Start);
     }
     for (;
