@@ -1,5 +1,6 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GTest REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # One program per folder of unit/, so that an edit relinks and reruns little.
 function(add_unit_tests Folder Library)
@@ -20,6 +21,7 @@ foreach(Folder backend check measure plan search space store support tune)
   add_unit_tests(${Folder} pragmatune_runtime)
 endforeach()
 target_link_libraries(search-tests PRIVATE Eigen3::Eigen)
+target_link_libraries(measure-tests PRIVATE ZLIB::ZLIB)
 
 add_unit_tests(gpu pragmatune_runtime)
 add_subdirectory(gpu)

@@ -123,6 +123,12 @@ class Device {
 public:
   virtual ~Device() = default;
   virtual std::unique_ptr<Kernel> compile(const CompileJob &Job) = 0;
+  /// A kernel for each of Jobs, which differ only in text and entry; or none
+  /// where compiling them together saves nothing. A failure may be any one's.
+  virtual std::vector<std::unique_ptr<Kernel>>
+  compileTogether(std::span<const CompileJob>) {
+    return {};
+  }
   virtual std::unique_ptr<Kernel> load(const std::string &Saved) = 0;
   /// Guard is a multiple of 4,096, and Bytes is not 0.
   virtual std::unique_ptr<Memory> allocate(std::size_t Bytes,

@@ -1,5 +1,6 @@
 #include "runtime/measure/Finals.h"
 
+#include "runtime/measure/Sampling.h"
 #include "runtime/measure/Statistics.h"
 
 #include <algorithm>
@@ -23,6 +24,9 @@ constexpr double LeastLead = 0.01;
 /// out.
 constexpr std::size_t RoutRounds = 4;
 constexpr double RoutLead = 1.0 / 3;
+/// So is one, other than the default, that lost so many rounds to one rival and
+/// won none.
+constexpr std::size_t SweepRounds = 5;
 
 /// How much lower cost A is than B, as a share of the larger.
 double lead(double A, double B) {
@@ -42,6 +46,15 @@ bool routs(const Finalist &A, const Finalist &B) {
   return !A.Barred && Rounds >= RoutRounds &&
          lead(std::ranges::max(costs(A, Rounds)),
               std::ranges::min(costs(B, Rounds))) > RoutLead;
+}
+
+bool isSwept(const std::vector<Finalist> &Field, std::size_t I) {
+  const std::vector<double> Own = costs(Field[I]);
+  return I != 0 && Own.size() >= SweepRounds &&
+         std::ranges::any_of(Field, [&](const Finalist &Other) {
+           return !Other.Barred && std::ranges::equal(costs(Other, Own.size()),
+                                                      Own, std::less());
+         });
 }
 
 bool beats(const Finalist &A, const Finalist &B, double Risk) {
@@ -68,14 +81,14 @@ void runFinals(
       break;
     for (const std::size_t I : Running) {
       const std::optional<double> Time = Sample(I);
-      SpentMs += Time.value_or(0);
+      SpentMs += std::max(Time.value_or(0), BurstMs);
       if (Time)
         Field[I].TimesMs.push_back(*Time);
       else
         Field[I].TimesMs.clear();
     }
     std::erase_if(Running, [&](std::size_t I) {
-      return Field[I].TimesMs.empty() ||
+      return Field[I].TimesMs.empty() || isSwept(Field, I) ||
              std::ranges::any_of(Field, [&](const Finalist &Other) {
                return routs(Other, Field[I]);
              });
@@ -91,7 +104,7 @@ void runFinals(
 Verdict decide(const std::vector<Finalist> &Field) {
   std::vector<std::pair<double, std::size_t>> Ranked;
   for (std::size_t I = 0; I < Field.size(); ++I)
-    if (!Field[I].Barred && !Field[I].TimesMs.empty())
+    if (!Field[I].Barred && !Field[I].TimesMs.empty() && !isSwept(Field, I))
       Ranked.emplace_back(estimateMedian(costs(Field[I])).Median, I);
   if (Ranked.empty())
     return {};

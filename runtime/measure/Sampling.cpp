@@ -74,10 +74,16 @@ Timing sampleTime(const std::function<double()> &RunOnce,
   }
 }
 
+bool isHopeless(double LeastMs, std::optional<double> RivalMs) {
+  // A first launch beside other work may cost this much more, and a shorter
+  // one is cheap to repeat.
+  constexpr double SlackMs = 10;
+  return isBehind({LeastMs - SlackMs}, {RivalMs});
+}
+
 double sampleBurst(const std::function<double()> &RunOnce) {
   // The first launch after another kernel's finds the caches cold, which tells
   // only in a short kernel.
-  constexpr double BurstMs = 4;
   constexpr std::size_t MostLaunches = 9;
   const double First = RunOnce();
   if (First >= 5 * BurstMs)

@@ -29,6 +29,12 @@ struct Timing {
 Timing sampleTime(const std::function<double()> &RunOnce,
                   const SamplingRule &Rule);
 
+/// Whether a variant that takes at least LeastMs needs no timing at all.
+bool isHopeless(double LeastMs, std::optional<double> RivalMs);
+
+/// How long a burst of short launches goes on.
+constexpr double BurstMs = 4;
+
 /// One sample for a round of the finals: the median of a short burst.
 double sampleBurst(const std::function<double()> &RunOnce);
 

@@ -53,6 +53,7 @@ bool SizeRun::recallFinals() {
 /// take its place.
 bool SizeRun::timeFinalists() {
   enter();
+  Workers.warm({Entrants.begin() + 1, Entrants.end()});
   bool Settled = true;
   std::vector<bool> Verified(Field.size());
   const auto Run = [&](std::size_t I, Request::Timer Time) {

@@ -115,6 +115,7 @@ void Bench::assign(const Assignment &New) {
                                                      : Running,
                   Compiling ? Work.CompileSeconds
                             : TimeoutSeconds + LaunchSlackSeconds);
+      Started = std::clock();
     };
     Target = backendOf(Work.Target.Id).Open(Work.Target, Options);
     Compiled.emplace(*Target, Guard);
@@ -150,6 +151,15 @@ Bench::Variant Bench::compile(std::size_t Index, const Config &Values,
   return V;
 }
 
+void Bench::compileAhead(const Request &Job) {
+  for (const Launch &L : Work.Kernels.Launches) {
+    std::vector Jobs{compileJob(Work.Kernels, L, L.Entry, L.Code, Job.Values)};
+    for (const Config &Values : Job.Ahead)
+      Jobs.push_back(compileJob(Work.Kernels, L, L.Entry, L.Code, Values));
+    Compiled->prepare(Work, Jobs);
+  }
+}
+
 void Bench::prepare(const Variant &V) {
   Guard.enter(Stage::Prepare);
   forLaunch([&] { V.Data->prepare(V.Shape); });
@@ -158,7 +168,9 @@ void Bench::prepare(const Variant &V) {
 
 double Bench::launch(const Variant &V) {
   Guard.enter(Running = V.Runs, TimeoutSeconds + LaunchSlackSeconds);
+  Started = std::clock();
   Latest = V.Binary.Code->launch(V.Shape.Threads, V.Data->arguments());
+  Busy = std::clock() - Started;
   // What a stray write has broken often shows only afterwards.
   Guard.enter(Running);
   if (Latest.Milliseconds > TimeoutSeconds * 1000)
@@ -265,6 +277,10 @@ void Bench::tryVariant(const Request &Job, Reply &Out) {
   const std::shared_ptr<void> Charge(nullptr,
                                      [&](void *) { *Spent = Clock.lap(); });
 
+  if (Job.Standalone)
+    Compiled->forgetJoined();
+  else if (!Job.Ahead.empty())
+    compileAhead(Job);
   std::vector<Variant> Variants;
   for (const Launch &L : Work.Kernels.Launches) {
     const std::size_t I = Variants.size();
@@ -289,8 +305,10 @@ void Bench::tryVariant(const Request &Job, Reply &Out) {
 
   *std::exchange(Spent, &Result.VerifySeconds) = Clock.lap();
   std::optional<double> FirstMs;
-  for (std::size_t I = 0; Job.Verify && I < Variants.size(); ++I)
+  for (std::size_t I = 0; Job.Verify && I < Variants.size(); ++I) {
     FirstMs = FirstMs.value_or(0) + verify(I, Job.Values, Variants[I]);
+    Out.BusyMs += 1e3 * Busy / CLOCKS_PER_SEC / Work.Target.ComputeUnits;
+  }
 
   *std::exchange(Spent, &Result.RunSeconds) = Clock.lap();
   if (Job.Time != Request::Timer::None)

@@ -5,6 +5,8 @@
 #include "runtime/worker/Kernels.h"
 #include "runtime/worker/Workload.h"
 
+#include <ctime>
+
 namespace pragmatune {
 
 /// The inside of a worker: it compiles, checks and times variants.
@@ -31,6 +33,7 @@ private:
   Variant compile(std::size_t Launch, const Config &Values,
                   const SourceText &Entry, const Source &Code,
                   const std::string &Binary = "");
+  void compileAhead(const Request &Job);
   void prepare(const Variant &V);
   /// Gives milliseconds.
   double launch(const Variant &V);
@@ -55,6 +58,8 @@ private:
   Stage Running = Stage::Run;
   bool Damaged = false;
   LaunchTime Latest;
+  /// The processor time when the latest kernel started, and what it used.
+  std::clock_t Started = 0, Busy = 0;
 };
 
 } // namespace pragmatune

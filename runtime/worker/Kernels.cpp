@@ -71,10 +71,38 @@ Kernels::Compiled Kernels::get(const Assignment &Work, const CompileJob &Job,
     if (!New.Binary.empty())
       keepBinary(New.Key, New.Binary);
   }
-  Held.push_front(New);
+  hold(New);
+  return New;
+}
+
+void Kernels::prepare(const Assignment &Work,
+                      const std::vector<CompileJob> &Jobs) {
+  std::vector<CompileJob> Missing;
+  std::vector<std::string> Keys;
+  for (const CompileJob &Job : Jobs) {
+    std::string Key = keyOf(Work, Job);
+    if (!std::ranges::count(Held, Key, &Compiled::Key) &&
+        !std::ranges::count(Keys, Key)) {
+      Missing.push_back(Job);
+      Keys.push_back(std::move(Key));
+    }
+    if (Missing.empty())
+      return;
+  }
+  if (Missing.size() < 2)
+    return;
+  Guard.enter(Stage::Compile, Work.CompileSeconds);
+  std::vector<std::unique_ptr<Kernel>> Made = Target.compileTogether(Missing);
+  for (std::size_t I = 0; I < Made.size(); ++I)
+    hold({.Key = Keys[I], .Code = std::move(Made[I]), .Joined = true});
+}
+
+void Kernels::forgetJoined() { Held.remove_if(std::mem_fn(&Compiled::Joined)); }
+
+void Kernels::hold(Compiled New) {
+  Held.push_front(std::move(New));
   if (Held.size() > MostHeld)
     Held.pop_back();
-  return New;
 }
 
 } // namespace pragmatune

@@ -23,6 +23,8 @@ public:
     std::shared_ptr<Kernel> Code;
     /// Kernel::save.
     std::string Binary;
+    /// It was compiled together with others.
+    bool Joined = false;
   };
 
   /// Binary, unless empty, is what another worker made of Job. Throws
@@ -30,7 +32,13 @@ public:
   Compiled get(const Assignment &Work, const CompileJob &Job,
                const std::string &Binary = "");
 
+  /// Compiles Jobs together for later calls of get, unless the first is held.
+  void prepare(const Assignment &Work, const std::vector<CompileJob> &Jobs);
+  void forgetJoined();
+
 private:
+  void hold(Compiled New);
+
   Device &Target;
   Watchdog &Guard;
   /// The most recently used first.

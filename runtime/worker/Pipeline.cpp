@@ -1,5 +1,7 @@
 #include "runtime/worker/Pipeline.h"
 
+#include "runtime/measure/Sampling.h"
+#include "runtime/measure/Statistics.h"
 #include "runtime/plan/Variant.h"
 
 #include <algorithm>
@@ -11,12 +13,14 @@ namespace {
 /// Without `--timeout`: the limit for the default configuration, and then the
 /// least limit and the multiple of the default's time for the others.
 constexpr double FirstTimeout = 60, LeastTimeout = 10, TimeoutFactor = 20;
-/// On the CPU a variant that takes longer holds up the others, and is run again
-/// alone.
+/// On the CPU a variant that takes longer, and that multiple too, holds up the
+/// others, and is run again alone.
 constexpr double SharedTimeout = 2;
 /// A launch this long is better verified alone, where it also counts as a
 /// sample.
-constexpr double LongLaunchMs = 50;
+constexpr double LongLaunchMs = 500;
+/// A larger program would save little more, and hold up its first variant.
+constexpr std::size_t MostJoined = 16;
 /// After so many failures in a row, the device itself is in doubt.
 constexpr std::size_t SuspiciousRun = 8;
 
@@ -30,6 +34,8 @@ Pipeline::Pipeline(const DeviceInfo &Target, std::size_t Jobs, Depth Goal,
                    bool InProcess)
     : Workers(Jobs + !isSymmetric(Target, Goal, InProcess), InProcess),
       Jobs(Jobs), Goal(Goal), Symmetric(isSymmetric(Target, Goal, InProcess)),
+      Joins(Target.IsCpu && Goal == Depth::Time &&
+            std::ranges::count(Target.Languages, Language::OpenCL) > 0),
       Running(Workers.size()) {}
 
 void Pipeline::assign(Assignment Work, std::optional<double> Limit) {
@@ -55,6 +61,12 @@ double Pipeline::timeoutSeconds() const {
                 : FirstTimeout);
 }
 
+double Pipeline::sharedTimeout() const {
+  const double Limit =
+      std::max(SharedTimeout, TimeoutFactor * DefaultMs.value_or(0) / 1000);
+  return Jobs == 1 ? timeoutSeconds() : std::min(timeoutSeconds(), Limit);
+}
+
 Reply Pipeline::await(std::size_t Seat) {
   Reply Wanted;
   while (!Workers.isIdle())
@@ -70,11 +82,37 @@ Reply Pipeline::makeAnswer() {
                     .TimeoutSeconds = timeoutSeconds()});
   if (Workers.size() > 1)
     Workers.start(1, {.Values = Defaults});
-  return await(0);
+  Reply Made;
+  while (!Workers.isIdle()) {
+    std::optional<Crew::Finished> Event = Workers.poll();
+    if (!Event || Event->Seat != 0)
+      continue;
+    // A compiler's first job is its slowest, so both get that over together.
+    if (Symmetric && Event->Answer.Result.ok() && !Workers.isIdle())
+      Workers.start(0, {.Values = Defaults});
+    Made = std::move(Event->Answer);
+    await(0);
+  }
+  return Made;
+}
+
+void Pipeline::warm(const std::vector<Config> &Coming) {
+  if (!HasJoined)
+    return;
+  // The first worker then finds them in the driver's cache.
+  for (auto Next = Coming.begin(); Next != Coming.end() || !Workers.isIdle();
+       Workers.poll())
+    for (std::size_t Seat = 0; Seat < Jobs && Next != Coming.end(); ++Seat)
+      if (!Workers.isBusy(Seat))
+        Workers.start(Seat, {.Values = *Next++,
+                             .Standalone = true,
+                             .Verify = true,
+                             .TimeoutSeconds = sharedTimeout()});
 }
 
 Measurement Pipeline::runAlone(const Config &Values, Request::Timer Time) {
   Workers.start(0, {.Values = Values,
+                    .Standalone = true,
                     .Verify = Time != Request::Timer::Burst,
                     .Time = Time,
                     .TimeoutSeconds = timeoutSeconds()});
@@ -120,32 +158,75 @@ void Pipeline::dispatch() {
     Ready.pop_front();
   }
   for (std::size_t Seat = !Symmetric;
-       Seat < Workers.size() && !TimingPhase && !Queued.empty(); ++Seat) {
-    if (Workers.isBusy(Seat))
-      continue;
-    Item &Next = Running[Seat] = std::move(Queued.front());
-    Queued.pop_front();
-    Next.Seat = Symmetric ? Seat : 0;
-    Next.Verified = verifiesInParallel();
-    Workers.start(Seat,
-                  {.Values = Next.Values,
-                   .Verify = Next.Verified,
-                   .TimeoutSeconds =
-                       Jobs == 1 ? timeoutSeconds()
-                                 : std::min(timeoutSeconds(), SharedTimeout)});
+       Seat < Workers.size() && !TimingPhase && !Queued.empty(); ++Seat)
+    if (!Workers.isBusy(Seat))
+      startShared(Seat);
+}
+
+/// Gives Seat its share of the queue: from the front of what is free, or else
+/// from the end of what the others have.
+void Pipeline::reserve(std::size_t Seat) {
+  const auto Free = std::ranges::find(Queued, false, &Item::Reserved);
+  const std::size_t Count =
+      Free == Queued.end() ? Queued.size() : Queued.end() - Free;
+  const std::size_t Share =
+      std::min((Count + Jobs - 1) / Jobs, Joins ? MostJoined : 1);
+  const auto First = Free == Queued.end() ? Free - Share : Free;
+  for (Item &Mine : std::ranges::subrange(First, First + Share)) {
+    Mine.Seat = Seat;
+    Mine.Reserved = true;
   }
 }
 
+void Pipeline::startShared(std::size_t Seat) {
+  const auto IsMine = [&](const Item &I) {
+    return I.Reserved && I.Seat == Seat;
+  };
+  if (std::ranges::none_of(Queued, IsMine))
+    reserve(Seat);
+  const auto Found = std::ranges::find_if(Queued, IsMine);
+  Item &Next = Running[Seat] = std::move(*Found);
+  Queued.erase(Found);
+  Request Job{.Values = Next.Values,
+              .Verify = verifiesInParallel(),
+              .TimeoutSeconds = sharedTimeout()};
+  for (const Item &Later : Queued)
+    if (Joins && IsMine(Later))
+      Job.Ahead.push_back(Later.Values);
+  Next.Seat = Symmetric ? Seat : 0;
+  Next.Verified = Job.Verify;
+  Next.Joined = !Job.Ahead.empty();
+  HasJoined |= Next.Joined;
+  Workers.start(Seat, std::move(Job));
+}
+
+/// The result of the next that is ready, if that is known without timing it.
+std::optional<Pipeline::Done> Pipeline::skipTiming() {
+  if (Ready.empty() || Ready.front().Probe)
+    return std::nullopt;
+  const Item &Next = Ready.front();
+  Measurement Result = Next.First.Result;
+  if (const auto Twin = Twins.find(Next.First.Identity); Twin != Twins.end()) {
+    Result = Twin->second;
+    Result.CompileSeconds = Next.First.Result.CompileSeconds;
+    Result.VerifySeconds = Next.First.Result.VerifySeconds;
+    Result.RunSeconds = 0;
+  } else if (const double Ms = Next.First.BusyMs;
+             Next.Verified && isHopeless(Ms, RivalMs)) {
+    Result.TimeMs = estimateMedian({Ms});
+    Result.Samples = 1;
+    Result.Rough = true;
+  } else {
+    return std::nullopt;
+  }
+  Done Known{Next.Values, std::move(Result)};
+  Ready.pop_front();
+  return Known;
+}
+
 std::optional<Pipeline::Done> Pipeline::poll() {
-  if (!Ready.empty() && !Ready.front().Probe)
-    if (const auto Twin = Twins.find(Ready.front().First.Identity);
-        Twin != Twins.end()) {
-      Done Same{std::move(Ready.front().Values), Twin->second};
-      Same.Result.CompileSeconds = Ready.front().First.Result.CompileSeconds;
-      Same.Result.VerifySeconds = Same.Result.RunSeconds = 0;
-      Ready.pop_front();
-      return Same;
-    }
+  if (std::optional<Done> Known = skipTiming())
+    return Known;
   dispatch();
   std::optional<Crew::Finished> Event = Workers.poll();
   return Event ? advance(Event->Seat, std::move(Event->Answer)) : std::nullopt;
@@ -171,13 +252,22 @@ std::optional<Pipeline::Done> Pipeline::advance(std::size_t Seat,
     Result.Usage = First.ok() ? First.Usage : Result.Usage;
     return finish(Current, std::move(Result));
   }
+  if (Result.Outcome == Status::CompileFailed && Current.Joined) {
+    Joins = false;
+    Queued.push_front(std::move(Current));
+    return std::nullopt;
+  }
   if (Result.Outcome == Status::Timeout && Jobs > 1)
     Current.Verified = false;
   else if (!Result.ok() || Goal == Depth::Compile ||
            (Goal == Depth::Verify && Current.Verified))
     return finish(Current, std::move(Result));
   Current.First = std::move(Answer);
-  Ready.push_back(std::move(Current));
+  // With the quickest timed first, the others have a rival to lose to.
+  const auto Place = std::ranges::find_if(Ready, [&](const Item &Other) {
+    return Other.First.BusyMs > Current.First.BusyMs;
+  });
+  Ready.insert(Place, std::move(Current));
   return std::nullopt;
 }
 

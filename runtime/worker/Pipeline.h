@@ -51,12 +51,19 @@ public:
   /// Verifies or times Values with nothing else running, and always in the same
   /// worker. Call it with nothing outstanding.
   Measurement runAlone(const Config &Values, Request::Timer Time);
+  /// Has all workers compile what runAlone is about to get, where the search
+  /// has not. Call it with nothing outstanding.
+  void warm(const std::vector<Config> &Coming);
 
 private:
   struct Item {
     Config Values;
     /// The seat that runs it.
     std::size_t Seat = 0;
+    /// While it is queued: that seat has it compiled, or soon will.
+    bool Reserved = false;
+    /// It was to be compiled together with others.
+    bool Joined = false;
     /// From the parallel stage.
     Reply First;
     bool Verified = false, Alone = false;
@@ -65,7 +72,11 @@ private:
   };
 
   bool verifiesInParallel() const;
+  double sharedTimeout() const;
   void dispatch();
+  void reserve(std::size_t Seat);
+  void startShared(std::size_t Seat);
+  std::optional<Done> skipTiming();
   void startAlone(Item Next);
   std::optional<Done> advance(std::size_t Seat, Reply Answer);
   Done finish(const Item &Last, Measurement Result);
@@ -76,6 +87,8 @@ private:
   Depth Goal;
   /// Every worker both compiles and runs. Otherwise only the first one runs.
   bool Symmetric;
+  /// Variants are compiled several to a program, until one of those fails.
+  bool Joins, HasJoined = false;
 
   Config Defaults;
   std::optional<double> Timeout, DefaultMs, RivalMs;

@@ -61,10 +61,10 @@ MEMBERS(Measurement, Outcome, Message, TimeMs, Samples, Rough, Usage, ClockMhz,
         TimeoutSeconds, CompileSeconds, VerifySeconds, RunSeconds)
 MEMBERS(Assignment, Kernels, Size, Target, Options, AnswerPath, KeepDirectory,
         CompileSeconds, Precise)
-MEMBERS(Request, What, Subject, Work, Values, Binaries, Verify, Time,
-        TimeoutSeconds, RivalMs)
+MEMBERS(Request, What, Subject, Work, Values, Binaries, Ahead, Standalone,
+        Verify, Time, TimeoutSeconds, RivalMs)
 MEMBERS(Reply, Entered, Fatal, Result, Tainted, DiedBetweenRuns, Binaries,
-        Identity, Warnings, Devices)
+        Identity, BusyMs, Warnings, Devices)
 #undef MEMBERS
 
 namespace {

@@ -41,6 +41,10 @@ struct Request {
   Config Values;
   /// Another worker's Reply::Binaries for Values.
   std::vector<std::string> Binaries;
+  /// What this worker will get next, and may compile together with Values.
+  std::vector<Config> Ahead;
+  /// Values must be compiled by itself, as the user's program will do.
+  bool Standalone = false;
   bool Verify = false;
   Timer Time = Timer::None;
   double TimeoutSeconds = 0;
@@ -72,6 +76,10 @@ struct Reply {
   std::vector<std::string> Binaries;
   /// Equal for configurations that run the same code in the same way.
   std::string Identity;
+  /// The processor time of the launches that verified, over the device's cores.
+  /// On the CPU they would take about this long at least with nothing beside
+  /// them.
+  double BusyMs = 0;
   std::vector<std::string> Warnings;
   std::vector<DeviceInfo> Devices;
 };

@@ -2,6 +2,10 @@
 
 #include "runtime/backend/gpu/Flags.h"
 #include "runtime/backend/gpu/StandIns.h"
+#include "runtime/support/Files.h"
+#include "runtime/support/Text.h"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -33,6 +37,23 @@ std::optional<SharedLibrary> findHiprtc() {
     return Found;
   // Before ROCm 5.3 it was part of the runtime.
   return findLibrary(Vendor::Amd, {"libamdhip64.so.5"});
+}
+
+/// Has NVRTC read the start of Input once for all that share it. It precompiles
+/// nothing after a `#line`, so the includes are repeated in front.
+void precompile(Unit &Input, std::vector<std::string> &Options) {
+  static const TemporaryDirectory Root;
+  // NVRTC would not notice that a header's text has changed.
+  std::string Key =
+      fmt::format("{}{}", Input.HeavyStart, fmt::join(Options, "\n"));
+  for (const auto &[Name, Text] : Input.Headers)
+    Key += Name + Text;
+  const std::filesystem::path Folder = Root.path() / digest(Key);
+  createDirectories(Folder);
+  Input.Text.insert(0, Input.HeavyStart + "#pragma nv_hdrstop\n");
+  Options.insert(Options.end(),
+                 {"--pch", "--pch-dir=" + Folder.string(),
+                  "--pch-messages=false", "--pch-verbose=false"});
 }
 
 } // namespace
@@ -120,6 +141,9 @@ RuntimeCompiler::options(const CompileJob &Job,
 Attempt RuntimeCompiler::compile(const CompileJob &Job,
                                  const std::string &Target) const {
   Unit Input = withStandIns(Job, Maker, /*AtRunTime=*/true);
+  std::vector<std::string> Options = options(Job, Target);
+  if (Version >= 12080 && !Input.HeavyStart.empty())
+    precompile(Input, Options);
   // hiprtc's name expressions cannot pick an overload, or see into an unnamed
   // namespace.
   std::vector<std::string> Expressions;
@@ -144,7 +168,6 @@ Attempt RuntimeCompiler::compile(const CompileJob &Job,
   for (const std::string &Expression : Expressions)
     must("AddNameExpression", Handle, Expression.c_str());
 
-  const std::vector<std::string> Options = options(Job, Target);
   Attempt Result;
   Result.Succeeded =
       call("CompileProgram", Handle, static_cast<int>(Options.size()),

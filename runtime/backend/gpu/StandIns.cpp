@@ -70,6 +70,21 @@ std::vector<std::string> includedNames(const std::string &Text) {
   return Names;
 }
 
+std::string heavyStart(const std::string &Text) {
+  std::string Start;
+  std::istringstream Lines(Text);
+  for (std::string Line; std::getline(Lines >> std::ws, Line);)
+    if (Line.starts_with("#include <") && Line.ends_with('>'))
+      Start += Line + '\n';
+    else if (!Line.starts_with("#line "))
+      break;
+  for (const char *Library : {"cub/", "cooperative_groups", "<cuda/", "<cute/",
+                              "<cutlass/", "<thrust/", "<mma.h>"})
+    if (Start.find(Library) != std::string::npos)
+      return Start;
+  return "";
+}
+
 bool isHostHeader(const std::string &Name) {
   return Name.find_first_of("./") == std::string::npos ||
          Name.starts_with("sys/") ||
@@ -148,6 +163,7 @@ public:
     Result.Text += fmt::format("#line 1 {}\n", stringLiteral(Job.Code.Name));
     Result.Text += Job.Code.Text;
     Result.Text += "\n\n";
+    Result.HeavyStart = heavyStart(Result.Text);
     return std::move(Result);
   }
 

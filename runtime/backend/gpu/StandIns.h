@@ -15,6 +15,8 @@ namespace pragmatune {
 struct Unit {
   std::string Text;
   std::map<std::string, std::string> Headers;
+  /// The `#include` lines that Text starts with, if they are slow to read.
+  std::string HeavyStart;
 };
 
 Unit withStandIns(const CompileJob &Job, Vendor Maker, bool AtRunTime);

@@ -1,5 +1,7 @@
 #include "runtime/backend/opencl/Device.h"
 
+#include "runtime/backend/opencl/Join.h"
+
 #include <algorithm>
 #include <set>
 #include <thread>
@@ -115,18 +117,17 @@ private:
   Handle<cl_mem> Whole, Inner{nullptr, S.Api.ReleaseMemObject};
 };
 
+struct BuiltProgram {
+  std::shared_ptr<std::remove_pointer_t<cl_program>> Program;
+  std::string Log;
+};
+
 class OpenCLKernel : public Kernel {
 public:
-  OpenCLKernel(Session &S, Handle<cl_program> Created, const std::string &Name,
-               const std::string &Flags)
-      : S(S), Program(std::move(Created)), Name(Name) {
-    cl_int Code = S.Api.BuildProgram(Program.get(), 1, &S.Id, Flags.c_str(),
-                                     nullptr, nullptr);
-    Log = queryText(S.Api.GetProgramBuildInfo, "clGetProgramBuildInfo",
-                    Program.get(), S.Id, CL_PROGRAM_BUILD_LOG);
-    if (Code != CL_SUCCESS && !Log.empty())
-      throw VariantFailure(Status::CompileFailed, Log);
-    require(Code, "clBuildProgram", Status::CompileFailed);
+  OpenCLKernel(Session &S, BuiltProgram Built, const std::string &Name)
+      : S(S), Program(std::move(Built.Program)), Name(Name),
+        Log(std::move(Built.Log)) {
+    cl_int Code = 0;
     Entry.reset(S.Api.CreateKernel(Program.get(), Name.c_str(), &Code));
     require(Code, "clCreateKernel", Status::CompileFailed);
     Usage.SharedBytes = property<cl_ulong>(CL_KERNEL_LOCAL_MEM_SIZE);
@@ -230,7 +231,7 @@ private:
   }
 
   Session &S;
-  Handle<cl_program> Program;
+  decltype(BuiltProgram::Program) Program;
   Handle<cl_kernel> Entry{nullptr, S.Api.ReleaseKernel};
   std::string Name, Log;
   Resources Usage;
@@ -239,36 +240,47 @@ private:
   std::set<std::pair<Extent, Extent>> Launched;
 };
 
+/// Drivers split their options at spaces, each in its own way, so macros go
+/// into the text.
+std::string textOf(const Source &Code) {
+  std::string Text;
+  for (const std::string &Flag : Code.Flags) {
+    const std::size_t Equals = std::min(Flag.find('='), Flag.size());
+    if (Flag.starts_with("-D"))
+      Text += fmt::format("#define {} {}\n", Flag.substr(2, Equals - 2),
+                          Equals < Flag.size() ? Flag.substr(Equals + 1) : "1");
+    else if (Flag.starts_with("-U"))
+      Text += fmt::format("#undef {}\n", Flag.substr(2));
+  }
+  return Text + Code.Text;
+}
+
 class OpenCLDevice : public Device {
 public:
   OpenCLDevice(cl_device_id Id, bool IsCpu, const DeviceOptions &Options)
       : S(Id, IsCpu, Options) {}
 
   std::unique_ptr<Kernel> compile(const CompileJob &Job) override {
-    // Drivers split their options at spaces, each in its own way, so macros go
-    // into the text.
-    std::string Text, Flags;
-    for (const std::string &Flag : Job.Code.Flags) {
-      const std::size_t Equals = std::min(Flag.find('='), Flag.size());
-      if (Flag.starts_with("-D"))
-        Text +=
-            fmt::format("#define {} {}\n", Flag.substr(2, Equals - 2),
-                        Equals < Flag.size() ? Flag.substr(Equals + 1) : "1");
-      else if (Flag.starts_with("-U"))
-        Text += fmt::format("#undef {}\n", Flag.substr(2));
-      else if (Flag.starts_with("-cl-"))
-        Flags += Flag + ' ';
+    return std::make_unique<OpenCLKernel>(
+        S, build(textOf(Job.Code), Job.Code.Flags), Job.Entry);
+  }
+
+  std::vector<std::unique_ptr<Kernel>>
+  compileTogether(std::span<const CompileJob> Jobs) override {
+    const auto Suffix = [](std::size_t I) { return fmt::format("__v{}", I); };
+    std::string Text;
+    for (std::size_t I = 0; I < Jobs.size(); ++I) {
+      const auto Part = isolated(textOf(Jobs[I].Code), Suffix(I));
+      if (!Part)
+        return {};
+      Text += *Part;
     }
-    Text += Job.Code.Text;
-    const char *Start = Text.data();
-    const std::size_t Length = Text.size();
-    cl_int Code = 0;
-    Handle<cl_program> Program(S.Api.CreateProgramWithSource(
-                                   S.Context.get(), 1, &Start, &Length, &Code),
-                               S.Api.ReleaseProgram);
-    checkOpenCL(Code, "clCreateProgramWithSource");
-    return std::make_unique<OpenCLKernel>(S, std::move(Program), Job.Entry,
-                                          Flags);
+    const BuiltProgram Built = build(Text, Jobs[0].Code.Flags);
+    std::vector<std::unique_ptr<Kernel>> Made(Jobs.size());
+    for (std::size_t I = 0; I < Jobs.size(); ++I)
+      Made[I] =
+          std::make_unique<OpenCLKernel>(S, Built, Jobs[I].Entry + Suffix(I));
+    return Made;
   }
 
   std::unique_ptr<Kernel> load(const std::string &Saved) override {
@@ -282,8 +294,8 @@ public:
                                       &Start, nullptr, &Code),
         S.Api.ReleaseProgram);
     require(Code, "clCreateProgramWithBinary", Status::CompileFailed);
-    return std::make_unique<OpenCLKernel>(S, std::move(Program),
-                                          Saved.substr(0, NameEnd), "");
+    return std::make_unique<OpenCLKernel>(S, build(std::move(Program), ""),
+                                          Saved.substr(0, NameEnd));
   }
 
   std::unique_ptr<Memory> allocate(std::size_t Bytes,
@@ -292,6 +304,34 @@ public:
   }
 
 private:
+  BuiltProgram build(Handle<cl_program> Program, const std::string &Options) {
+    const cl_int Code = S.Api.BuildProgram(Program.get(), 1, &S.Id,
+                                           Options.c_str(), nullptr, nullptr);
+    const std::string Log =
+        queryText(S.Api.GetProgramBuildInfo, "clGetProgramBuildInfo",
+                  Program.get(), S.Id, CL_PROGRAM_BUILD_LOG);
+    if (Code != CL_SUCCESS && !Log.empty())
+      throw VariantFailure(Status::CompileFailed, Log);
+    require(Code, "clBuildProgram", Status::CompileFailed);
+    return {std::move(Program), Log};
+  }
+
+  BuiltProgram build(const std::string &Text,
+                     const std::vector<std::string> &Flags) {
+    const char *Start = Text.data();
+    const std::size_t Length = Text.size();
+    cl_int Code = 0;
+    Handle<cl_program> Program(S.Api.CreateProgramWithSource(
+                                   S.Context.get(), 1, &Start, &Length, &Code),
+                               S.Api.ReleaseProgram);
+    checkOpenCL(Code, "clCreateProgramWithSource");
+    std::string Options;
+    for (const std::string &Flag : Flags)
+      if (Flag.starts_with("-cl-"))
+        Options += Flag + ' ';
+    return build(std::move(Program), Options);
+  }
+
   Session S;
 };
 

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -112,11 +113,31 @@ def compile_scaling(tool):
         result = tool.tune(*options, "--jobs", jobs, XDG_CACHE_HOME=cache, CUDA_CACHE_DISABLE="1")
         require(result["counts"]["wrong"] == 0, f"the counts are {result['counts']}")
         seconds[jobs] = result["seconds"]["search"]
-    return {"search_seconds_by_jobs": seconds, "ratio": seconds[1] / seconds[max(seconds)]}
+    cores = max(seconds)
+    ratio = seconds[1] / seconds[cores]
+    require(cores < 16 or ratio >= 8, f"{cores} cores are {ratio:.1f} times as fast as one, not 8")
+    return {"search_seconds_by_jobs": seconds, "ratio": ratio}
+
+
+def beside_kernel_tuner(tool):
+    if not tool.device.startswith("cuda") or not all(map(find_spec, ("kernel_tuner", "cuda"))):
+        return {"not_run": "it needs an NVIDIA GPU, kernel_tuner and cuda-python"}
+    source = shutil.copy(HERE / "transpose.cu", ".")
+    space = json.loads(run(tool.program, "space", source, "--json"))["kernels"][0]
+    job = {"work": "transpose", "source": source, "n": 4096, "restrictions": []}
+    job["parameters"] = {p["name"]: p["values"] for p in space["parameters"]}
+    cold = {"XDG_CACHE_HOME": str(Path("cache").resolve()), "CUDA_CACHE_DISABLE": "1"}
+    start = time.monotonic()
+    tool.tune(source, "--strategy", "exhaustive", **cold)
+    middle = time.monotonic()
+    run(sys.executable, ROOT / "test" / "bench" / "speed" / "peer.py", json.dumps(job), **cold)
+    ours, theirs = middle - start, time.monotonic() - middle
+    require(theirs >= 5 * ours, f"we take {ours:.1f} s, and Kernel Tuner only {theirs:.1f} s")
+    return {"seconds": ours, "kernel_tuner_seconds": theirs, "ratio": theirs / ours}
 
 
 ANYWHERE = [both_languages, faulty_variants]
-ON_A_GPU = [own_timing, cold_cache, compile_scaling]
+ON_A_GPU = [own_timing, cold_cache, compile_scaling, beside_kernel_tuner]
 
 
 def attempt(step, tool):

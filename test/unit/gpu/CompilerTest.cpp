@@ -168,6 +168,28 @@ INSTANTIATE_TEST_SUITE_P(Gpu, AtRunTime,
                                          Toolchain{"gfx90a", "hiprtc"}),
                          NameOfTest);
 
+TEST(Nvrtc, PrecompiledHeadersChangeNeitherCodeNorLines) {
+  NEEDS("sm_90", "nvrtc");
+  const auto Build = [](const std::string &First, const std::string &Body) {
+    return compile("sm_90", "nvrtc",
+                   job(First +
+                       "\n#include <cub/cub.cuh>\n"
+                       "__global__ void k(int *A) {" +
+                       Body + "}"));
+  };
+  const auto Reduce = [](int Threads) {
+    return fmt::format("*A = cub::BlockReduce<int, {}>().Sum(*A);", Threads);
+  };
+  const Binary Small = Build("", Reduce(64)), Large = Build("", Reduce(256));
+  EXPECT_NE(Small.Image, Large.Image);
+  // A macro may change what a header means, so this one is read afresh.
+  EXPECT_EQ(Build("#define UNUSED", Reduce(256)).Image, Large.Image);
+  EXPECT_THAT(failureOf([&] { Build("", Reduce(64) + "oops;"); }),
+              testing::ContainsRegex("my kernel.cu[(:]3"));
+  // Here the stand-in for cub.cuh has other contents.
+  Build("", "cub::BlockScan<int, 64>().InclusiveSum(*A, *A);");
+}
+
 TEST(Nvrtc, TakesTensorCoresCubAndCooperativeGroups) {
   NEEDS("sm_90", "nvrtc");
   const Binary Code = compile("sm_90", "nvrtc", job(R"(

@@ -63,6 +63,13 @@ TEST(Finals, OneThatFailsLateOrIsBarredCannotWin) {
   EXPECT_DOUBLE_EQ(speedUp(Field[0], Field[3]).Median, 4.0 / 3);
 }
 
+TEST(Finals, OneThatLosesEveryRoundDropsOutButTheDefaultStays) {
+  const std::vector<Finalist> Field = finals({1.2, 1.1, 1}, {0, 0});
+  EXPECT_LT(Field[1].TimesMs.size(), 10U);
+  EXPECT_GE(Field[0].TimesMs.size(), 10U);
+  EXPECT_EQ(decide(Field).Winner, 2U);
+}
+
 TEST(Statistics, TheIntervalHoldsTheTrueMedian) {
   unsigned Misses = 0;
   for (unsigned Seed = 0; Seed < 1000; ++Seed) {
@@ -92,6 +99,13 @@ TEST(Sampling, OneThatIsFarBehindNeedsOnlyItsFirstLaunch) {
                                   {.RivalMs = 10, .FirstMs = 100});
   EXPECT_EQ(Launches, 0U);
   EXPECT_TRUE(Taken.Rough);
+}
+
+TEST(Sampling, OnlyALongLaunchFarBehindARivalIsHopeless) {
+  EXPECT_TRUE(isHopeless(400, 100));
+  EXPECT_FALSE(isHopeless(290, 100));
+  EXPECT_FALSE(isHopeless(9, 0.01));
+  EXPECT_FALSE(isHopeless(400, std::nullopt));
 }
 
 TEST(Sampling, RacingSeldomDropsAnEqual) {

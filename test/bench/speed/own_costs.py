@@ -1,0 +1,136 @@
+"""What pragmatune itself costs, beside compiling and running."""
+
+import shutil
+import sqlite3
+import statistics
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from runs import HERE, ROOT, Run, run, show
+
+EXHAUSTIVE = ("--strategy", "exhaustive", "--json")
+
+
+def kernel(name: str = "k", values: int = 2, size: int = 64) -> str:
+    """Its tunable only pads the grid, so it compiles once and runs in no time."""
+    return f"""
+#pragma tune param(PAD_{name}: 1 to {values})
+#define PAD_{name} 1
+#pragma tune kernel({name}) problem(n: {size}) block(64) grid(n / 64 + PAD_{name} % 8)
+#pragma tune args(a[n], b[n], unused = PAD_{name}) out(b)
+__kernel void {name}(int n, int unused, __global const float *a, __global float *b) {{
+  const int i = get_global_id(0);
+  if (i < n)
+    b[i] = 2 * a[i];
+}}
+"""
+
+
+@contextmanager
+def project(text: str) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "k.cl").write_text(text)
+        yield Path(folder)
+
+
+def once(tool: Path, text: str, command: str, *options: object) -> Run:
+    with project(text) as folder:
+        return run(tool, command, "k.cl", *options, folder=folder)
+
+
+def overhead(tool: Path, repeats: int) -> None:
+    """Milliseconds for each of 2000 configurations, beside compiling, verifying and timing"""
+    runs = [once(tool, kernel(values=2000), "tune", *EXHAUSTIVE, "--jobs=1") for _ in range(repeats)]
+    spent = [r.json["results"][0]["seconds"] for r in runs]
+    show("ours", ((s["search"] - s["compile"] - s["verify"] - s["time"]) / 2 for s in spent))
+
+
+def huge_space(tool: Path, repeats: int) -> None:
+    """A restricted space of 10^15 combinations"""
+    text = "".join(f"#pragma tune param(P{i}: 1 to 10)\n#define P{i} 1\n" for i in range(15))
+    total = " + ".join(f"P{i}" for i in range(15))
+    text += f"""#pragma tune restrict({total} <= 80) restrict(P0 * P1 % P2 == 0)
+#pragma tune kernel(k) block(1) grid(1) args(a[1], unused = {total})
+__kernel void k(int unused, __global float *a) {{ *a += 1; }}
+"""
+    with project(text) as folder:
+        for strategy in ("random", "auto", "bayes"):
+            command = (tool, "tune", "k.cl", "--budget=20", "--fresh", "--strategy", strategy)
+            run(*command, folder=folder)
+            runs = [run(*command, folder=folder) for _ in range(repeats)]
+            show(f"seconds for 20 of them, {strategy}", (r.seconds for r in runs))
+            show(f"peak MB, {strategy}", (r.megabytes for r in runs))
+
+
+def front_end(tool: Path, repeats: int) -> None:
+    """Time over that of clang -fsyntax-only, on a file of 500 lines"""
+    cuda = ("--cuda-device-only", "--cuda-gpu-arch=sm_80", "-nocudalib", "-w")
+    for name, prefix, flags, device in (
+        ("gemm.cl", "", (), ()),
+        ("gemm.cu", "__device__ ", cuda, ("--device=cpu",)),
+    ):
+        with project("") as folder:
+            shutil.copytree(ROOT / "kernels" / "gemm", folder, dirs_exist_ok=True)
+            text = (folder / name).read_text()
+            while (line := text.count("\n")) < 500:
+                text += f"{prefix}float f{line}(float x) {{\n  x += {line};\n  return x * x;\n}}\n"
+            (folder / name).write_text(text)
+            tune = ("tune", "--budget=2", "--problem=m=64,n=64,k=64", *device)
+            result = run(tool, *tune, name, "--json", folder=folder).json["results"][0]
+            for command in (("lint",), ("rewrite", "--target", result["device"]), ("header", "-o", "tuned.h"), tune):
+                ratios = (
+                    run(tool, *command, name, folder=folder).seconds
+                    / run("clang-22", "-fsyntax-only", *flags, name, folder=folder).seconds
+                    for _ in range(5 * repeats)
+                )
+                show(f"{command[0]} {name}", ratios)
+
+
+def scaling(tool: Path, repeats: int) -> None:
+    """The cost of ten times as much, over that of once"""
+
+    def configurations(factor: int) -> Run:
+        return once(tool, kernel(values=1000 * factor), "tune", *EXHAUSTIVE)
+
+    def stored_results(factor: int) -> Run:
+        with project(kernel(values=1000 * factor)) as folder:
+            run(tool, "tune", "k.cl", *EXHAUSTIVE, folder=folder)
+            return run(tool, "tune", "k.cl", *EXHAUSTIVE, folder=folder)
+
+    def kernels(factor: int) -> Run:
+        return once(tool, "".join(kernel(f"k{i}") for i in range(50 * factor)), "lint")
+
+    def tuned_kernels(factor: int) -> Run:
+        return once(tool, "".join(kernel(f"k{i}") for i in range(3 * factor)), "tune")
+
+    def buffer_size(factor: int) -> Run:
+        return once(tool, kernel(values=8, size=factor << 22), "tune")
+
+    cases: list[Callable[[int], Run]]
+    cases = [configurations, stored_results, kernels, tuned_kernels, buffer_size]
+    for case in cases:
+        pairs = [(case(1), case(10)) for _ in range(repeats)]
+        name = case.__name__.replace("_", " ")
+        show(f"{name}: time", (b.seconds / a.seconds for a, b in pairs))
+        show(f"{name}: memory", (b.megabytes / a.megabytes for a, b in pairs))
+
+
+def shift(tool: Path, repeats: int) -> None:
+    """Measured times over those of a run with --jobs 1: the median of 30 configurations"""
+
+    def times(*options: str) -> dict[str, float]:
+        with project("") as folder:
+            shutil.copytree(HERE, folder, dirs_exist_ok=True)
+            command = ("tune", "transpose.cl", "--problem=n=1024", "--precise", *options)
+            run(tool, *command, *EXHAUSTIVE, folder=folder)
+            with closing(sqlite3.connect(folder / ".pragmatune" / "results.db")) as store:
+                return dict(store.execute("SELECT config, time_ms FROM measurements"))
+
+    rounds = [(times("--jobs=1"), times(), times("--jobs=1")) for _ in range(repeats)]
+    for label, index in (("on every core", 1), ("with --jobs 1 again, which is the noise", 2)):
+        show(label, (statistics.median(r[index][c] / r[0][c] for c in r[0]) for r in rounds))
+
+
+CASES = [overhead, huge_space, front_end, scaling, shift]
