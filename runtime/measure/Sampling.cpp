@@ -23,15 +23,17 @@ constexpr double WarmingGain = 0.05;
 constexpr std::size_t MostWarmUps = 10;
 /// A launch this long warms the device by itself, and its noise averages out.
 constexpr double LongMs = 250;
-/// What a timer's resolution or a cold start may add to a launch.
-constexpr double JitterMs = 0.002, ColdStartMs = 0.5;
+/// What a timer's resolution may add to a launch, and what a first launch may
+/// lose while an idle device raises its clock.
+constexpr double JitterMs = 0.002, ColdStartMs = 10;
 
 /// Noise only ever adds time, so the fastest launch counts, and the lead that
-/// is needed shrinks as more launches agree.
+/// is needed shrinks as more launches agree. It stays above the tenth that a
+/// rival gains on a cool device's boost clock.
 bool isBehind(const std::vector<double> &Times, const SamplingRule &Rule) {
   if (!Rule.RivalMs || Times.empty())
     return false;
-  constexpr std::array Factors{3.0, 1.6, 1.3, 1.2, 1.1};
+  constexpr std::array Factors{3.0, 1.6, 1.3, 1.2, 1.15};
   const double Factor = Factors[std::min(Times.size(), Factors.size()) - 1];
   return std::ranges::min(Times) >
          *Rule.RivalMs * Factor + (Times.size() == 1 ? ColdStartMs : JitterMs);
@@ -68,17 +70,15 @@ Timing sampleTime(const std::function<double()> &RunOnce,
     Warm.push_back(Next);
     if (isEnough(Warm, Rule))
       return {estimateMedian(Warm), Warm.size(), false};
-    if (isBehind(All, Rule))
+    const bool Warming = All.size() > 1 && Warm.size() == 1;
+    if (!Warming && isBehind(All, Rule))
       return {estimateMedian(Warm), Warm.size(), true};
     Next = RunOnce();
   }
 }
 
 bool isHopeless(double LeastMs, std::optional<double> RivalMs) {
-  // A first launch beside other work may cost this much more, and a shorter
-  // one is cheap to repeat.
-  constexpr double SlackMs = 10;
-  return isBehind({LeastMs - SlackMs}, {RivalMs});
+  return isBehind({LeastMs}, {RivalMs});
 }
 
 double sampleBurst(const std::function<double()> &RunOnce) {

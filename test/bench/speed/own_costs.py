@@ -1,5 +1,7 @@
 """What pragmatune itself costs, beside compiling and running."""
 
+import itertools
+import re
 import shutil
 import sqlite3
 import statistics
@@ -64,28 +66,39 @@ __kernel void k(int unused, __global float *a) {{ *a += 1; }}
             show(f"peak MB, {strategy}", (r.megabytes for r in runs))
 
 
+def beside_clang(tool: Path, repeats: int, name: str, with_reference: bool) -> None:
+    is_cuda = name.endswith(".cu")
+    cuda = ("--cuda-device-only", "--cuda-gpu-arch=sm_80", "-nocudalib", "-w")
+    parses = [(*cuda, name) if is_cuda else (name,)]
+    with project("") as folder:
+        shutil.copytree(ROOT / "kernels" / "gemm", folder, dirs_exist_ok=True)
+        text = (folder / name).read_text()
+        if with_reference:
+            parses.append(("-std=c++20", "reference.cpp"))
+        else:
+            text = re.sub(r"reference\(.*?\)", "", text)
+        while (line := text.count("\n")) < 500:
+            text += "__device__ " * is_cuda
+            text += f"float f{line}(float x) {{\n  x += {line};\n  return x * x;\n}}\n"
+        (folder / name).write_text(text)
+
+        def clang() -> float:
+            return sum(run("clang-22", "-fsyntax-only", *p, folder=folder).seconds for p in parses)
+
+        tune = ("tune", "--budget=2", "--problem=m=64,n=64,k=64", *["--device=cpu"] * is_cuda)
+        device = run(tool, *tune, name, "--json", folder=folder).json["results"][0]["device"]
+        for command in (("lint",), ("rewrite", "--target", device), ("header", "-o", "t.h"), tune):
+            ratios = (
+                run(tool, *command, name, folder=folder).seconds / clang()
+                for _ in range(5 * repeats)
+            )
+            show(f"{command[0]} {name}{' and its reference' * with_reference}", ratios)
+
+
 def front_end(tool: Path, repeats: int) -> None:
     """Time over that of clang -fsyntax-only, on a file of 500 lines"""
-    cuda = ("--cuda-device-only", "--cuda-gpu-arch=sm_80", "-nocudalib", "-w")
-    for name, prefix, flags, device in (
-        ("gemm.cl", "", (), ()),
-        ("gemm.cu", "__device__ ", cuda, ("--device=cpu",)),
-    ):
-        with project("") as folder:
-            shutil.copytree(ROOT / "kernels" / "gemm", folder, dirs_exist_ok=True)
-            text = (folder / name).read_text()
-            while (line := text.count("\n")) < 500:
-                text += f"{prefix}float f{line}(float x) {{\n  x += {line};\n  return x * x;\n}}\n"
-            (folder / name).write_text(text)
-            tune = ("tune", "--budget=2", "--problem=m=64,n=64,k=64", *device)
-            result = run(tool, *tune, name, "--json", folder=folder).json["results"][0]
-            for command in (("lint",), ("rewrite", "--target", result["device"]), ("header", "-o", "tuned.h"), tune):
-                ratios = (
-                    run(tool, *command, name, folder=folder).seconds
-                    / run("clang-22", "-fsyntax-only", *flags, name, folder=folder).seconds
-                    for _ in range(5 * repeats)
-                )
-                show(f"{command[0]} {name}", ratios)
+    for name, with_reference in itertools.product(("gemm.cl", "gemm.cu"), (False, True)):
+        beside_clang(tool, repeats, name, with_reference)
 
 
 def scaling(tool: Path, repeats: int) -> None:

@@ -101,6 +101,15 @@ TEST(Sampling, OneThatIsFarBehindNeedsOnlyItsFirstLaunch) {
   EXPECT_TRUE(Taken.Rough);
 }
 
+TEST(Sampling, OneThatIsStillSpeedingUpStaysInTheRace) {
+  std::size_t Launches = 0;
+  const Timing Taken = sampleTime(
+      [&] { return std::array{6., 4., 3., 1.}.at(std::min(Launches++, 3UL)); },
+      {.RivalMs = 1});
+  EXPECT_EQ(Taken.TimeMs.Median, 1);
+  EXPECT_FALSE(Taken.Rough);
+}
+
 TEST(Sampling, OnlyALongLaunchFarBehindARivalIsHopeless) {
   EXPECT_TRUE(isHopeless(400, 100));
   EXPECT_FALSE(isHopeless(290, 100));

@@ -32,9 +32,11 @@ Space readSpace(const std::filesystem::path &Path) {
   return Result;
 }
 
+/// Half of the races start on a cold device, as the recording did.
 Timing race(const Launches &Times, std::optional<double> RivalMs,
             std::mt19937 &Rng) {
-  return sampleTime([&] { return Times[Rng() % Times.size()]; }, {RivalMs});
+  std::size_t Next = Rng() % 2 ? 0 : Rng() % Times.size();
+  return sampleTime([&] { return Times[Next++ % Times.size()]; }, {RivalMs});
 }
 
 /// In the worst order: the luckiest time of the leaders is known already.
