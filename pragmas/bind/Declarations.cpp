@@ -109,7 +109,8 @@ std::vector<const Declaration *> Declarations::named(const std::string &Name,
   std::vector<const Declaration *> Found;
   if (const auto Same = ByName.find(bareName(Name)); Same != ByName.end())
     for (const std::size_t I : Same->second)
-      if (abbreviates(Name, InOrder[I].QualifiedName) &&
+      if ((Name.size() == Same->first.size() ||
+           abbreviates(Name, InOrder[I].QualifiedName)) &&
           (!Wanted || Wanted(*InOrder[I].Node)))
         Found.push_back(&InOrder[I]);
   return Found;

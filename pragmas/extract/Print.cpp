@@ -38,17 +38,15 @@ public:
     const std::multimap<int, int> Definitions = placeDefinitions();
     if (OnHost)
       insert(openNamespace());
-    for (int At = Source.CommandLinePieces; At < std::ssize(Source.Pieces);
-         ++At) {
-      for (const auto &[Place, Hole] :
-           llvm::make_range(Definitions.equal_range(At)))
-        define(Hole);
-      if (Code.hasPiece(At))
+    auto Next = Definitions.begin();
+    for (const int At : Code.pieces()) {
+      for (; Next != Definitions.end() && Next->first <= At; ++Next)
+        define(Next->second);
+      if (At >= Source.CommandLinePieces)
         print(At);
     }
-    for (const auto &[Place, Hole] :
-         llvm::make_range(Definitions.equal_range(Source.Pieces.size())))
-      define(Hole);
+    for (; Next != Definitions.end(); ++Next)
+      define(Next->second);
     if (OnHost)
       insert("}");
     endLine();
@@ -270,15 +268,18 @@ std::string digestSlice(const Slice &Code) {
     return Code.has(Code.Shape->ItemOf[At]) && !isSilent(Code, At);
   };
   std::vector<bool> Groups(Source.Groups.size());
-  for (const auto &[At, P] : llvm::enumerate(Source.Pieces))
+  const std::vector<int> Kept = Code.pieces();
+  for (const int At : Kept)
     if (Counts(At))
-      for (int B = P.Branch; B != Nowhere; B = Source.Branches[B].Parent) {
+      for (int B = Source.Pieces[At].Branch; B != Nowhere;
+           B = Source.Branches[B].Parent) {
         const int Group = Source.Branches[B].Group;
         Groups[Group] = !Source.Groups[Group].IsIncludeGuard;
       }
 
   std::string Text;
-  for (const auto &[At, P] : llvm::enumerate(Source.Pieces)) {
+  for (const int At : Kept) {
+    const Piece &P = Source.Pieces[At];
     const auto Group = Source.GroupOf.find(At);
     if (Group == Source.GroupOf.end() ? !Counts(At) : !Groups[Group->second])
       continue;

@@ -28,7 +28,8 @@ void Slice::keep(int Index) {
 
 void Slice::keepNamesIn(const SourceText &Text) {
   std::string Plain = Text;
-  for (const auto &[Index, H] : llvm::enumerate(Holes))
+  for (const auto &[Index, H] : llvm::enumerate(
+           StringRef(Text).contains('@') ? Holes : ArrayRef<Hole>()))
     if (const std::string Mark = placeholder(H.Name);
         StringRef(Plain).contains(Mark)) {
       reach(Index);
@@ -46,6 +47,14 @@ bool Slice::hasPiece(int At) const {
                                             : Groups[Group->second];
 }
 
+std::vector<int> Slice::pieces() const {
+  std::vector<int> Sorted = KeptPieces;
+  llvm::sort(Sorted);
+  Sorted.erase(llvm::unique(Sorted), Sorted.end());
+  llvm::erase_if(Sorted, [&](int At) { return !hasPiece(At); });
+  return Sorted;
+}
+
 bool Slice::needs(StringRef List) const {
   return llvm::any_of(Foreign.keys(),
                       [&](StringRef Name) { return isListed(Name, List); });
@@ -60,6 +69,7 @@ void Slice::add(int Index) {
     return;
   Items[Index] = true;
   Pending.push_back(Index);
+  llvm::append_range(KeptPieces, Shape->Items[Index].Pieces);
 }
 
 void Slice::addBranch(int Branch) {
@@ -68,6 +78,7 @@ void Slice::addBranch(int Branch) {
        Branch = Code.Branches[Branch].Parent) {
     const int Group = Code.Branches[Branch].Group;
     Groups[Group] = true;
+    llvm::append_range(KeptPieces, Code.Groups[Group].Directives);
     for (const int At : Code.Groups[Group].Directives)
       for (const NameUse &Use : usesIn(Code.Pieces[At].Words.drop_front(2)))
         addMacro(Use.Name);

@@ -23,6 +23,8 @@ struct Slice {
 
   bool has(int Index) const { return Index != Nowhere && Items[Index]; }
   bool hasPiece(int At) const;
+  /// All that it has, in order.
+  std::vector<int> pieces() const;
   /// Whether a name that the user does not declare is in List.
   bool needs(StringRef List) const;
 
@@ -54,7 +56,7 @@ private:
   std::vector<int> candidates(const NameUse &Use, const Item *User) const;
   bool canBePasted(StringRef Name, int PartsLeft) const;
 
-  std::vector<int> Pending;
+  std::vector<int> Pending, KeptPieces;
   llvm::StringSet<> Fragments, Unevaluated;
   bool Pastes = false;
 };

@@ -129,7 +129,7 @@ private:
         return;
       const Expr Condition = implies(When, truth(lowerChecked(S, Claim)));
       // Clang accepts the default, so we have misread one that it breaks.
-      if (toInteger(evaluate(Condition, File.defaults())))
+      if (toInteger(File.byDefault(Condition)))
         add(Condition,
             isLiteral(When)
                 ? spelling(Claim)

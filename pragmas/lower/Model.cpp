@@ -76,6 +76,14 @@ Config Model::defaults() const {
   return Values;
 }
 
+Value Model::byDefault(const Expr &E) const {
+  Config Values;
+  for (const std::string &Name : E.names())
+    if (const BoundTunable *T = tunable(Name))
+      Values[Name] = T->Param.Default;
+  return evaluate(E, Values);
+}
+
 std::string Model::instantiate(const SourceText &Text,
                                const Config &Values) const {
   std::vector<Parameter> Parameters;

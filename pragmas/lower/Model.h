@@ -41,6 +41,8 @@ struct Model {
   bool isReference(const clang::NamedDecl &D) const;
 
   Config defaults() const;
+  /// The value of E with each tunable at its default.
+  Value byDefault(const Expr &E) const;
   /// Text with Values, and the defaults of the others, for its placeholders.
   std::string instantiate(const SourceText &Text, const Config &Values) const;
   /// The names of the tunables that have a placeholder in Text.

@@ -168,7 +168,7 @@ Expr fromInitialiser(const Scope &S, const Declaration &D, const Token &Use) {
                            cast<ValueDecl>(D.Node)->getType());
     const std::optional<Value> Known = constantValue(*D.Node);
     if (!Known || blame(Use.Location, [&] {
-          const double Ours = toReal(evaluate(E, S.File.defaults()));
+          const double Ours = toReal(S.File.byDefault(E));
           return std::abs(Ours - toReal(*Known)) <=
                  (std::holds_alternative<double>(*Known) ? 1e-6 * std::abs(Ours)
                                                          : 0);

@@ -106,11 +106,10 @@ Slot Signature::slot(const VarDecl &Node, const std::string &Name,
       {Name, passingOf(Node), isReadOnly(Node) ? Role::In : Role::InOut},
       &Node,
       std::move(Base.Shape)};
-  const Config Defaults = File.defaults();
   const Token Named{Token::Class::Word, Name, Node.getLocation()};
   std::vector<Case> Cases = File.cases(Reached.Factors, MostParses, Named);
   for (Case &C : llvm::drop_begin(Cases)) {
-    C.Values.insert(Defaults.begin(), Defaults.end());
+    C.Values.merge(File.defaults());
     auto Parse = llvm::find_if(
         Variants, [&](const auto &Kept) { return Kept.first == C.Values; });
     if (Parse == Variants.end()) {

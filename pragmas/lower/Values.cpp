@@ -74,8 +74,7 @@ public:
       if (Written.Node)
         if (const std::optional<Value> Known = constantValue(*Written.Node))
           return *Known;
-      return blame(Text[0].Location,
-                   [&] { return evaluate(E, S.File.defaults()); });
+      return blame(Text[0].Location, [&] { return S.File.byDefault(E); });
     });
     Parameter &Param = T.Param;
     // `#define X 0.5` makes a list of whole numbers real, and so on.

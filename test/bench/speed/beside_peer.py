@@ -25,7 +25,9 @@ def job_for(tool: Path, work: str, source: Path, pins: dict[str, int]) -> Job:
 
 
 def alternate(ours: Callable[[], Run], job: Job, repeats: int) -> list[tuple[Run, Run]]:
-    pairs = [(ours(), run(sys.executable, HERE / "peer.py", json.dumps(job))) for _ in range(repeats)]
+    pairs = [
+        (ours(), run(sys.executable, HERE / "peer.py", json.dumps(job))) for _ in range(repeats)
+    ]
     show("times as fast as Kernel Tuner", (b.seconds / a.seconds for a, b in pairs))
     for name, runs in zip(("ours", "Kernel Tuner's"), zip(*pairs, strict=True), strict=True):
         show(f"seconds, {name}", (r.seconds for r in runs))
@@ -35,7 +37,9 @@ def alternate(ours: Callable[[], Run], job: Job, repeats: int) -> list[tuple[Run
 
 def show_winners(pairs: list[tuple[Run, Run]]) -> None:
     """Each winner is judged by the peer's times in the other runs, so that neither is favoured."""
-    tables = [{str(sorted(r["config"].items())): r["time_ms"] for r in b.json["top"]} for _, b in pairs]
+    tables = [
+        {str(sorted(r["config"].items())): r["time_ms"] for r in b.json["top"]} for _, b in pairs
+    ]
     ratios = []
     for index, (a, b) in enumerate(pairs):
         others = tables[:index] + tables[index + 1 :]

@@ -44,26 +44,35 @@ def once(tool: Path, text: str, command: str, *options: object) -> Run:
 
 def overhead(tool: Path, repeats: int) -> None:
     """Milliseconds for each of 2000 configurations, beside compiling, verifying and timing"""
-    runs = [once(tool, kernel(values=2000), "tune", *EXHAUSTIVE, "--jobs=1") for _ in range(repeats)]
+    runs = [
+        once(tool, kernel(values=2000), "tune", *EXHAUSTIVE, "--jobs=1") for _ in range(repeats)
+    ]
     spent = [r.json["results"][0]["seconds"] for r in runs]
     show("ours", ((s["search"] - s["compile"] - s["verify"] - s["time"]) / 2 for s in spent))
 
 
 def huge_space(tool: Path, repeats: int) -> None:
-    """A restricted space of 10^15 combinations"""
-    text = "".join(f"#pragma tune param(P{i}: 1 to 10)\n#define P{i} 1\n" for i in range(15))
-    total = " + ".join(f"P{i}" for i in range(15))
-    text += f"""#pragma tune restrict({total} <= 80) restrict(P0 * P1 % P2 == 0)
+    """A search of 20 among 10^15 restricted combinations, beyond the cost of one among 1000"""
+
+    def search(tunables: int, strategy: str) -> list[Run]:
+        names = [f"P{i}" for i in range(tunables)]
+        text = "".join(f"#pragma tune param({p}: 1 to 10)\n#define {p} 1\n" for p in names)
+        total = " + ".join(names)
+        text += f"""#pragma tune restrict({total} <= 80) restrict(P0 * P1 % P2 == 0)
 #pragma tune kernel(k) block(1) grid(1) args(a[1], unused = {total})
 __kernel void k(int unused, __global float *a) {{ *a += 1; }}
 """
-    with project(text) as folder:
-        for strategy in ("random", "auto", "bayes"):
+        with project(text) as folder:
             command = (tool, "tune", "k.cl", "--budget=20", "--fresh", "--strategy", strategy)
-            run(*command, folder=folder)
-            runs = [run(*command, folder=folder) for _ in range(repeats)]
-            show(f"seconds for 20 of them, {strategy}", (r.seconds for r in runs))
-            show(f"peak MB, {strategy}", (r.megabytes for r in runs))
+            # The first run fills the driver's cache.
+            return [run(*command, folder=folder) for _ in range(repeats + 1)][1:]
+
+    for strategy in ("random", "auto", "bayes"):
+        pairs = list(zip(search(3, strategy), search(15, strategy), strict=True))
+        show(f"more seconds, {strategy}", (b.seconds - a.seconds for a, b in pairs))
+        show(f"more MB, {strategy}", (b.megabytes - a.megabytes for a, b in pairs))
+        show(f"seconds in all, {strategy}", (b.seconds for _, b in pairs))
+        show(f"MB in all, {strategy}", (b.megabytes for _, b in pairs))
 
 
 def beside_clang(tool: Path, repeats: int, name: str, with_reference: bool) -> None:
