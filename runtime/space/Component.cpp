@@ -181,17 +181,40 @@ private:
 };
 
 SpaceSize Component::size(std::uint64_t Effort) const {
-  Counter Tally(*this, Effort);
+  if (Size.Exact || Spent >= Effort)
+    return Size;
+  Counter Tally(*this, isBeyond(Effort) ? 0 : Effort);
   const long double Counted = Tally.count(0);
-  if (!Tally.gaveUp())
-    return {Counted};
-  const std::size_t Probes = descents();
-  Random Rng(0);
-  Path Unused;
-  long double Total = 0;
-  for (std::size_t I = 0; I < Probes; ++I)
-    Total += descend(Rng, Unused);
-  return {std::max(Counted, std::ceil(Total / Probes)), false};
+  Size = Tally.gaveUp() ? SpaceSize{std::max(Counted, estimate()), false}
+                        : SpaceSize{Counted};
+  Spent = Effort;
+  return Size;
+}
+
+long double Component::estimate() const {
+  if (!Estimate) {
+    const std::size_t Probes = descents();
+    Random Rng(0);
+    Path Unused;
+    long double Total = 0;
+    for (std::size_t I = 0; I < Probes; ++I)
+      Total += descend(Rng, Unused);
+    Estimate = std::ceil(Total / Probes);
+  }
+  return *Estimate;
+}
+
+bool Component::isBeyond(std::uint64_t Effort) const {
+  // Where no context recurs, counting visits every valid path. The margin is
+  // for the error of the estimate.
+  const long double Paths = 10.0L * Effort;
+  long double Combinations = 1;
+  for (std::size_t Depth = 0; Depth < Levels.size(); ++Depth) {
+    if (Levels[Depth].Context.size() < Depth)
+      return false;
+    Combinations *= Levels[Depth].Choices.Allowed.size();
+  }
+  return Combinations > Paths && estimate() > Paths;
 }
 
 std::size_t Component::descents() const {

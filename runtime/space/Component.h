@@ -78,12 +78,20 @@ private:
   /// Takes a random valid value at each level, and gives the product of their
   /// numbers, whose mean is the size; 0 at a dead end.
   long double descend(Random &Rng, Path &Result) const;
+  /// The mean of seeded descents.
+  long double estimate() const;
+  /// Whether counting would surely try more than Effort values.
+  bool isBeyond(std::uint64_t Effort) const;
   /// How many descents are worth their time.
   std::size_t descents() const;
   void apply(const Path &Chosen, Point &P) const;
 
   std::vector<Level> Levels;
   std::size_t Width;
+  mutable std::optional<long double> Estimate;
+  /// The answer that the largest effort so far gave.
+  mutable SpaceSize Size{.Exact = false};
+  mutable std::optional<std::uint64_t> Spent;
   mutable bool TriedListing = false;
   mutable std::optional<std::vector<Path>> Listing;
 };

@@ -78,7 +78,7 @@ __kernel void k(int unused, __global float *a) {{ *a += 1; }}
 def beside_clang(tool: Path, repeats: int, name: str, with_reference: bool) -> None:
     is_cuda = name.endswith(".cu")
     cuda = ("--cuda-device-only", "--cuda-gpu-arch=sm_80", "-nocudalib", "-w")
-    parses = [(*cuda, name) if is_cuda else (name,)]
+    parses: list[tuple[str, ...]] = [(*cuda, name) if is_cuda else (name,)]
     with project("") as folder:
         shutil.copytree(ROOT / "kernels" / "gemm", folder, dirs_exist_ok=True)
         text = (folder / name).read_text()

@@ -56,7 +56,7 @@ def run(*command: object, folder: Path | None = None) -> Run:
         with output.open("w") as to:
             start = time.perf_counter()
             process = subprocess.Popen(
-                map(str, command), cwd=home, env=os.environ | caches, stdout=to, stderr=errors
+                [*map(str, command)], cwd=home, env=os.environ | caches, stdout=to, stderr=errors
             )
             threading.Thread(target=sample).start()
             _, status, usage = os.wait4(process.pid, 0)

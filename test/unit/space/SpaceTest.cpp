@@ -105,6 +105,20 @@ TEST(Space, CountsAndSamplesWhatIsTooLargeToList) {
   }
 }
 
+TEST(Space, EstimatesWhatItCannotCountAndCountsWithMoreEffort) {
+  std::vector<Parameter> Params;
+  for (char Name = 'a'; Name <= 'e'; ++Name)
+    Params.push_back(range({Name}, 1, 10));
+  // The sum is odd for exactly half of the combinations.
+  const Space Domain(Params, {rule("(a + b + c + d + e) % 2 == 1")});
+  for (const std::uint64_t Effort : {100, 20'000, 100}) {
+    EXPECT_FALSE(Domain.size(Effort).Exact);
+    EXPECT_NEAR(Domain.size(Effort).Count, 50'000, 2'500);
+  }
+  EXPECT_TRUE(Domain.size().Exact);
+  EXPECT_EQ(Domain.size().Count, 50'000);
+}
+
 TEST(Space, OverflowIsAnError) {
   EXPECT_THAT(
       [] { Space({range("a", 1, 4)}, {rule("(a << 61) * 4 > 0")}).size(); },
