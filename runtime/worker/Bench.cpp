@@ -303,6 +303,13 @@ void Bench::tryVariant(const Request &Job, Reply &Out) {
       Out.Binaries.push_back(V.Binary.Binary);
   }
 
+  // Linux may leave a driver's threads on one core, which multiplies a time.
+  // They are free to move while other workers need cores too.
+  if (!Work.Target.IsCpu || Job.Time == Request::Timer::None)
+    Pinned.reset();
+  else if (!Pinned)
+    Pinned.emplace();
+
   *std::exchange(Spent, &Result.VerifySeconds) = Clock.lap();
   std::optional<double> FirstMs;
   for (std::size_t I = 0; Job.Verify && I < Variants.size(); ++I) {

@@ -1,6 +1,7 @@
 #ifndef PRAGMATUNE_RUNTIME_WORKER_BENCH_H
 #define PRAGMATUNE_RUNTIME_WORKER_BENCH_H
 
+#include "runtime/support/PinnedThreads.h"
 #include "runtime/worker/Answers.h"
 #include "runtime/worker/Kernels.h"
 #include "runtime/worker/Workload.h"
@@ -57,6 +58,7 @@ private:
   double TimeoutSeconds = 0;
   Stage Running = Stage::Run;
   bool Damaged = false;
+  std::optional<PinnedThreads> Pinned;
   LaunchTime Latest;
   /// The processor time when the latest kernel started, and what it used.
   std::clock_t Started = 0, Busy = 0;
