@@ -14,6 +14,7 @@ from runs import HERE, ROOT, Run, run, show
 Job = dict[str, Any]
 # These leave 50 configurations. Every one launches on any device.
 GEMM_PINS = {"THREADS_X": 4, "THREADS_Y": 8, "SLAB": 32, "STAGE_A": 0, "COLUMNS": 2}
+JUDGING_RUNS = 3
 
 
 def job_for(tool: Path, work: str, source: Path, pins: dict[str, int]) -> Job:
@@ -35,20 +36,24 @@ def alternate(ours: Callable[[], Run], job: Job, repeats: int) -> list[tuple[Run
     return pairs
 
 
-def show_winners(pairs: list[tuple[Run, Run]]) -> None:
-    """Each winner is judged by the peer's times in the other runs, so that neither is favoured."""
+def show_winners(job: Job, pairs: list[tuple[Run, Run]]) -> None:
+    """The peer times all winners again in runs of their own, so that luck favours neither side."""
+
+    def rule(row: Job) -> str:
+        return " and ".join(f"{name} == {value}" for name, value in sorted(row["config"].items()))
+
+    winners = [(rule(a.json["results"][0]["best"]), rule(b.json["top"][0])) for a, b in pairs]
+    only = " or ".join(sorted({f"({winner})" for pair in winners for winner in pair}))
+    # Unpinned, PoCL's threads may share one core for seconds, which doubles a time.
+    judge = ("env", "POCL_AFFINITY=1", sys.executable, HERE / "peer.py")
     tables = [
-        {str(sorted(r["config"].items())): r["time_ms"] for r in b.json["top"]} for _, b in pairs
+        {rule(row): row["time_ms"] for row in run(*judge, given).json["top"]}
+        for given in [json.dumps(job | {"restrictions": [only]})] * JUDGING_RUNS
     ]
-    ratios = []
-    for index, (a, b) in enumerate(pairs):
-        others = tables[:index] + tables[index + 1 :]
-        ours, theirs = (
-            statistics.median(table[str(sorted(row["config"].items()))] for table in others)
-            for row in (a.json["results"][0]["best"], b.json["top"][0])
-        )
-        ratios.append(ours / theirs)
-    show("our winner's time over its winner's", ratios)
+    show(
+        "our winner's time over its winner's",
+        (statistics.median(t[ours] / t[theirs] for t in tables) for ours, theirs in winners),
+    )
 
 
 def exhaustive(tool: Path, job: Job, repeats: int, *options: str) -> None:
@@ -68,8 +73,7 @@ def exhaustive(tool: Path, job: Job, repeats: int, *options: str) -> None:
             raise RuntimeError(f"we pass {result['counts']}, and the peer {len(peer.json['top'])}")
     for stage in results[0]["seconds"]:
         show(f"  our seconds in {stage}", (r["seconds"][stage] for r in results))
-    if repeats > 1:
-        show_winners(pairs)
+    show_winners(job, pairs)
 
 
 def transpose(tool: Path, repeats: int, n: int) -> None:
