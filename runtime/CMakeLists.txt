@@ -37,6 +37,8 @@ target_link_libraries(pragmatune_runtime PRIVATE
   ZLIB::ZLIB
   ${CMAKE_DL_LIBS})
 
+embed_folder(pragmatune_runtime publicHeaders include)
+
 # The cpu device compiles each variant with this prelude, and runs it on fibers.
 embed_folder(pragmatune_runtime cpuPrelude backend/cpu/prelude)
 find_package(Boost REQUIRED COMPONENTS context)

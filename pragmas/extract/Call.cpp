@@ -117,6 +117,16 @@ std::string argumentText(const Typed &Given, const Typed &Taken,
                      spellNumber(Given), Index);
 }
 
+ReferenceCall matchDriver(const FunctionDecl &Function) {
+  if (Function.getNumParams() > 0 && Function.getMinRequiredArguments() <= 1)
+    if (const QualType Type = Function.getParamDecl(0)->getType();
+        Type->isDependentType() ||
+        spellCanonical(Type, Function.getASTContext()) ==
+            "pragmatune::Driver &")
+      return {{"Run"}};
+  return {.Mismatch = "it has to take one 'pragmatune::Driver &'"};
+}
+
 } // namespace
 
 std::string spellCanonical(QualType Type, const ASTContext &Context) {
@@ -129,6 +139,8 @@ std::string spellCanonical(QualType Type, const ASTContext &Context) {
 
 ReferenceCall matchArguments(const ReferenceRequest &Request,
                              const FunctionDecl &Function, bool OnHost) {
+  if (Request.IsDriver)
+    return matchDriver(Function);
   const std::vector<Input> Inputs = chooseInputs(Request, Function, OnHost);
   ReferenceCall Call;
   if (Inputs.size() > Function.getNumParams() ||

@@ -3,6 +3,7 @@
 #include "pragmas/extract/Call.h"
 #include "pragmas/extract/Errors.h"
 #include "pragmas/parse/Invocation.h"
+#include "runtime/support/DriverHeader.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Text.h"
 
@@ -82,8 +83,8 @@ public:
         for (const auto &[Path, Bytes] : Unit->contents())
           Result->Files.push_back(Path);
       if (!Result && !Reported)
-        report(Request.FileLocation,
-               fmt::format("the reference in '{}' has errors", Request.File));
+        report(Request.FileLocation, fmt::format("the {} in '{}' has errors",
+                                                 purpose(), Request.File));
       return Result;
     } catch (const Error &Problem) {
       return report(Request.FileLocation, Problem.what());
@@ -91,6 +92,10 @@ public:
   }
 
 private:
+  std::string_view purpose() const {
+    return Request.IsDriver ? "driver" : "reference";
+  }
+
   std::nullopt_t report(SourceLocation Where, const std::string &Message) {
     DiagnosticsEngine &Engine = Main.unit().diagnostics();
     Engine.Report(Where, Engine.getCustomDiagID(DiagnosticsEngine::Error, "%0"))
@@ -102,8 +107,8 @@ private:
   std::nullopt_t refuse(const Extractor &Source, const NamedDecl &Function,
                         const std::string &Why) {
     report(Request.FunctionLocation,
-           fmt::format("'{}' cannot be the reference of '{}': {}", Name.str(),
-                       Request.KernelName, Why));
+           fmt::format("'{}' cannot be the {} of '{}': {}", Name.str(),
+                       purpose(), Request.KernelName, Why));
     addNote(Source.unit(), Function.getLocation(), "it is declared here");
     return std::nullopt;
   }
@@ -154,13 +159,15 @@ private:
                     Unit.job().Path,
                     Hint.empty() && NeedsFile
                         ? fmt::format("; name the file of a host function, as "
-                                      "in reference({}, \"file.cpp\")",
-                                      Name.str())
+                                      "in {}({}, \"file.cpp\")",
+                                      purpose(), Name.str())
                         : Hint));
   }
 
   std::string whyUnfit(const FunctionDecl &Function,
                        const TranslationUnit &Unit) const {
+    if (Request.IsDriver && !runsOnHost(Function))
+      return "it is no host function";
     if (!isKernel(Function) && !runsOnHost(Function))
       return "it is neither a kernel nor a host function";
     if (isKernel(Function) && Unit.job().Dialect != Main.unit().job().Dialect)
@@ -171,8 +178,9 @@ private:
     if (!TemplateArguments.empty() && !Function.getDescribedFunctionTemplate())
       return "it is no template";
     if (!Function.isDefined() && !Function.isInvalidDecl())
-      return "it has no body here; name the file that defines it, as in "
-             "reference(FN, \"file.cpp\")";
+      return fmt::format("it has no body here; name the file that defines it, "
+                         "as in {}(FN, \"file.cpp\")",
+                         purpose());
     return "";
   }
 
@@ -209,7 +217,13 @@ private:
     ExtractedReference Result{{Use, OnHost, std::move(Code.Code)},
                               std::move(Code.Tunables),
                               digest(Code.Digest + Callee)};
-    if (OnHost) {
+    if (Request.IsDriver) {
+      Result.Answer.Entry = "pragmatune_driver_" + Result.Digest.substr(0, 8);
+      Result.Answer.Code.Text += fmt::format(
+          "#include <{}>\nextern \"C\" void {}(pragmatune::Driver &Run) "
+          "{{\n  {};\n}}\n",
+          DriverHeaderName, Result.Answer.Entry, Use);
+    } else if (OnHost) {
       // A harness links the references of all its kernels into one program.
       Result.Answer.Entry =
           "pragmatune_reference_" +

@@ -1,4 +1,4 @@
-// Turns a `reference` clause into code that gives the right answer.
+// Turns a `reference` or `driver` clause into code that the runtime can call.
 
 #ifndef PRAGMATUNE_PRAGMAS_EXTRACT_REFERENCE_H
 #define PRAGMATUNE_PRAGMAS_EXTRACT_REFERENCE_H
@@ -21,6 +21,8 @@ struct ReferenceRequest {
   /// The launch's symbols, which a host function may take after the kernel's
   /// parameters.
   std::vector<const clang::VarDecl *> Symbols;
+  /// The function takes a Driver, in place of the kernel's arguments.
+  bool IsDriver = false;
 };
 
 struct ExtractedReference {

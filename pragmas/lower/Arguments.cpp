@@ -155,6 +155,14 @@ ArgumentList::ArgumentList(KernelUse &Use, const FunctionDecl &Default,
   File.attempt([&] { addUsedSymbols(); });
 }
 
+bool ArgumentList::isDriven(const Entry &E) const {
+  return (E.Lowered.How == Passing::ByValue ||
+          E.Lowered.How == Passing::Buffer) &&
+         llvm::any_of(Clauses, [](const Clause *C) {
+           return C->Kind == ClauseKind::Driver;
+         });
+}
+
 ArgumentList::Entry &ArgumentList::find(const Token &Name) {
   std::vector<std::string> Names;
   for (Entry &E : Entries) {
@@ -178,6 +186,8 @@ ArgumentList::Entry &ArgumentList::find(const Token &Name) {
 
 void ArgumentList::give(const ClauseItem &Given, SourceLocation Where) {
   Entry &E = find(Given.Name);
+  if (isDriven(E))
+    reject(Given.Name.Location, "the driver passes '{}'", Given.Name.Text);
   if (E.Given)
     reject(Given.Name.Location, "'{}' is given twice", Given.Name.Text);
   E.Given = &Given;
@@ -204,6 +214,8 @@ void ArgumentList::give(const ClauseItem &Given, SourceLocation Where) {
 
 void ArgumentList::setRole(const Token &Name, Role Wanted) {
   Entry &E = find(Name);
+  if (isDriven(E))
+    reject(Name.Location, "the driver says what to compare");
   if (E.Broken)
     return;
   if (E.Lowered.How != Passing::Buffer)
@@ -341,7 +353,7 @@ std::vector<Argument> ArgumentList::lower() {
       llvm::none_of(Clauses, [](const Clause *C) { return C->Broken; });
   std::vector<Argument> Result;
   for (Entry &E : Entries) {
-    if (!E.Broken && Whole)
+    if (!E.Broken && Whole && !isDriven(E))
       Use.Clauses.File.attempt(
           [&] { blame(Use.Written.Location, [&] { complete(E); }); });
     Result.push_back(E.Lowered);

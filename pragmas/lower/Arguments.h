@@ -26,6 +26,8 @@ private:
     bool Broken = false;
   };
 
+  /// Whether a driver passes it.
+  bool isDriven(const Entry &E) const;
   Entry &find(const Token &Name);
   void give(const ClauseItem &Given, clang::SourceLocation Where);
   void setRole(const Token &Name, Role Use);

@@ -59,7 +59,13 @@ public:
     addFigures();
     addObjective();
     File.attempt([&] { addCode(); });
-    single(ClauseKind::Reference, [&](const Clause &C) { addReference(C); });
+    single(ClauseKind::Driver, [&](const Clause &C) { addDriver(C); });
+    single(ClauseKind::Reference, [&](const Clause &C) {
+      if (!L.DriverEntry.empty())
+        reject(C.Keyword.Location,
+               "with a 'driver', give the right answer to its 'compare'");
+      L.Answer = extractFunction(C);
+    });
     if (File.Report.failed())
       return std::nullopt;
 
@@ -248,7 +254,17 @@ private:
     }
   }
 
-  void addReference(const Clause &C) {
+  /// The tunables that a driver asks for by name belong to it.
+  void addDriver(const Clause &C) {
+    const Reference Function = extractFunction(C);
+    L.DriverEntry = Function.Entry;
+    L.DriverCode = Function.Code;
+    for (const BoundTunable *T : File.Tunables)
+      if (StringRef(Function.Code.Text).contains(stringLiteral(T->Param.Name)))
+        Result.Tunables.insert(T->Param.Name);
+  }
+
+  Reference extractFunction(const Clause &C) {
     const ClauseItem &Function = C.Items[0];
     const Scope Here = S.at(C.Parent->Begin);
     ReferenceRequest Request{
@@ -257,7 +273,8 @@ private:
         .FunctionLocation = Function.Name.Location,
         .Kernel = Default,
         .KernelName = Use.Name,
-        .Symbols = Symbols};
+        .Symbols = Symbols,
+        .IsDriver = C.Kind == ClauseKind::Driver};
     if (!C.Operands.empty()) {
       Request.File = fileName(C.Operands[0]);
       Request.FileLocation = C.Operands[0][0].Location;
@@ -265,10 +282,10 @@ private:
     std::optional<ExtractedReference> Found = extractReference(Cutter, Request);
     if (!Found)
       throw Mistake{};
-    L.Answer = std::move(Found->Answer);
     Result.Identity.Reference = Found->Digest;
     Result.ReferenceFiles = std::move(Found->Files);
     Result.Tunables.merge(Found->Tunables);
+    return std::move(Found->Answer);
   }
 
   void identify() {
@@ -294,7 +311,8 @@ private:
     }
     // The tokens stand in for the tables.
     for (const Clause *C : Clauses) {
-      if (C->Kind == ClauseKind::Problem || C->Kind == ClauseKind::Reference)
+      if (C->Kind == ClauseKind::Problem || C->Kind == ClauseKind::Reference ||
+          C->Kind == ClauseKind::Driver)
         continue;
       std::vector<TokenSpan> Runs = C->Operands;
       for (const ClauseItem &I : C->Items)

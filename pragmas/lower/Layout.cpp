@@ -30,7 +30,7 @@ public:
   Member add(QualType Type, const std::string &Path, std::size_t Offset) {
     if (isHandle(Type))
       fail("textures, surfaces, images and samplers cannot be set up by "
-           "'args'");
+           "'args' or by a driver");
     if (const std::optional<Scalar> Kind = scalarOf(Type)) {
       addLane(*Kind, Path, Offset, sizeOf(Type));
       return {};

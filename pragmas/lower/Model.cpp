@@ -64,8 +64,8 @@ const BoundTunable *Model::macroTunable(const std::string &Identifier,
 
 bool Model::isReference(const clang::NamedDecl &D) const {
   return llvm::any_of(File.Clauses, [&](const Clause &C) {
-    return C.Kind == ClauseKind::Reference && !C.Broken &&
-           bareName(C.Items[0].Name.Text) == D.getNameAsString();
+    return (C.Kind == ClauseKind::Reference || C.Kind == ClauseKind::Driver) &&
+           !C.Broken && bareName(C.Items[0].Name.Text) == D.getNameAsString();
   });
 }
 

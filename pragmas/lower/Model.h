@@ -37,7 +37,7 @@ struct Model {
   const BoundTunable *macroTunable(const std::string &Identifier,
                                    clang::SourceLocation Where) const;
 
-  /// Whether a `reference` clause has the name of D.
+  /// Whether a `reference` or `driver` clause has the name of D.
   bool isReference(const clang::NamedDecl &D) const;
 
   Config defaults() const;

@@ -155,7 +155,12 @@ private:
           Earlier->Identity.Kernel == D.Identity.Kernel)
         return Earlier->Alone.Files.push_back(File.Path);
     Launches.push_back(&D);
-    join(File, D.Tunables, Table.size() + Launches.size() - 1);
+    const unsigned Node = Table.size() + Launches.size() - 1;
+    join(File, D.Tunables, Node);
+    if (const std::string &Entry = D.Alone.Launches[0].DriverEntry;
+        !Entry.empty())
+      Groups.join(Node,
+                  Drivers.try_emplace({File.Path, Entry}, Node).first->second);
   }
 
   static std::vector<std::string> strangers(const Plan &P,
@@ -219,6 +224,8 @@ private:
   std::vector<LoweredFile> &Files;
   const TunableTable &Table;
   std::vector<Description *> Launches;
+  /// A launch of each driver in each file.
+  std::map<std::pair<std::string, std::string>, unsigned> Drivers;
   llvm::IntEqClasses Groups;
 };
 

@@ -1,7 +1,7 @@
 #include "pragmas/parse/Invocation.h"
 
 #include "pragmas/parse/Libraries.h"
-#include "runtime/support/Embedded.h"
+#include "runtime/support/DriverHeader.h"
 #include "runtime/support/Error.h"
 
 #include <clang/Driver/CreateInvocationFromArgs.h>
@@ -47,6 +47,8 @@ public:
     std::string Text = "#pragma clang system_header\n";
     if (Name.consume_front("prelude/"))
       Text += prelude(Name);
+    else if (Name == StringRef(DriverHeaderName))
+      Text += driverHeader();
     else if (!libraryOf(Name))
       return std::make_error_code(std::errc::no_such_file_or_directory);
     else if (Name.consume_front("cuda/std/"))

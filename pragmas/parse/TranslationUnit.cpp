@@ -3,6 +3,7 @@
 #include "pragmas/parse/Invocation.h"
 #include "pragmas/parse/Libraries.h"
 #include "pragmas/parse/Limits.h"
+#include "runtime/support/DriverHeader.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
 
@@ -135,6 +136,7 @@ public:
                           const Module *, bool,
                           SrcMgr::CharacteristicKind) override {
     if (Unit.isUserFile(Unit.sources().getFileID(Hash)) &&
+        Name != StringRef(DriverHeaderName) &&
         (!File || File->getName().starts_with(BuiltInFolder)))
       Unit.Skipped.push_back({Name.str(), NameRange.getBegin(), !File});
   }

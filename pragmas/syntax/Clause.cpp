@@ -102,12 +102,6 @@ void parseArguments(Clause &C, TokenSpan Body) {
   }
 }
 
-void refuseDriver(Clause &C, TokenSpan) {
-  reject(C.Keyword.Location,
-         "this release does not support 'driver'; describe the launch with "
-         "'block', 'grid' and 'args'");
-}
-
 struct Grammar {
   std::string_view Keyword;
   ClauseKind Kind;
@@ -137,7 +131,7 @@ constexpr Grammar Grammars[] = {
     {"metric", ClauseKind::Metric, parseDefinitions},
     {"minimize", ClauseKind::Minimize, parseOperands<1>},
     {"maximize", ClauseKind::Maximize, parseOperands<1>},
-    {"driver", ClauseKind::Driver, refuseDriver, false},
+    {"driver", ClauseKind::Driver, parseFunction},
 };
 
 class ClauseParser {

@@ -49,7 +49,7 @@ struct Clause {
   /// template arguments with their brackets.
   std::vector<ClauseItem> Items;
   /// Its expressions; the rows of a `problem`; the V of a tunable's `default`;
-  /// the file of a `reference`.
+  /// the file of a `reference` or a `driver`.
   std::vector<TokenSpan> Operands;
   /// The position among the clauses of the `kernel` that is in force.
   std::optional<std::size_t> Kernel;

@@ -124,6 +124,8 @@ Bytes generate(const ElementType &Type, std::size_t Count, Function FillOne) {
   return Data;
 }
 
+} // namespace
+
 Bytes poisoned(const ArgumentShape &Shape) {
   Bytes Data = generate(*Shape.Type, std::min<std::size_t>(Shape.Count, 1),
                         [](const Column &C) { storePoison(C.Kind, C.First); });
@@ -133,8 +135,6 @@ Bytes poisoned(const ArgumentShape &Shape) {
     std::memcpy(&Data[Done], Data.data(), std::min(Done, Data.size() - Done));
   return Data;
 }
-
-} // namespace
 
 Bytes initialContents(const ArgumentShape &Shape) {
   const Argument &A = *Shape.Spec;

@@ -12,6 +12,9 @@ namespace pragmatune {
 /// Throws Error where the fill has no value.
 Bytes initialContents(const ArgumentShape &Shape);
 
+/// Elements that show where a kernel has not written.
+Bytes poisoned(const ArgumentShape &Shape);
+
 /// Size bytes to stand before or after a buffer. They are numbers of its type,
 /// unlike any default input, so that reading one spoils a result and updating
 /// one changes it.

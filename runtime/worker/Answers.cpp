@@ -15,6 +15,7 @@
 #include <fcntl.h>
 #include <fstream>
 #include <sys/mman.h>
+#include <utility>
 
 namespace pragmatune {
 
@@ -40,12 +41,7 @@ std::optional<std::string> vacuityWarning(const Launch &L,
       Suspect.push_back(Reasons.back());
   }
   if (!AnyTelling)
-    return fmt::format(
-        "the check of '{}' is vacuous, so a wrong variant could win: {}",
-        L.Kernel,
-        Reasons.empty() ? "it has no output to compare"
-                        : fmt::format("in the right answer, {}",
-                                      fmt::join(Reasons, " and ")));
+    return vacuousCheck(L.Kernel, Reasons);
   if (!Suspect.empty())
     return fmt::format(
         "the check of '{}' is partly vacuous: in the right answer, {}",
@@ -60,6 +56,15 @@ bool hasBaseTypes(const LaunchShape &Shape) {
 }
 
 } // namespace
+
+std::string vacuousCheck(std::string_view Kernel,
+                         const std::vector<std::string> &Reasons) {
+  return fmt::format(
+      "the check of '{}' is vacuous, so a wrong variant could win: {}", Kernel,
+      Reasons.empty() ? "it has no output to compare"
+                      : fmt::format("in the right answer, {}",
+                                    fmt::join(Reasons, " and ")));
+}
 
 Answers::Answers(const Assignment &Work, Watchdog &Guard, KernelRunner Run)
     : Work(Work), Guard(Guard), Run(std::move(Run)),
@@ -115,12 +120,20 @@ Answers::Outputs Answers::compute(std::size_t Index, const Config &Values,
 std::vector<std::string> Answers::writeShared() {
   std::vector<std::string> Warnings;
   std::ofstream File(Work.AnswerPath, std::ios::binary);
+  const auto WriteSize = [&](std::size_t Size) {
+    File.write(reinterpret_cast<const char *>(&Size), sizeof Size);
+  };
   for (std::size_t I = 0; I < Work.Kernels.Launches.size(); ++I) {
     const LaunchShape Shape = defaultShape(I);
     const Outputs Answer = compute(I, Defaults, Shape);
     Guard.enter(Stage::Prepare);
-    for (const Bytes &Buffer : Answer)
+    WriteSize(Answer.size());
+    for (const Bytes &Buffer : Answer) {
+      WriteSize(Buffer.size());
       File.write(reinterpret_cast<const char *>(Buffer.data()), Buffer.size());
+    }
+    if (!Work.Kernels.Launches[I].DriverEntry.empty())
+      continue;
     if (auto Warning = vacuityWarning(Work.Kernels.Launches[I], Shape, Answer))
       Warnings.push_back(std::move(*Warning));
   }
@@ -140,10 +153,18 @@ Answers::shared(std::size_t Launch) {
     fail("cannot read the right answer: {}", std::strerror(errno));
   Mapping.reset(Start, [Size](void *Mapped) { munmap(Mapped, Size); });
   const auto *Next = static_cast<const std::byte *>(Start);
-  for (std::size_t I = 0; I < Work.Kernels.Launches.size(); ++I) {
-    auto &Buffers = Shared.emplace_back();
-    for (const ArgumentShape &A : defaultShape(I).Arguments)
-      Next += Buffers.emplace_back(Next, A.isCompared() ? A.bytes() : 0).size();
+  const auto ReadSize = [&] {
+    std::size_t Size = 0;
+    std::memcpy(&Size, std::exchange(Next, Next + sizeof Size), sizeof Size);
+    return Size;
+  };
+  Shared.resize(Work.Kernels.Launches.size());
+  for (auto &Buffers : Shared) {
+    Buffers.resize(ReadSize());
+    for (std::span<const std::byte> &Buffer : Buffers) {
+      const std::size_t Length = ReadSize();
+      Buffer = {std::exchange(Next, Next + Length), Length};
+    }
   }
   return Shared[Launch];
 }

@@ -11,10 +11,14 @@
 
 namespace pragmatune {
 
+/// The warning that Kernel's check cannot fail, for Reasons from whyVacuous.
+std::string vacuousCheck(std::string_view Kernel,
+                         const std::vector<std::string> &Reasons);
+
 class Answers {
 public:
   /// A value for each argument of a launch, which is empty unless it is
-  /// compared.
+  /// compared. With a driver, its first launch has all that it compares.
   using Outputs = std::vector<Bytes>;
   /// Runs a kernel with the arguments and geometry that a launch has in a
   /// configuration.
@@ -34,6 +38,8 @@ public:
   /// Throws Error where there is no way to know.
   std::vector<std::span<const std::byte>>
   expected(std::size_t Launch, const Config &Values, const LaunchShape &Shape);
+  /// The default configuration's.
+  const std::vector<std::span<const std::byte>> &shared(std::size_t Launch);
 
 private:
   LaunchShape defaultShape(std::size_t Launch) const;
@@ -44,7 +50,6 @@ private:
   Config hostConfig(const Config &Values, const LaunchShape &Shape) const;
   Outputs compute(std::size_t Launch, const Config &Values,
                   const LaunchShape &Shape);
-  const std::vector<std::span<const std::byte>> &shared(std::size_t Launch);
 
   const Assignment &Work;
   Watchdog &Guard;

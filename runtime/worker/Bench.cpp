@@ -13,6 +13,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -72,6 +73,7 @@ Reply Bench::handle(const Request &Job) {
   Reply Out;
   TimeoutSeconds = Out.Result.TimeoutSeconds = Job.TimeoutSeconds;
   Damaged = false;
+  Warnings.clear();
   try {
     Guard.enter(Stage::Prepare);
     if (Job.Work)
@@ -86,6 +88,7 @@ Reply Bench::handle(const Request &Job) {
                                        Job.Values, Constants));
         });
       Out.Warnings = Truth->writeShared();
+      std::ranges::move(Warnings, std::back_inserter(Out.Warnings));
     } else {
       tryVariant(Job, Out);
     }
@@ -106,6 +109,7 @@ Reply Bench::handle(const Request &Job) {
 void Bench::assign(const Assignment &New) {
   Truth.reset();
   Workloads.clear();
+  Stocks.clear();
   Work = New;
   Constants = merged(Work.Size, deviceBindings(&Work.Target));
   if (!Target) {
@@ -120,8 +124,12 @@ void Bench::assign(const Assignment &New) {
     Target = backendOf(Work.Target.Id).Open(Work.Target, Options);
     Compiled.emplace(*Target, Guard);
   }
-  for (std::size_t I = 0; I < Work.Kernels.Launches.size(); ++I)
+  std::set<std::string> Drivers = {""};
+  for (const Launch &L : Work.Kernels.Launches) {
+    if (Drivers.insert(L.DriverEntry).second)
+      Stocks.try_emplace(Workloads.size());
     Workloads.emplace_back(*Target, Work.Target);
+  }
   Truth.emplace(Work, Guard, std::bind_front(&Bench::outputsOf, this));
 }
 
@@ -166,33 +174,44 @@ void Bench::prepare(const Variant &V) {
   V.Data->setSymbols(*V.Binary.Code, V.Job);
 }
 
-double Bench::launch(const Variant &V) {
+double Bench::launch(const Variant &V, const Geometry &Threads,
+                     std::span<const KernelArgument> Arguments) {
   Guard.enter(Running = V.Runs, TimeoutSeconds + LaunchSlackSeconds);
   Started = std::clock();
-  Latest = V.Binary.Code->launch(V.Shape.Threads, V.Data->arguments());
+  Latest = V.Binary.Code->launch(Threads, Arguments);
   Busy = std::clock() - Started;
   // What a stray write has broken often shows only afterwards.
   Guard.enter(Running);
-  if (Latest.Milliseconds > TimeoutSeconds * 1000)
+  checkTime(Latest.Milliseconds);
+  return Latest.Milliseconds;
+}
+
+void Bench::checkTime(double Milliseconds) const {
+  if (Milliseconds > TimeoutSeconds * 1000)
     throw VariantFailure(
         Status::Timeout,
         fmt::format("a launch took more than {:g} s", TimeoutSeconds));
-  return Latest.Milliseconds;
+}
+
+void Bench::checkDamage(const std::string &Damage) {
+  Damaged = !Damage.empty();
+  if (Damaged)
+    throw VariantFailure(Status::Wrong, Damage);
 }
 
 double Bench::launchChecked(const Variant &V) {
   prepare(V);
   V.Data->restore(true);
-  const double Milliseconds = launch(V);
-  const std::string Damage = V.Data->findDamage();
-  Damaged = !Damage.empty();
-  if (Damaged)
-    throw VariantFailure(Status::Wrong, Damage);
+  const double Milliseconds = launch(V, V.Shape.Threads, V.Data->arguments());
+  checkDamage(V.Data->findDamage());
   return Milliseconds;
 }
 
 Answers::Outputs Bench::outputsOf(std::size_t Index, const Config &Values,
                                   const SourceText &Entry, const Source &Code) {
+  if (!Work.Kernels.Launches[Index].DriverEntry.empty())
+    return Stocks.contains(Index) ? drivenOutputs(Index, Values)
+                                  : Answers::Outputs();
   const Variant V = compile(Index, Values, Entry, Code);
   // A plain reference kernel may be far slower than any variant.
   const double Given = std::exchange(TimeoutSeconds, V.Runs == Stage::Reference
@@ -209,31 +228,49 @@ Answers::Outputs Bench::outputsOf(std::size_t Index, const Config &Values,
   return Result;
 }
 
-double Bench::verify(std::size_t Index, const Config &Values,
-                     const Variant &V) {
+void Bench::compare(std::size_t Index, const Config &Values,
+                    const ArgumentShape &A, std::span<const std::byte> Expected,
+                    std::span<const std::byte> Actual) const {
   const Launch &L = Work.Kernels.Launches[Index];
   const auto Given = [&](const ExprText &Text) {
     return Text.empty() ? std::nullopt
                         : std::optional(toReal(
                               evaluate(Text, merged(Values, Constants))));
   };
-  const Tolerance Allowed{Given(L.RelativeTolerance),
-                          Given(L.AbsoluteTolerance)};
+  const std::string Mismatch =
+      findMismatch(A.Spec->Name, *A.Type, Expected, Actual,
+                   {Given(L.RelativeTolerance), Given(L.AbsoluteTolerance)});
+  if (!Mismatch.empty())
+    throw VariantFailure(Status::Wrong, Workloads.size() > 1
+                                            ? L.Kernel + ": " + Mismatch
+                                            : Mismatch);
+}
+
+double Bench::verify(std::size_t Index, const Config &Values,
+                     const Variant &V) {
   prepare(V);
   const auto Expected = Truth->expected(Index, Values, V.Shape);
   const double Milliseconds = launchChecked(V);
-  for (std::size_t I = 0; I < Expected.size(); ++I) {
-    const ArgumentShape &A = V.Shape.Arguments[I];
-    if (!A.isCompared())
-      continue;
-    const std::string Mismatch = findMismatch(
-        A.Spec->Name, *A.Type, Expected[I], V.Data->read(I), Allowed);
-    if (!Mismatch.empty())
-      throw VariantFailure(Status::Wrong, Workloads.size() > 1
-                                              ? L.Kernel + ": " + Mismatch
-                                              : Mismatch);
-  }
+  for (std::size_t I = 0; I < Expected.size(); ++I)
+    if (const ArgumentShape &A = V.Shape.Arguments[I]; A.isCompared())
+      compare(Index, Values, A, Expected[I], V.Data->read(I));
   return Milliseconds;
+}
+
+double Bench::runAgain(std::size_t Index, const Config &Values,
+                       const std::vector<Variant> &Variants) {
+  const Variant &V = Variants[Index];
+  if (Work.Kernels.Launches[Index].DriverEntry.empty()) {
+    V.Data->restore(false);
+    return launch(V, V.Shape.Threads, V.Data->arguments());
+  }
+  double Total = 0;
+  if (const auto Held = Stocks.find(Index); Held != Stocks.end()) {
+    Held->second.restore();
+    for (const Step &Next : Held->second.Scripts.at(Values))
+      Total += play(Next, Variants);
+  }
+  return Total;
 }
 
 void Bench::time(const Request &Job, const std::vector<Variant> &Variants,
@@ -241,16 +278,19 @@ void Bench::time(const Request &Job, const std::vector<Variant> &Variants,
   int CoolDowns = 0;
   const auto RunOnce = [&] {
     double Total = 0;
-    for (const Variant &V : Variants) {
-      V.Data->restore(false);
-      while (launch(V), Latest.Throttled && CoolDowns++ < MostCoolDowns) {
+    for (std::size_t I = 0; I < Variants.size(); ++I) {
+      double Milliseconds = runAgain(I, Job.Values, Variants);
+      while (Latest.Throttled && CoolDowns++ < MostCoolDowns) {
         std::this_thread::sleep_for(CoolDown);
-        V.Data->restore(false);
+        Milliseconds = runAgain(I, Job.Values, Variants);
       }
-      Total += Latest.Milliseconds;
+      Total += Milliseconds;
     }
     return Total;
   };
+  for (const auto &[First, Held] : Stocks)
+    if (!Held.Scripts.contains(Job.Values))
+      drive(First, Job.Values, Variants, [](const DriverRun::Output &) {});
   for (const Variant &V : Variants)
     prepare(V);
   // The notice of a new stage wakes the tuner, which should be over before a
@@ -296,6 +336,7 @@ void Bench::tryVariant(const Request &Job, Reply &Out) {
     if (Job.Time == Request::Timer::None)
       Out.Identity = digest(
           Out.Identity + identityOf(V.Binary, V.Shape) +
+          (L.DriverEntry.empty() ? "" : toString(Job.Values)) +
           (L.Answer.OnHost ? instantiate(L.Answer.Code.Text,
                                          Work.Kernels.Parameters, Job.Values)
                            : ""));
@@ -313,7 +354,12 @@ void Bench::tryVariant(const Request &Job, Reply &Out) {
   *std::exchange(Spent, &Result.VerifySeconds) = Clock.lap();
   std::optional<double> FirstMs;
   for (std::size_t I = 0; Job.Verify && I < Variants.size(); ++I) {
-    FirstMs = FirstMs.value_or(0) + verify(I, Job.Values, Variants[I]);
+    const bool Driven = !Work.Kernels.Launches[I].DriverEntry.empty();
+    if (Driven && !Stocks.contains(I))
+      continue;
+    FirstMs =
+        FirstMs.value_or(0) + (Driven ? verifyDriven(I, Job.Values, Variants)
+                                      : verify(I, Job.Values, Variants[I]));
     Out.BusyMs += 1e3 * Busy / CLOCKS_PER_SEC / Work.Target.ComputeUnits;
   }
 

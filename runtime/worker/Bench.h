@@ -2,7 +2,9 @@
 #define PRAGMATUNE_RUNTIME_WORKER_BENCH_H
 
 #include "runtime/support/PinnedThreads.h"
+#include "runtime/support/SharedLibrary.h"
 #include "runtime/worker/Answers.h"
+#include "runtime/worker/DriverRun.h"
 #include "runtime/worker/Kernels.h"
 #include "runtime/worker/Workload.h"
 
@@ -37,14 +39,34 @@ private:
   void compileAhead(const Request &Job);
   void prepare(const Variant &V);
   /// Gives milliseconds.
-  double launch(const Variant &V);
+  double launch(const Variant &V, const Geometry &Threads,
+                std::span<const KernelArgument> Arguments);
+  /// These throw VariantFailure for what a variant must not do.
+  void checkTime(double Milliseconds) const;
+  void checkDamage(const std::string &Damage);
+  void compare(std::size_t Launch, const Config &Values, const ArgumentShape &A,
+               std::span<const std::byte> Expected,
+               std::span<const std::byte> Actual) const;
   /// Launches on fresh buffers, and throws VariantFailure after a stray write.
   double launchChecked(const Variant &V);
   double verify(std::size_t Launch, const Config &Values, const Variant &V);
+  /// One run of a launch, or of all that its driver launches, on restored data.
+  double runAgain(std::size_t Launch, const Config &Values,
+                  const std::vector<Variant> &Variants);
   void time(const Request &Job, const std::vector<Variant> &Variants,
             std::optional<double> FirstMs, Measurement &Result);
   Answers::Outputs outputsOf(std::size_t Launch, const Config &Values,
                              const SourceText &Entry, const Source &Code);
+
+  // In BenchDrivers.cpp. First is the first launch that names a driver.
+  double play(const Step &Next, const std::vector<Variant> &Variants);
+  /// Calls the driver, and keeps its script. See gets what it compares.
+  double drive(std::size_t First, const Config &Values,
+               const std::vector<Variant> &Variants,
+               const std::function<void(const DriverRun::Output &)> &See);
+  Answers::Outputs drivenOutputs(std::size_t First, const Config &Values);
+  double verifyDriven(std::size_t First, const Config &Values,
+                      const std::vector<Variant> &Variants);
 
   Watchdog Guard;
   Assignment Work;
@@ -52,12 +74,18 @@ private:
   std::unique_ptr<Device> Target;
   std::optional<Kernels> Compiled;
   std::vector<Workload> Workloads;
+  /// By the first launch of each driver.
+  std::map<std::size_t, Stock> Stocks;
+  /// The drivers' code, by its text.
+  std::map<std::string, SharedLibrary> Libraries;
+  Bytes Staging;
   std::optional<Answers> Truth;
 
   /// These describe the request in hand.
   double TimeoutSeconds = 0;
   Stage Running = Stage::Run;
   bool Damaged = false;
+  std::vector<std::string> Warnings;
   std::optional<PinnedThreads> Pinned;
   LaunchTime Latest;
   /// The processor time when the latest kernel started, and what it used.

@@ -49,7 +49,7 @@ MEMBERS(Argument, Name, How, Use, Types, Count, Fill, File)
 MEMBERS(Reference, Entry, OnHost, Code)
 MEMBERS(Launch, Kernel, Entry, Dialect, Code, Block, Grid, Threads,
         DynamicShared, StaticShared, Arguments, Answer, RelativeTolerance,
-        AbsoluteTolerance)
+        AbsoluteTolerance, DriverEntry, DriverCode)
 MEMBERS(Plan, Name, Parameters, Launches)
 MEMBERS(DeviceInfo, Id, Name, Architecture, Driver, Languages, IsCpu, WarpSize,
         ComputeUnits, MaxThreadsPerBlock, SharedMemoryPerBlock, MaxBlock,

@@ -1,8 +1,7 @@
 #ifndef PRAGMATUNE_RUNTIME_WORKER_WORKLOAD_H
 #define PRAGMATUNE_RUNTIME_WORKER_WORKLOAD_H
 
-#include "runtime/measure/Elements.h"
-#include "runtime/measure/Shape.h"
+#include "runtime/worker/GuardedBuffer.h"
 
 namespace pragmatune {
 
@@ -24,25 +23,18 @@ public:
 
   /// What a launch did to memory that it must not write, or else "".
   std::string findDamage();
-  std::span<const std::byte> initial(std::size_t Argument) const {
-    return Slots[Argument].Initial;
-  }
   /// A buffer as it is now. It is valid until the next call.
   std::span<const std::byte> read(std::size_t Argument);
 
 private:
   struct Slot {
     ArgumentShape Shape;
-    Bytes Initial, Before, After;
-    std::unique_ptr<Memory> Live;
-    /// A copy of Live as it starts, for a buffer that the kernel writes.
-    std::unique_ptr<Memory> Pristine;
+    /// Empty where there is a Buffer.
+    Bytes Value;
+    std::optional<GuardedBuffer> Buffer;
   };
 
-  void checkFits(const LaunchShape &Shape) const;
   Slot makeSlot(const ArgumentShape &Shape) const;
-  std::optional<std::size_t> findChange(const Slot &S, std::size_t Offset,
-                                        std::span<const std::byte> Original);
 
   Device &Target;
   const DeviceInfo &Info;

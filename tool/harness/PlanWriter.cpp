@@ -165,7 +165,9 @@ private:
                    {"RelativeTolerance", of(L.RelativeTolerance)},
                    {"AbsoluteTolerance", of(L.AbsoluteTolerance)},
                    {"Flops", of(L.Flops)},
-                   {"Bytes", of(L.Bytes)}});
+                   {"Bytes", of(L.Bytes)},
+                   {"DriverEntry", of(L.DriverEntry)},
+                   {"DriverCode", of(L.DriverCode)}});
   }
 
   const PlanHooks &Hooks;

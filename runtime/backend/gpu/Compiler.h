@@ -15,7 +15,7 @@ namespace pragmatune {
 class Compiler {
 public:
   /// Target is as in "sm_90a" or "gfx90a". Choice is `--compiler`.
-  /// DriverVersion is Driver::version, or 0 where nothing will run. Throws
+  /// DriverVersion is GpuDriver::version, or 0 where nothing will run. Throws
   /// Error where there is no compiler.
   Compiler(Vendor Maker, std::string Target, const std::string &Choice,
            int DriverVersion);

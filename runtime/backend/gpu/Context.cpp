@@ -5,7 +5,7 @@
 namespace pragmatune {
 namespace {
 
-int startedDevice(const Driver &Api, int Ordinal) {
+int startedDevice(const GpuDriver &Api, int Ordinal) {
   Api.start();
   return Api.device(Ordinal);
 }
@@ -16,7 +16,7 @@ int startedDevice(const Driver &Api, int Ordinal) {
 
 } // namespace
 
-Context::Context(const Driver &Api, int Ordinal)
+Context::Context(const GpuDriver &Api, int Ordinal)
     : Api(Api), Device(startedDevice(Api, Ordinal)) {
   const std::string Doing = fmt::format("open GPU {}", Ordinal);
   if (Api.Maker == Vendor::Amd) {
@@ -32,7 +32,7 @@ Context::Context(const Driver &Api, int Ordinal)
 }
 
 void Context::check(int Result, std::string_view Doing) const {
-  if (Result == Driver::Success)
+  if (Result == GpuDriver::Success)
     return;
   // Any call may report an earlier kernel's fault. Such an error is sticky, so
   // asking again tells it from the call's own, with no list of codes.
@@ -54,7 +54,7 @@ void Context::checkVariant(int Result, std::string_view Doing) const {
 std::string Context::pciAddress() const {
   char Address[32] = {};
   return Api.DevicePciAddress(Address, sizeof Address - 1, Device) ==
-                 Driver::Success
+                 GpuDriver::Success
              ? Address
              : "";
 }
@@ -63,8 +63,8 @@ GpuMemory::GpuMemory(const Context &Gpu, std::size_t Bytes, std::size_t Guard)
     : Gpu(Gpu), Size(Bytes + 2 * Guard), Guard(Guard) {
   const int Result = Gpu.Api.Allocate(&Start, Size);
   if (std::size_t Free = 0, Total = 0;
-      Result == Driver::OutOfMemory &&
-      Gpu.Api.MemoryInfo(&Free, &Total) == Driver::Success)
+      Result == GpuDriver::OutOfMemory &&
+      Gpu.Api.MemoryInfo(&Free, &Total) == GpuDriver::Success)
     fail("out of device memory: a buffer needs {} MiB, and {} of the GPU's {} "
          "MiB are free",
          ((Size - 1) >> 20) + 1, Free >> 20, Total >> 20);
@@ -99,7 +99,7 @@ Module::Module(const Context &Gpu, const Binary &Code) : Gpu(Gpu), Code(Code) {
   Gpu.checkVariant(Gpu.Api.FindFunction(&Function, Raw, Code.Names[0].c_str()),
                    "find the kernel in its module");
   Gpu.checkVariant(Gpu.Api.FunctionAttribute(
-                       &MaxThreads, Driver::FunctionMaxThreads, Function),
+                       &MaxThreads, GpuDriver::FunctionMaxThreads, Function),
                    "read the kernel's limits");
 }
 
@@ -136,11 +136,11 @@ void Module::prepare(const Geometry &Shape) {
   if (Gpu.Api.SetFunctionAttribute && Shape.DynamicShared > AllowedShared &&
       Code.Usage.SharedBytes.value_or(Unasked) + Shape.DynamicShared >
           Unasked) {
-    Gpu.checkVariant(
-        Gpu.Api.SetFunctionAttribute(Function, Driver::FunctionMaxDynamicShared,
-                                     static_cast<int>(Shape.DynamicShared)),
-        fmt::format("get {} bytes of dynamic shared memory",
-                    Shape.DynamicShared));
+    Gpu.checkVariant(Gpu.Api.SetFunctionAttribute(
+                         Function, GpuDriver::FunctionMaxDynamicShared,
+                         static_cast<int>(Shape.DynamicShared)),
+                     fmt::format("get {} bytes of dynamic shared memory",
+                                 Shape.DynamicShared));
     AllowedShared = Shape.DynamicShared;
   }
 }

@@ -5,7 +5,7 @@
 #define PRAGMATUNE_RUNTIME_BACKEND_GPU_CONTEXT_H
 
 #include "runtime/backend/gpu/Binary.h"
-#include "runtime/backend/gpu/Driver.h"
+#include "runtime/backend/gpu/GpuDriver.h"
 
 #include <functional>
 
@@ -18,7 +18,7 @@ using Handle = std::unique_ptr<void, std::function<int(void *)>>;
 class Context {
 public:
   /// Makes the GPU current on this thread. Api outlives this.
-  Context(const Driver &Api, int Ordinal);
+  Context(const GpuDriver &Api, int Ordinal);
 
   /// Throws Error, as "cannot DOING: ...", unless Result is Success. That is
   /// VariantFailure where a kernel's fault has broken the context.
@@ -29,7 +29,7 @@ public:
   /// As in "0000:3b:00.0".
   std::string pciAddress() const;
 
-  const Driver &Api;
+  const GpuDriver &Api;
   const int Device;
 
 private:

@@ -16,7 +16,7 @@ class GpuDevice : public Device {
 public:
   GpuDevice(Vendor Maker, const DeviceInfo &Info, const DeviceOptions &Options)
       : Info(Info), ColdCache(Options.ColdCache), Ordinal(ordinalOf(Info)),
-        Api(Ordinal ? std::optional<Driver>(Maker) : std::nullopt),
+        Api(Ordinal ? std::optional<GpuDriver>(Maker) : std::nullopt),
         Tools(Maker, Ordinal ? Info.Architecture : Info.Name, Options.Compiler,
               Api && Maker == Vendor::Nvidia ? Api->version() : 0) {
     if (Options.Sanitize)
@@ -52,7 +52,7 @@ public:
 private:
   bool ColdCache;
   std::optional<int> Ordinal;
-  std::optional<Driver> Api;
+  std::optional<GpuDriver> Api;
   Compiler Tools;
   std::optional<Context> Gpu;
   std::optional<Timer> Clock;
@@ -116,37 +116,38 @@ std::unique_ptr<Kernel> GpuDevice::load(const std::string &Saved) {
   return std::make_unique<GpuKernel>(*this, loadBinary(Saved));
 }
 
-DeviceInfo describeDevice(const Driver &Api, int Ordinal) {
+DeviceInfo describeDevice(const GpuDriver &Api, int Ordinal) {
   const int Gpu = Api.device(Ordinal);
   char Name[256] = {};
   Api.check(Api.DeviceName(Name, sizeof Name - 1, Gpu), "read the GPU's name");
   std::size_t Bytes = 0;
   Api.check(Api.DeviceMemory(&Bytes, Gpu), "read the GPU's memory size");
-  auto Limit = [&](Driver::Attribute Which) {
+  auto Limit = [&](GpuDriver::Attribute Which) {
     return Api.attribute(Gpu, Which);
   };
   const std::string Architecture = Api.architecture(Gpu);
-  return {.Id = fmt::format(
-              "{}:{}", Api.Maker == Vendor::Nvidia ? "cuda" : "hip", Ordinal),
-          // ROCm has no name for a card that is newer than libdrm's list.
-          .Name = Name[0] ? Name : "AMD " + Architecture,
-          .Architecture = Architecture,
-          .Languages = {Language::CUDA, Language::HIP},
-          .WarpSize = Limit(Driver::WarpSize),
-          .ComputeUnits = Limit(Driver::ComputeUnits),
-          .MaxThreadsPerBlock = Limit(Driver::MaxThreads),
-          // A GPU with no opt-in may give 0 for it.
-          .SharedMemoryPerBlock =
-              std::max(Limit(Driver::MaxShared), Limit(Driver::OptInShared)),
-          .MaxBlock = {Limit(Driver::MaxBlock[0]), Limit(Driver::MaxBlock[1]),
-                       Limit(Driver::MaxBlock[2])},
-          .MemoryBytes = static_cast<std::int64_t>(Bytes),
-          .MaxBufferBytes = static_cast<std::int64_t>(Bytes)};
+  return {
+      .Id = fmt::format("{}:{}", Api.Maker == Vendor::Nvidia ? "cuda" : "hip",
+                        Ordinal),
+      // ROCm has no name for a card that is newer than libdrm's list.
+      .Name = Name[0] ? Name : "AMD " + Architecture,
+      .Architecture = Architecture,
+      .Languages = {Language::CUDA, Language::HIP},
+      .WarpSize = Limit(GpuDriver::WarpSize),
+      .ComputeUnits = Limit(GpuDriver::ComputeUnits),
+      .MaxThreadsPerBlock = Limit(GpuDriver::MaxThreads),
+      // A GPU with no opt-in may give 0 for it.
+      .SharedMemoryPerBlock =
+          std::max(Limit(GpuDriver::MaxShared), Limit(GpuDriver::OptInShared)),
+      .MaxBlock = {Limit(GpuDriver::MaxBlock[0]), Limit(GpuDriver::MaxBlock[1]),
+                   Limit(GpuDriver::MaxBlock[2])},
+      .MemoryBytes = static_cast<std::int64_t>(Bytes),
+      .MaxBufferBytes = static_cast<std::int64_t>(Bytes)};
 }
 
 /// A device with no usable run-time compiler is still listed, with the reason,
 /// since `--compiler` may name another.
-std::string describeSoftware(const Driver &Api) {
+std::string describeSoftware(const GpuDriver &Api) {
   const int Version = Api.Maker == Vendor::Nvidia ? Api.version() : 0;
   std::string Tools;
   try {
@@ -158,7 +159,7 @@ std::string describeSoftware(const Driver &Api) {
 }
 
 template <Vendor Maker> std::vector<DeviceInfo> enumerate() {
-  const Driver Api(Maker);
+  const GpuDriver Api(Maker);
   std::vector<DeviceInfo> Devices(Api.start());
   const std::string Software = describeSoftware(Api);
   for (int Ordinal = 0; DeviceInfo &Info : Devices) {

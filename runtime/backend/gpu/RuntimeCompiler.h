@@ -18,7 +18,7 @@ public:
 
   /// As in "NVRTC 13.0".
   std::string describe() const;
-  /// NVRTC's, in the form of Driver::version.
+  /// NVRTC's, in the form of GpuDriver::version.
   int version() const { return Version; }
 
 private:

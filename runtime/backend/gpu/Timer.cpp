@@ -40,7 +40,7 @@ std::size_t bytesToFlush(const Context &Gpu, const DeviceInfo &Info) {
   // Replacement is not strictly by age, hence several times the size. HIP does
   // not report the Infinity Cache, of up to 256 MiB.
   const std::int64_t Wanted = std::max<std::int64_t>(
-      4 * Gpu.Api.attribute(Gpu.Device, Driver::L2Bytes),
+      4 * Gpu.Api.attribute(Gpu.Device, GpuDriver::L2Bytes),
       Gpu.Api.Maker == Vendor::Amd ? 512 << 20 : 1 << 20);
   return std::min(Wanted, Info.MemoryBytes / 16);
 }
@@ -77,13 +77,13 @@ void Timer::enqueueHelper(const Geometry &Shape, long long Cycles,
 
 double Timer::betweenEvents(const std::function<void()> &Enqueue,
                             const std::function<void()> &Meanwhile) {
-  const Driver &Api = Gpu.Api;
+  const GpuDriver &Api = Gpu.Api;
   enqueueHelper({}, SpinCycles, 0, 0);
   Gpu.check(Api.RecordEvent(Start.get(), nullptr), "record an event");
   Enqueue();
   Gpu.check(Api.RecordEvent(Stop.get(), nullptr), "record an event");
   // A first launch is often late, so the spin shrinks again.
-  const bool InTime = Api.QueryEvent(Start.get()) == Driver::NotReady;
+  const bool InTime = Api.QueryEvent(Start.get()) == GpuDriver::NotReady;
   SpinCycles = InTime ? std::max(SpinCycles - SpinCycles / 16, MinSpinCycles)
                       : std::min(2 * SpinCycles, MaxSpinCycles);
   Meanwhile();

@@ -163,6 +163,11 @@ struct Launch {
   Reference Answer;
   ExprText RelativeTolerance, AbsoluteTolerance;
   ExprText Flops, Bytes;
+  /// The name of an `extern "C" void (Driver &)` in DriverCode, if one makes
+  /// the launches. It then gives the values and the buffers among Arguments,
+  /// and serves every Launch that names it.
+  std::string DriverEntry;
+  Source DriverCode;
 };
 
 struct Metric {

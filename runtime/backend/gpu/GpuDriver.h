@@ -2,8 +2,8 @@
 // declared here so that a build needs neither vendor's headers; the test
 // doubles, which are built from those headers, hold the two together.
 
-#ifndef PRAGMATUNE_RUNTIME_BACKEND_GPU_DRIVER_H
-#define PRAGMATUNE_RUNTIME_BACKEND_GPU_DRIVER_H
+#ifndef PRAGMATUNE_RUNTIME_BACKEND_GPU_GPUDRIVER_H
+#define PRAGMATUNE_RUNTIME_BACKEND_GPU_GPUDRIVER_H
 
 #include "runtime/backend/gpu/Toolkit.h"
 
@@ -14,10 +14,10 @@ namespace pragmatune {
 /// A CUdeviceptr or a hipDeviceptr_t, which are passed alike.
 using DeviceAddress = std::uint64_t;
 
-class Driver {
+class GpuDriver {
 public:
   /// Loads the library and calls nothing in it. Throws Error if it is missing.
-  explicit Driver(Vendor Maker);
+  explicit GpuDriver(Vendor Maker);
 
   /// The status codes that the vendors share and that callers tell apart.
   enum : int { Success = 0, OutOfMemory = 2, NotReady = 600 };

@@ -1,4 +1,4 @@
-#include "runtime/backend/gpu/Driver.h"
+#include "runtime/backend/gpu/GpuDriver.h"
 
 #include "runtime/support/Error.h"
 
@@ -27,14 +27,14 @@ SharedLibrary loadDriver(Vendor Maker) {
 } // namespace
 
 template <typename Function>
-void Driver::bind(Function *&Pointer, const char *Cuda, const char *Hip) {
+void GpuDriver::bind(Function *&Pointer, const char *Cuda, const char *Hip) {
   if (const char *Name = Maker == Vendor::Nvidia ? Cuda : Hip)
     Pointer = Library.get<Function>(Name);
 }
 
 // cuda.h renames calls with macros, and the driver keeps the plain names for
 // their old meanings, such as 32-bit sizes. So the suffixes here matter.
-Driver::Driver(Vendor Maker) : Maker(Maker), Library(loadDriver(Maker)) {
+GpuDriver::GpuDriver(Vendor Maker) : Maker(Maker), Library(loadDriver(Maker)) {
   bind(Initialize, "cuInit", "hipInit");
   bind(Version, "cuDriverGetVersion", "hipRuntimeGetVersion");
   bind(DeviceCount, "cuDeviceGetCount", "hipGetDeviceCount");
@@ -73,7 +73,7 @@ Driver::Driver(Vendor Maker) : Maker(Maker), Library(loadDriver(Maker)) {
        "hipEventElapsedTime");
 }
 
-int Driver::start() const {
+int GpuDriver::start() const {
   constexpr int NoDevice = 100, InvalidDevice = 101; // ROCm 5 gives the second.
   int Count = 0;
   int Status = Initialize(0);
@@ -87,13 +87,13 @@ int Driver::start() const {
   return Count;
 }
 
-int Driver::device(int Ordinal) const {
+int GpuDriver::device(int Ordinal) const {
   int Device = 0;
   check(DeviceAt(&Device, Ordinal), fmt::format("find GPU {}", Ordinal));
   return Device;
 }
 
-std::int64_t Driver::attribute(int Device, Attribute Which) const {
+std::int64_t GpuDriver::attribute(int Device, Attribute Which) const {
   int Value = 0;
   check(DeviceAttribute(
             &Value, Maker == Vendor::Nvidia ? Which.Cuda : Which.Hip, Device),
@@ -101,7 +101,7 @@ std::int64_t Driver::attribute(int Device, Attribute Which) const {
   return Value;
 }
 
-std::string Driver::architecture(int Device) const {
+std::string GpuDriver::architecture(int Device) const {
   if (Maker == Vendor::Nvidia) {
     constexpr Attribute Major{75, 23}, Minor{76, 61};
     return fmt::format("sm_{}{}", attribute(Device, Major),
@@ -123,18 +123,18 @@ std::string Driver::architecture(int Device) const {
   return Properties.substr(Start, std::strcspn(&Properties[Start], ":"));
 }
 
-int Driver::version() const {
+int GpuDriver::version() const {
   int Number = 0;
   check(Version(&Number), "read the driver's version");
   return Number;
 }
 
-std::string Driver::fileName() const {
+std::string GpuDriver::fileName() const {
   return libraryFile(Library, Maker == Vendor::Nvidia ? "cuInit" : "hipInit")
       .filename();
 }
 
-std::string Driver::describe(int Status) const {
+std::string GpuDriver::describe(int Status) const {
   auto Ask = [&](const char *Cuda, const char *Hip) -> std::string {
     const char *Text = nullptr;
     if (Maker == Vendor::Amd)
@@ -148,7 +148,7 @@ std::string Driver::describe(int Status) const {
   return Text == Name ? Name : fmt::format("{} ({})", Text, Name);
 }
 
-void Driver::check(int Status, std::string_view Doing) const {
+void GpuDriver::check(int Status, std::string_view Doing) const {
   if (Status != Success)
     fail("cannot {}: {}", Doing, describe(Status));
 }
