@@ -16,6 +16,9 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
+NVCC = shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
+# The least share of the runtime's own copy, or for gemm of cuBLAS.
+SHARES = dict(copy=0.85, axpy=0.85, dot=0.85, gemv=0.85, reduction=0.85, transpose=0.8, gemm=0.8)
 
 
 def require(holds, claim):
@@ -84,7 +87,7 @@ def own_timing(tool):
     name = write_stream("stream.hip" if amd else "stream.cu")
     result = tool.tune(name, "--strategy", "exhaustive")
     run(tool.program, "rewrite", name, "-i")
-    compiler = "hipcc" if amd else shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
+    compiler = "hipcc" if amd else NVCC
     target = ("--offload-arch=" if amd else "-arch=") + result["architecture"]
     run(compiler, "-O2", "-std=c++17", target, name, "-o", "program")
     ours, theirs = result["best"]["time_ms"], float(run("./program"))
@@ -136,8 +139,38 @@ def beside_kernel_tuner(tool):
     return {"seconds": ours, "kernel_tuner_seconds": theirs, "ratio": theirs / ours}
 
 
-ANYWHERE = [both_languages, faulty_variants]
-ON_A_GPU = [own_timing, cold_cache, compile_scaling, beside_kernel_tuner]
+def iterated_stencil(tool):
+    shutil.copytree(ROOT / "kernels" / "hotspot", "hotspot")
+    result = tool.tune("hotspot/hotspot.cu", "--budget", 6, "--problem", "width=203,height=101")
+    require(result["counts"]["ok"] == 6, f"the counts are {result['counts']}")
+    return summary(result)
+
+
+def kernel_library(tool):
+    if not tool.device.startswith("cuda"):
+        return {"not_run": "it needs an NVIDIA GPU and cuBLAS"}
+    shutil.copytree(ROOT / "kernels", "kernels")
+    results = {
+        name: tool.tune(f"kernels/{name}/{name}.cu", "--time-limit", 45 if name == "gemm" else 12)
+        for name in SHARES
+    }
+    run(NVCC, "-O2", HERE / "vendor.cu", "-lcublas", "-o", "vendor")
+    sizes = (results["gemm"]["problem"][size] for size in "mnk")
+    rates = map(float, run("./vendor", *sizes).split())
+    vendor = dict(zip(("gbyte_per_s", "gflop_per_s"), rates, strict=True))
+    shares = {
+        name: rate / vendor[key]
+        for name, result in results.items()
+        for key, rate in result["best"]["metrics"].items()
+    }
+    counts = {name: result["counts"] for name, result in results.items()}
+    require(not any(c["wrong"] or c["crashed"] for c in counts.values()), f"counts: {counts}")
+    require(all(shares[name] >= SHARES[name] for name in SHARES), f"shares of {vendor}: {shares}")
+    return {"vendor": vendor, "shares": shares}
+
+
+ANYWHERE = [both_languages, faulty_variants, iterated_stencil]
+ON_A_GPU = [own_timing, cold_cache, compile_scaling, beside_kernel_tuner, kernel_library]
 
 
 def attempt(step, tool):
