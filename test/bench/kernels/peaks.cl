@@ -19,6 +19,17 @@ __kernel void bandwidth(__global const vec *x, __global float *found) {
     *found += sum_lanes(sum) / (WIDTH * PASSES);
 }
 
+#pragma tune param(RUN: 1, 4096)
+#define RUN 1
+
+#pragma tune kernel(both_ways) problem(n: device.is_cpu ? 1 << 23 : 1 << 26)
+#pragma tune block(device.is_cpu ? 1 : 256) threads(n / 4 / RUN) bytes(8 * n)
+#pragma tune args(x[n / 4])
+__kernel void both_ways(__global float4 *x) {
+  for (int i = 0; i < RUN; ++i)
+    x[get_global_id(0) * RUN + i] += 1;
+}
+
 #define CHAINS 12
 #define LENGTH 4096
 

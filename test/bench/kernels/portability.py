@@ -13,6 +13,13 @@ from library import Library, common_options, open_library
 BUDGET, CLOSE, SEEDS = 200, 1.1, 20
 
 
+def measure_all(library: Library, name: str) -> Any:
+    # A CPU gets a smaller size than usual, since some configurations are very slow there.
+    size = "m=501,n=4092" if name == "gemv" else "n=2000003"
+    options = ["--problem", size] * library.device["is_cpu"]
+    return library.tune(library.source(name), "--strategy", "exhaustive", *options)[0]
+
+
 def evaluations(library: Library, name: str, *options: object) -> float:
     store = library.store(library.source(name))
     replay = library.command("replay", store, "--budget", BUDGET, "--seeds", SEEDS, *options)
@@ -28,11 +35,11 @@ def evaluations(library: Library, name: str, *options: object) -> float:
 def main() -> None:
     with open_library(common_options(__doc__).parse_args()) as library:
         copy = library.source("copy")
-        (result,) = library.tune(copy, "--strategy", "exhaustive")
+        result = measure_all(library, "copy")
         print(f"copy is best with {json.dumps(result['best']['config'])}", flush=True)
         by_copy = library.times(copy)
         for name in ("axpy", "dot", "gemv"):
-            library.tune(library.source(name), "--strategy", "exhaustive")
+            measure_all(library, name)
             times = library.times(library.source(name))
             ranked = [times[c] for c in sorted(by_copy, key=by_copy.__getitem__) if c in times]
             first, five = (min(times.values()) / min(ranked[:top]) for top in (1, 5))

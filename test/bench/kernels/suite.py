@@ -14,8 +14,8 @@ SAMPLE = 15
 
 def peaks(library: Library) -> dict[str, float]:
     source = library.folder / "test" / "bench" / "kernels" / f"peaks{library.suffix}"
-    results = library.tune(source, "--precise")
-    return {key: rate for result in results for key, rate in result["best"]["metrics"].items()}
+    rates = [result["best"]["metrics"] for result in library.tune(source, "--precise")]
+    return {key: max(rate.get(key, 0) for rate in rates) for key in UNITS}
 
 
 def peer(library: Library, name: str, result: Any) -> str:
@@ -51,7 +51,7 @@ def row(library: Library, name: str, budget: int, peak: dict[str, float]) -> str
 def main() -> None:
     parser = common_options(__doc__)
     parser.add_argument("--only", nargs="+", metavar="KERNEL")
-    parser.add_argument("--budget", type=int, default=80, help="configurations for each kernel")
+    parser.add_argument("--budget", type=int, default=50, help="configurations for each kernel")
     arguments = parser.parse_args()
     with open_library(arguments) as library:
         peak = peaks(library)
