@@ -105,4 +105,37 @@ Draft annotate(const SourceInput &Input) {
   return Result;
 }
 
+std::optional<KernelOutline> outlineKernel(const SourceInput &Input,
+                                           const std::string &Name) {
+  std::optional<KernelOutline> Result;
+  runOnLargeStack([&] {
+    IgnoringDiagConsumer Silent;
+    const Snapshot Parse(prepareJob(Input), TranslationUnit::Stage::Parse,
+                         Silent);
+    const auto Kernels = Parse.declarations().all(isKernel);
+    const auto Found = llvm::find_if(Kernels, [&](const Declaration *D) {
+      return abbreviates(Name, D->QualifiedName);
+    });
+    if (Found == Kernels.end())
+      return;
+    Result = {.Annotated = !Parse.directives().empty()};
+    for (const ParmVarDecl *Formal :
+         cast<FunctionDecl>((*Found)->Node)->parameters()) {
+      const QualType Pointee = Formal->getType()->getPointeeType();
+      const auto *Alias =
+          Pointee.isNull() ? nullptr : Pointee->getAs<TypedefType>();
+      const auto *Record =
+          Pointee.isNull() ? nullptr : Pointee->getAsRecordDecl();
+      Result->Formals.push_back({Formal->getNameAsString(),
+                                 Alias    ? Alias->getDecl()->getNameAsString()
+                                 : Record ? Record->getNameAsString()
+                                          : ""});
+    }
+    for (const Declaration *D : Parse.declarations().all(
+             [](const NamedDecl &D) { return D.hasAttr<CUDAConstantAttr>(); }))
+      Result->Symbols.insert(D->QualifiedName);
+  });
+  return Result;
+}
+
 } // namespace pragmatune

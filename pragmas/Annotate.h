@@ -19,6 +19,23 @@ struct Draft {
 /// Throws Error where the file is annotated, or has no kernel.
 Draft annotate(const SourceInput &Input);
 
+/// What a draft from elsewhere has to know of a kernel.
+struct KernelOutline {
+  struct Formal {
+    std::string Name;
+    /// The type that it points to, as written, if that is not built in.
+    std::string Pointee;
+  };
+  std::vector<Formal> Formals;
+  /// The file's `__constant__` variables.
+  std::set<std::string> Symbols;
+  bool Annotated = false;
+};
+
+/// Nothing where the file has no such kernel. Errors in it are passed over.
+std::optional<KernelOutline> outlineKernel(const SourceInput &Input,
+                                           const std::string &Name);
+
 } // namespace pragmatune
 
 #endif

@@ -5,12 +5,12 @@
 #include <fmt/core.h>
 #include <functional>
 #include <set>
+#include <span>
 
 namespace pragmatune {
 namespace {
 
 using Bits = boost::dynamic_bitset<>;
-using Test = std::function<bool(const Bindings &)>;
 
 /// Limits on the work: distinct values tried for one quantity, and traits that
 /// are tried in pairs.
@@ -22,53 +22,66 @@ struct Trait {
   Bits Failing, Passing;
 };
 
-/// An integer that follows from a configuration. Products cannot overflow it.
+/// An integer for each configuration. Products cannot overflow it.
 struct Quantity {
   std::string Text;
-  std::function<__int128(const Bindings &)> Of;
+  std::vector<__int128> Of;
 };
-
-Quantity named(const std::string &Name) {
-  return {Name, [Name](const Bindings &B) { return toInteger(B.at(Name)); }};
-}
 
 /// Lists traits, the most telling first, since the first takes a tie.
 class Catalogue {
 public:
+  /// Rows are the failing configurations, and then the passing ones.
   Catalogue(const std::vector<Bindings> &Failing,
             const std::vector<Bindings> &Passing)
-      : Failing(Failing), Passing(Passing) {}
+      : Failures(Failing.size()) {
+    for (const auto *Group : {&Failing, &Passing})
+      for (const Bindings &B : *Group)
+        Rows.push_back(&B);
+  }
+
+  Quantity named(const std::string &Name) const {
+    Quantity Q{Name};
+    for (const Bindings *B : Rows)
+      Q.Of.push_back(toInteger(B->at(Name)));
+    return Q;
+  }
+
+  Quantity constant(int Number) const {
+    return {std::to_string(Number), std::vector<__int128>(Rows.size(), Number)};
+  }
 
   void addOddSize(const Quantity &Q) {
     add(Q.Text + " not a power of two",
         fmt::format("({0} & ({0} - 1)) == 0", Q.Text),
-        [&](const Bindings &B) { return (Q.Of(B) & (Q.Of(B) - 1)) != 0; });
+        [&](std::size_t I) { return (Q.Of[I] & (Q.Of[I] - 1)) != 0; });
   }
 
   void addValues(const Parameter &Param) {
+    std::vector<Value> Column;
+    Column.reserve(Rows.size());
+    for (const Bindings *B : Rows)
+      Column.push_back(B->at(Param.Name));
     std::set<Value> Seen;
-    for (const Bindings &B : Failing)
-      if (const Value &V = B.at(Param.Name);
-          Seen.size() < MostValues && Seen.insert(V).second)
+    for (const Value &V : std::span(Column).first(Failures))
+      if (Seen.size() < MostValues && Seen.insert(V).second)
         add(fmt::format("{} = {}", Param.Name, toString(V)),
             fmt::format("{} != {}", Param.Name, toString(V)),
-            [&](const Bindings &Other) { return Other.at(Param.Name) == V; });
+            [&](std::size_t I) { return Column[I] == V; });
   }
 
   void addBounds(const Quantity &Q) {
-    std::set<__int128> Seen;
-    for (const Bindings &B : Failing)
-      Seen.insert(Q.Of(B));
+    const std::set<__int128> Seen(Q.Of.begin(), Q.Of.begin() + Failures);
     std::size_t Index = 0;
     for (const __int128 Bound : Seen) {
       if (++Index; Index > MostValues && Index < Seen.size())
         continue;
       add(fmt::format("{} >= {}", Q.Text, Bound),
           fmt::format("{} < {}", Q.Text, Bound),
-          [&](const Bindings &B) { return Q.Of(B) >= Bound; });
+          [&](std::size_t I) { return Q.Of[I] >= Bound; });
       add(fmt::format("{} <= {}", Q.Text, Bound),
           fmt::format("{} > {}", Q.Text, Bound),
-          [&](const Bindings &B) { return Q.Of(B) <= Bound; });
+          [&](std::size_t I) { return Q.Of[I] <= Bound; });
     }
   }
 
@@ -77,68 +90,77 @@ public:
     add(fmt::format("{} not a multiple of {}", Whole.Text, Part.Text),
         fmt::format("{} % {} == 0", Whole.Text,
                     Compound ? "(" + Part.Text + ")" : Part.Text),
-        [&](const Bindings &B) {
-          return Part.Of(B) == 0 || Whole.Of(B) % Part.Of(B) != 0;
+        [&](std::size_t I) {
+          return Part.Of[I] == 0 || Whole.Of[I] % Part.Of[I] != 0;
         });
   }
 
   void addOrder(const Quantity &A, const Quantity &B) {
     add(A.Text + " > " + B.Text, A.Text + " <= " + B.Text,
-        [&](const Bindings &Values) { return A.Of(Values) > B.Of(Values); });
+        [&](std::size_t I) { return A.Of[I] > B.Of[I]; });
     add(A.Text + " != " + B.Text, A.Text + " == " + B.Text,
-        [&](const Bindings &Values) { return A.Of(Values) != B.Of(Values); });
+        [&](std::size_t I) { return A.Of[I] != B.Of[I]; });
   }
 
   std::vector<Trait> Traits;
 
 private:
+  template <typename Test>
   void add(std::string Description, std::string Remedy, const Test &Holds) {
-    Trait T{std::move(Description), std::move(Remedy)};
-    for (const Bindings &B : Failing)
-      T.Failing.push_back(Holds(B));
+    const auto Among = [&](std::size_t First, std::size_t Count) {
+      Bits Have(Count);
+      for (std::size_t I = 0; I < Count; ++I)
+        Have[I] = Holds(First + I);
+      return Have;
+    };
+    Trait T{std::move(Description), std::move(Remedy), Among(0, Failures)};
     if (T.Failing.none())
       return;
-    for (const Bindings &B : Passing)
-      T.Passing.push_back(Holds(B));
+    T.Passing = Among(Failures, Rows.size() - Failures);
     if (!T.Passing.all())
       Traits.push_back(std::move(T));
   }
 
-  const std::vector<Bindings> &Failing, &Passing;
+  std::size_t Failures;
+  std::vector<const Bindings *> Rows;
 };
 
 void listTraits(Catalogue &List, const std::vector<Parameter> &Parameters,
-                const std::vector<std::string> &Sizes) {
-  std::vector<Quantity> Numbers, Products;
+                const std::vector<std::string> &SizeNames) {
+  std::vector<Quantity> Numbers, Sizes;
   for (const Parameter &Param : Parameters)
-    if (std::holds_alternative<std::int64_t>(Param.Default))
-      Numbers.push_back(named(Param.Name));
+    // Arithmetic on a switch would only find coincidences.
+    if (std::holds_alternative<std::int64_t>(Param.Default) &&
+        !std::ranges::is_permutation(Param.Values, std::array<Value, 2>{0, 1}))
+      Numbers.push_back(List.named(Param.Name));
+  Sizes.reserve(SizeNames.size());
+  for (const std::string &Name : SizeNames)
+    Sizes.push_back(List.named(Name));
   for (const Quantity &Q : Numbers)
     List.addOddSize(Q);
   for (const Parameter &Param : Parameters)
     List.addValues(Param);
   for (const Quantity &Q : Numbers) {
     List.addBounds(Q);
-    List.addRemainder(Q, {"32", [](const Bindings &) { return 32; }});
-    for (const std::string &Size : Sizes)
-      List.addRemainder(named(Size), Q);
+    List.addRemainder(Q, List.constant(32));
+    for (const Quantity &Size : Sizes)
+      List.addRemainder(Size, Q);
   }
   for (const Quantity &A : Numbers)
-    for (const Quantity &B : Numbers) {
+    for (const Quantity &B : Numbers)
       if (&A != &B) {
         List.addOrder(A, B);
         List.addRemainder(A, B);
       }
-      if (&A < &B)
-        Products.push_back({A.Text + " * " + B.Text, [&](const Bindings &V) {
-                              return A.Of(V) * B.Of(V);
-                            }});
+  for (std::size_t I = 0; I < Numbers.size(); ++I)
+    for (const Quantity &B : std::span(Numbers).subspan(I + 1)) {
+      Quantity Product{Numbers[I].Text + " * " + B.Text, Numbers[I].Of};
+      std::ranges::transform(Product.Of, B.Of, Product.Of.begin(),
+                             std::multiplies());
+      List.addBounds(Product);
+      for (const Quantity &Size : Sizes)
+        List.addRemainder(Size, Product);
     }
-  for (const Quantity &Q : Products) {
-    List.addBounds(Q);
-    for (const std::string &Size : Sizes)
-      List.addRemainder(named(Size), Q);
-  }
 }
 
 /// The trait, or else the two together, that no passing configuration has and

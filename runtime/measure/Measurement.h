@@ -19,6 +19,15 @@ inline std::string_view toString(Status S) {
   return StatusNames[static_cast<std::size_t>(S)];
 }
 
+inline std::optional<Status> toStatus(std::string_view Name) {
+  for (std::size_t I = 0; I < StatusNames.size(); ++I)
+    if (StatusNames[I] == Name)
+      return static_cast<Status>(I);
+  return std::nullopt;
+}
+
+using StatusCounts = std::array<std::size_t, StatusNames.size()>;
+
 /// What a compiled kernel uses, as far as its compiler tells.
 struct Resources {
   std::optional<std::int64_t> Registers, SharedBytes, SpillBytes;
@@ -45,9 +54,17 @@ struct Measurement {
   double TimeoutSeconds = 0;
   /// Wall time spent on each stage.
   double CompileSeconds = 0, VerifySeconds = 0, RunSeconds = 0;
+  /// What the strategy spent since the result before.
+  double SearchSeconds = 0;
+  /// The work of one run, or 0 where it is not known.
+  double Flops = 0, Bytes = 0;
 
   bool ok() const { return Outcome == Status::Ok; }
 };
+
+inline bool agree(const Measurement &A, const Measurement &B) {
+  return A.Outcome == B.Outcome && A.TimeMs.Median == B.TimeMs.Median;
+}
 
 } // namespace pragmatune
 

@@ -8,7 +8,7 @@
 namespace pragmatune {
 
 /// A Kernel Tuner cache or a T4 file. Errors do not name the file.
-Recording parseJsonRecording(std::string Text);
+Recording readJsonRecording(const std::filesystem::path &Path);
 
 /// The newest first.
 std::vector<Recording> readStoreRecordings(const std::filesystem::path &Path);

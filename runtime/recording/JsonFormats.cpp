@@ -1,150 +1,68 @@
-// Kernel Tuner caches and T4 files. Each result is taken as the parser
-// completes it, so a file that was cut off gives what it has, and the samples
-// are never all in memory.
+// Reads Kernel Tuner caches and T4 files. Each result is taken as the parser
+// completes it, so a file that was cut off gives what it has.
 
+#include "runtime/recording/Entries.h"
 #include "runtime/recording/Formats.h"
-#include "runtime/support/Error.h"
-#include "runtime/support/Json.h"
+#include "runtime/recording/JsonInput.h"
 
 #include <algorithm>
+#include <deque>
+#include <set>
+#include <utility>
 
 namespace pragmatune {
 namespace {
 
 using Event = Json::parse_event_t;
 
-constexpr int MaxDepth = 64;
 /// In the header, or in one result.
 constexpr std::size_t MaxKeys = 4096;
-/// Kernel Tuner has written this and more as the time of a failure.
-constexpr double FailureTime = 1e20;
-
-/// Null where it is absent.
-const Json &member(const Json &Object, const std::string &Key) {
-  static const Json Null;
-  const auto Found = Object.find(Key);
-  return Found == Object.end() ? Null : *Found;
-}
-
-std::string text(const Json &J) {
-  return J.is_string() ? J.get<std::string>() : "";
-}
-
-double number(const Json &J) { return J.is_number() ? J.get<double>() : 0; }
 
 /// Python allows a list or None as a parameter's value.
 Value anyValue(const Json &J) {
   return J.is_structured() || J.is_null() ? Value(J.dump()) : toValue(J);
 }
 
-/// Python writes NaN and Infinity, which JSON lacks. Each becomes 0, which is
-/// no valid time either.
-void replaceNonFinite(std::string &Text) {
-  bool Quoted = false;
-  for (std::size_t I = 0; I < Text.size(); ++I) {
-    if (Text[I] == '\\')
-      ++I;
-    else if (Text[I] == '"')
-      Quoted = !Quoted;
-    else if (!Quoted && (Text[I] == 'N' || Text[I] == 'I'))
-      for (const std::string_view Word : {"NaN", "Infinity"})
-        // The file may be cut off inside the word.
-        if (Word.starts_with(std::string_view(Text).substr(I, Word.size())))
-          Text.replace(I, Word.size(), Word.size(), ' ')[I] = '0';
+/// Kernel Tuner's sizes have no names, but stand for these axes.
+Problem axesOf(const Json &Extents) {
+  Problem Size;
+  for (const Json &Extent : Extents) {
+    const std::size_t Axis = Size.size();
+    Size[Axis < 3 ? std::string(1, "xyz"[Axis]) : fmt::format("z{}", Axis)] =
+        anyValue(Extent);
   }
-}
-
-/// Failure is the file's word for what went wrong, or "".
-Measurement measured(double TimeMs, const std::string &Failure) {
-  if (Failure.empty() && TimeMs > 0 && TimeMs < FailureTime)
-    return {.TimeMs = {TimeMs, TimeMs, TimeMs}};
-  const Status Outcome =
-      Failure == "compile" || Failure == "CompilationFailedConfig"
-          ? Status::CompileFailed
-      : Failure == "correctness" ? Status::Wrong
-      : Failure == "timeout"     ? Status::Timeout
-                                 : Status::LaunchFailed;
-  return {.Outcome = Outcome, .Message = Failure};
-}
-
-Measurement cacheResult(const Json &Entry) {
-  const Json &Time = member(Entry, "time");
-  Measurement M = measured(
-      number(Time), text(Time.is_string() ? Time : member(Entry, "__error__")));
-  M.Samples = member(Entry, "times").size();
-  M.CompileSeconds = number(member(Entry, "compile_time")) / 1000;
-  M.VerifySeconds = number(member(Entry, "verification_time")) / 1000;
-  M.RunSeconds = number(member(Entry, "benchmark_time")) / 1000;
-  return M;
-}
-
-double millisecondsIn(const std::string &Unit) {
-  static const std::map<std::string, double> Units = {
-      {"", 1},      {"miliseconds", 1},     {"milliseconds", 1},
-      {"ms", 1},    {"seconds", 1e3},       {"s", 1e3},
-      {"us", 1e-3}, {"microseconds", 1e-3}, {"nanoseconds", 1e-6},
-      {"ns", 1e-6}};
-  const auto Found = Units.find(Unit);
-  if (Found == Units.end())
-    fail("'{}' is no known unit of time", Unit);
-  return Found->second;
-}
-
-/// Unit is the milliseconds in the file's unit of time.
-Measurement t4Result(const Json &Entry, double Unit) {
-  const Json &Times = member(Entry, "times");
-  const Json &Samples = member(Times, "runtimes");
-  double Total = 0;
-  for (const Json &Sample : Samples)
-    Total += number(Sample) * Unit;
-  double TimeMs = Samples.empty() ? 0 : Total / Samples.size();
-  for (const Json &Figure : member(Entry, "measurements"))
-    if (member(Figure, "name") == "time") {
-      const std::string Own = text(member(Figure, "unit"));
-      TimeMs = number(member(Figure, "value")) *
-               (Own.empty() ? Unit : millisecondsIn(Own));
-    }
-  const std::string Verdict = text(member(Entry, "invalidity"));
-  Measurement M = measured(TimeMs, Verdict == "correct" ? "" : Verdict);
-  M.Samples = Samples.size();
-  M.CompileSeconds = (number(member(Times, "compilation")) +
-                      number(member(Times, "compilation_time"))) *
-                     Unit / 1000;
-  M.VerifySeconds = number(member(Times, "validation")) * Unit / 1000;
-  M.RunSeconds = Total / 1000;
-  return M;
+  return Size;
 }
 
 class Reader {
 public:
+  explicit Reader(JsonInput &Input) : Input(Input) {}
+
   /// The parser's callback. What it returns false for is not kept.
   bool operator()(int Depth, Event What, Json &Parsed) {
-    if (Depth > MaxDepth)
-      fail("it is nested more than {} deep", MaxDepth);
-    if (What == Event::key && Depth == 1) {
-      Section = text(Parsed);
-      Format = inResults() ? Section : Format;
+    if (What == Event::key) {
+      if (Depth == 1)
+        enter(textOf(Parsed));
+      if (++(InResults ? EntryKeys : HeaderKeys) > MaxKeys)
+        fail("{} has more than {} keys", InResults ? "a result" : "its header",
+             MaxKeys);
+      return true;
     }
-    if (What == Event::key &&
-        ++(inResults() ? EntryKeys : HeaderKeys) > MaxKeys)
-      fail("{} has more than {} keys", inResults() ? "a result" : "its header",
-           MaxKeys);
-    if (What != Event::value && What != Event::object_end &&
-        What != Event::array_end)
+    if (What == Event::object_start || What == Event::array_start)
       return true;
-    if (Depth == 1 && !inResults())
+    if (Depth == 1 && !InResults)
       Header[Section] = Parsed;
-    if (Depth != 2 || !inResults())
+    if (Depth == 1 && InResults && What == Event::value)
+      fail("'{}' holds no results", Section);
+    if (Depth != 2 || !InResults)
       return true;
-    if (What != Event::object_end)
-      fail("result {} is not an object", Count + Waiting.size() + 1);
     EntryKeys = 0;
-    // The header may follow the results, as where keys were sorted.
-    if (Header.contains(isCache() ? "tune_params" : "metadata") &&
-        (!isCache() || Header.contains("tune_params_keys")))
-      add(Parsed);
-    else
-      Waiting.push_back(std::move(Parsed));
+    Input.release();
+    atResult(++Count, [&] {
+      if (What != Event::object_end)
+        fail("it is not an object");
+      take(Parsed);
+    });
     return false;
   }
 
@@ -153,93 +71,144 @@ public:
       fail("it is cut off before its first result");
     if (Format.empty())
       fail("it is not a Kernel Tuner cache, a T4 file or a store");
-    for (const Json &Entry : std::exchange(Waiting, {}))
-      add(Entry);
-    Recording Result = Rows ? std::move(*Rows).finish() : Recording();
+    for (std::size_t I = 0; I < Waiting.size(); ++I)
+      atResult(I + 1, [&] {
+        add(Json::parse(std::exchange(Waiting[I].first, {})),
+            std::move(Waiting[I].second));
+      });
+    if (Rows && !isCache())
+      applyFileUnit(CutOff);
+
+    const Json &Own = member(Header, OwnMember);
+    SpaceNotes Notes = Own.is_null() ? listedValues() : toSpaceNotes(Own);
+    if (CutOff)
+      Notes.Whole = false;
+    Recording Result =
+        Rows ? std::move(*Rows).finish(std::move(Notes)) : Recording();
     Result.CutOff = CutOff;
-    Result.Kernel = text(member(Header, "kernel_name"));
-    Result.Device = text(member(Header, "device_name"));
-    for (const Json &Extent : member(Header, "problem_size"))
-      Result.Size +=
-          (Result.Size.empty() ? "" : "x") + toString(anyValue(Extent));
+    Result.Origin = isCache() ? "Kernel Tuner cache" : "T4 file";
+    const Json &Names = isCache() ? Header : member(Header, "metadata");
+    Result.Kernel = textOf(member(Names, "kernel_name"));
+    Result.Device = textOf(member(Names, "device_name"));
+    Result.Size = Own.contains("problem")
+                      ? toBindings(Own["problem"])
+                      : axesOf(member(Names, "problem_size"));
     return Result;
   }
 
 private:
-  bool inResults() const { return Section == "cache" || Section == "results"; }
   bool isCache() const { return Format == "cache"; }
 
-  void declareParameters(const Json &Values) {
-    const Json &Lists = member(Header, "tune_params");
+  void enter(std::string Key) {
+    if (Key == "ConfigurationSpace" || Key == "KernelSpecification")
+      throw T1Found("it is a T1 file, which has no results; `pragmatune "
+                    "import` turns it into pragmas");
+    Section = std::move(Key);
+    InResults = Section == "cache" || Section == "results";
+    if (InResults && !std::exchange(Format, Section).empty())
+      fail("it has two lists of results");
+  }
+
+  template <typename Work> static void atResult(std::size_t Number, Work Do) {
+    try {
+      Do();
+    } catch (const Error &E) {
+      fail("result {}: {}", Number, E.what());
+    }
+  }
+
+  void take(Json &Entry) {
+    if (!isCache()) {
+      T4Entry Read = readT4Entry(Entry);
+      HasUnit.push_back(Read.HasUnit);
+      add(member(Entry, "configuration"), std::move(Read.Result));
+    } else if (Header.contains("tune_params_keys")) {
+      add(Entry, readCacheEntry(Entry));
+    } else {
+      // The header follows the results, as where keys were sorted.
+      Measurement Result = readCacheEntry(Entry);
+      for (const char *Bulk : {"times", "timestamp", OwnMember})
+        Entry.erase(Bulk);
+      Waiting.emplace_back(Entry.dump(), std::move(Result));
+    }
+  }
+
+  std::vector<std::string> parameterNames(const Json &Values) const {
     std::vector<std::string> Names;
     for (const Json &Name : member(Header, "tune_params_keys"))
-      Names.push_back(text(Name));
-    if (const Json &Named = isCache() ? Lists : Values;
+      Names.push_back(textOf(Name));
+    if (const Json &Named = isCache() ? member(Header, "tune_params") : Values;
         Names.empty() && Named.is_object())
       for (const auto &Item : Named.items())
         Names.push_back(Item.key());
-    if (Names.empty())
-      fail("it names no parameters: '{}' is missing or empty",
+    if (Names.empty() && !Header.contains(OwnMember))
+      fail("no parameters are named: '{}' is missing or empty",
            isCache() ? "tune_params_keys" : "configuration");
-    Rows.emplace(Names);
-    for (std::size_t I = 0; I < Names.size(); ++I) {
-      if (std::ranges::count(Names, Names[I]) > 1)
-        fail("it names the parameter '{}' twice", Names[I]);
-      std::vector<Value> Listed;
-      for (const Json &V : member(Lists, Names[I]))
-        Listed.push_back(anyValue(V));
-      if (!Listed.empty())
-        Rows->declare(I, Listed);
-    }
+    std::set<std::string> Seen;
+    for (const std::string &Name : Names)
+      if (!Seen.insert(Name).second)
+        fail("the parameter '{}' is named twice", Name);
+    return Names;
   }
 
-  void add(const Json &Entry) {
-    ++Count;
-    const Json &Named = isCache() ? Entry : member(Entry, "configuration");
+  void add(const Json &Named, Measurement Result) {
     if (!Rows)
-      declareParameters(Named);
+      Rows.emplace(parameterNames(Named));
     std::vector<Value> Values;
+    Values.reserve(Rows->names().size());
     for (const std::string &Name : Rows->names()) {
       if (!Named.contains(Name))
-        fail("result {} has no value for '{}'", Count, Name);
+        fail("it has no value for '{}'", Name);
       Values.push_back(anyValue(Named[Name]));
     }
-    const Json &Unit = member(member(Header, "metadata"), "timeunit");
-    Rows->add(Values, isCache() ? cacheResult(Entry)
-                                : t4Result(Entry, millisecondsIn(text(Unit))));
+    if (!isCache() && Named.size() != Values.size())
+      fail("it has other parameters than the first");
+    Rows->add(Values, std::move(Result));
   }
 
+  void applyFileUnit(bool CutOff) {
+    const Json &Unit = member(member(Header, "metadata"), "timeunit");
+    if (CutOff && Unit.is_null() && std::ranges::count(HasUnit, false))
+      fmt::print(stderr, "warning: a T4 file is cut off before any unit of "
+                         "time; taking milliseconds\n");
+    double Milliseconds = 1;
+    try {
+      Milliseconds = millisecondsIn(Unit);
+    } catch (const Error &E) {
+      fail("metadata.timeunit: {}", E.what());
+    }
+    for (std::size_t I = 0; I < HasUnit.size(); ++I)
+      applyUnit(Rows->result(I), HasUnit[I], Milliseconds);
+  }
+
+  SpaceNotes listedValues() const {
+    SpaceNotes Notes;
+    for (const auto &[Name, List] : member(Header, "tune_params").items()) {
+      Parameter &Param = Notes.Parameters.emplace_back(Parameter{Name});
+      for (const Json &V : List)
+        Param.Values.push_back(anyValue(V));
+    }
+    return Notes;
+  }
+
+  JsonInput &Input;
   /// The key at the top level that the parser is in, and the one of the
   /// results.
   std::string Section, Format;
+  bool InResults = false;
   Json Header = Json::object();
-  std::vector<Json> Waiting;
+  std::deque<std::pair<std::string, Measurement>> Waiting;
+  std::vector<bool> HasUnit;
   std::optional<RecordingBuilder> Rows;
   std::size_t Count = 0, HeaderKeys = 0, EntryKeys = 0;
 };
 
 } // namespace
 
-Recording parseJsonRecording(std::string Text) {
-  if (Text.empty())
-    fail("it is empty");
-  replaceNonFinite(Text);
-  Reader Results;
-  bool CutOff = false;
-  try {
-    std::ignore = Json::parse(Text, std::ref(Results));
-  } catch (const Json::parse_error &E) {
-    CutOff = E.byte > Text.size();
-    if (!CutOff) {
-      // The library quotes the text before the mistake, which may be anything.
-      const std::string_view Cause = E.what();
-      const std::size_t Start = Cause.find("at line");
-      fail("its JSON is damaged {}",
-           Cause.substr(Start, Cause.find("; last read") - Start));
-    }
-  } catch (const Json::out_of_range &) {
-    fail("it has a number that is too large");
-  }
+Recording readJsonRecording(const std::filesystem::path &Path) {
+  JsonInput Input(Path);
+  Reader Results(Input);
+  const bool CutOff = !Input.parse(std::ref(Results));
   return Results.finish(CutOff);
 }
 

@@ -1,43 +1,12 @@
 #include "runtime/recording/Formats.h"
 #include "runtime/support/Error.h"
 
-#include <zlib.h>
-
-#include <array>
-#include <cstring>
+#include <fstream>
 
 namespace pragmatune {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A million configurations with their samples take about half of this.
-constexpr std::size_t MaxBytes = std::size_t(2) << 30;
-
-/// zlib passes a file that is not gzipped through, and of one that is cut off
-/// gives as much as there is. Nothing means that the file is a database.
-std::optional<std::string> inflateFile(const fs::path &Path) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> File(
-      gzopen(Path.c_str(), "rbe"), gzclose);
-  if (!File)
-    fail("{}", std::strerror(errno));
-  std::string Text;
-  std::array<char, 1 << 16> Chunk;
-  while (const int Count = gzread(File.get(), Chunk.data(), Chunk.size())) {
-    if (Count < 0) {
-      int Code = Z_OK;
-      gzerror(File.get(), &Code);
-      fail("{}",
-           Code == Z_ERRNO ? std::strerror(errno) : "its gzip data is damaged");
-    }
-    Text.append(Chunk.data(), Count);
-    if (Text.starts_with("SQLite format 3"))
-      return std::nullopt;
-    if (Text.size() > MaxBytes)
-      fail("it holds more than {} GiB", MaxBytes >> 30);
-  }
-  return Text;
-}
 
 std::string bareName(const fs::path &Path) {
   return (Path.extension() == ".gz" ? Path.stem() : Path).stem();
@@ -46,25 +15,43 @@ std::string bareName(const fs::path &Path) {
 std::vector<Recording> readAnyFormat(const fs::path &Path) {
   if (Path.extension() == ".toml" && exists(Path))
     return readTunedRecordings(Path);
+  if (isStore(Path))
+    return readStoreRecordings(Path);
+  std::vector<Recording> One;
   try {
-    if (std::optional<std::string> Text = inflateFile(Path))
-      return {parseJsonRecording(std::move(*Text))};
+    One.push_back(readJsonRecording(Path));
+  } catch (const T1Found &E) {
+    fail<T1Found>("cannot read '{}': {}", Path.string(), E.what());
   } catch (const Error &E) {
     fail("cannot read '{}': {}", Path.string(), E.what());
   }
-  return readStoreRecordings(Path);
+  One[0].Origin += " " + Path.filename().string();
+  return One;
 }
 
 } // namespace
 
-std::vector<Recording> readRecordings(const fs::path &Path) {
+bool isStore(const fs::path &Path) {
+  constexpr std::string_view Magic = "SQLite format 3";
+  std::string Start(Magic.size(), ' ');
+  if (std::error_code Ignored; is_regular_file(Path, Ignored))
+    std::ifstream(Path).read(Start.data(), Start.size());
+  return Start == Magic;
+}
+
+std::vector<Recording> readAllRecordings(const fs::path &Path) {
   std::vector<Recording> Result = readAnyFormat(Path);
-  std::size_t Count = 0;
-  for (Recording &R : Result) {
-    Count += R.Points.size();
+  for (Recording &R : Result)
     if (R.Device.empty())
       R.Device = bareName(Path);
-  }
+  return Result;
+}
+
+std::vector<Recording> readRecordings(const fs::path &Path) {
+  std::vector<Recording> Result = readAllRecordings(Path);
+  std::size_t Count = 0;
+  for (const Recording &R : Result)
+    Count += R.Points.size();
   std::erase_if(Result, [](const Recording &R) { return !R.optimumMs(); });
   if (Result.empty())
     fail("'{}' has no valid time: {}", Path.string(),

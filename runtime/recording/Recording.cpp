@@ -1,13 +1,24 @@
 #include "runtime/recording/Recording.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <unordered_set>
+#include <utility>
 
 namespace pragmatune {
 
 std::string Recording::title() const {
-  return (Kernel.empty() ? "" : Kernel + " on ") + Device +
-         (Size.empty() ? "" : ", " + Size);
+  return (Kernel.empty() ? "" : Kernel + " on ") + setting();
+}
+
+std::string Recording::setting() const {
+  return Device + (Size.empty() ? "" : ", " + toString(Size));
+}
+
+Config Recording::config(const Point &P) const {
+  Config Values;
+  for (std::size_t I = 0; I < P.size(); ++I)
+    Values[Parameters[I].Name] = Parameters[I].Values[P[I]];
+  return Values;
 }
 
 std::optional<double> Recording::optimumMs() const {
@@ -36,19 +47,12 @@ std::uint32_t RecordingBuilder::Column::intern(const Value &V) {
   return Found->second;
 }
 
-void RecordingBuilder::declare(std::size_t Parameter,
-                               const std::vector<Value> &Values) {
-  Columns[Parameter].Declared = true;
-  for (const Value &V : Values)
-    Columns[Parameter].intern(V);
-}
-
 void RecordingBuilder::add(const std::vector<Value> &Values,
                            Measurement Result) {
-  Point P;
+  Point &P = Made.Points.emplace_back(Columns.size());
   for (std::size_t I = 0; I < Columns.size(); ++I)
-    P.push_back(Columns[I].intern(Values[I]));
-  Rows.emplace_back(std::move(P), std::move(Result));
+    P[I] = Columns[I].intern(Values[I]);
+  Made.Results.push_back(std::move(Result));
 }
 
 static std::vector<Value> ofOneKind(std::vector<Value> Values) {
@@ -66,33 +70,64 @@ static std::vector<Value> ofOneKind(std::vector<Value> Values) {
   return Values;
 }
 
-Recording RecordingBuilder::finish() && {
-  Recording Result;
-  if (Rows.empty())
-    return Result;
-  for (std::size_t I = 0; I < Columns.size(); ++I) {
-    const std::vector<Value> Converted = ofOneKind(Columns[I].Values);
-    std::vector<Value> Ordered = Converted;
-    if (!Columns[I].Declared)
-      std::ranges::sort(Ordered);
-    Column Final;
-    for (const Value &V : Ordered)
-      Final.intern(V);
-    for (auto &[P, Measured] : Rows)
-      P[I] = Final.intern(Converted[P[I]]);
-    Result.Parameters.push_back(
-        {.Name = Names[I], .Values = Final.Values, .Default = Final.Values[0]});
+void RecordingBuilder::orderValues(std::size_t Index, Parameter &Declared) {
+  Column &Seen = Columns[Index];
+  const std::size_t Measured = Seen.Values.size();
+  for (const Value &V : Declared.Values)
+    Seen.intern(V);
+  const std::vector<Value> Converted = ofOneKind(Seen.Values);
+  Column Final;
+  for (const Value &V : Declared.Values)
+    Final.intern(Converted[Seen.intern(V)]);
+  Declared.Values = Final.Values;
+  if (const auto Found = Seen.Positions.find(Declared.Default);
+      Found != Seen.Positions.end())
+    Declared.Default = Converted[Found->second];
+
+  std::vector<Value> Sorted(Converted.begin(), Converted.begin() + Measured);
+  std::ranges::sort(Sorted);
+  for (const Value &V : Sorted)
+    Final.intern(V);
+  std::vector<std::uint32_t> Moved(Measured);
+  for (std::size_t I = 0; I < Measured; ++I)
+    Moved[I] = Final.intern(Converted[I]);
+  for (Point &P : Made.Points)
+    P[Index] = Moved[P[Index]];
+  Made.Parameters.push_back({.Name = Names[Index],
+                             .Values = Final.Values,
+                             .Default = Final.Values[0]});
+}
+
+void RecordingBuilder::dropRepeats() {
+  std::vector<Point> &Points = Made.Points;
+  const auto Hash = [&](std::size_t I) { return PointHash()(Points[I]); };
+  const auto Same = [&](std::size_t A, std::size_t B) {
+    return Points[A] == Points[B];
+  };
+  std::unordered_set<std::size_t, decltype(Hash), decltype(Same)> Kept(
+      Points.size(), Hash, Same);
+  for (std::size_t I = 0; I < Points.size(); ++I) {
+    std::swap(Points[Kept.size()], Points[I]);
+    const std::size_t To = *Kept.insert(Kept.size()).first;
+    std::swap(Made.Results[To], Made.Results[I]);
   }
-  std::unordered_map<Point, std::size_t, PointHash> Seen;
-  for (auto &[P, Measured] : Rows) {
-    const auto [Found, New] = Seen.try_emplace(P, Result.Points.size());
-    if (New) {
-      Result.Points.push_back(std::move(P));
-      Result.Results.emplace_back();
-    }
-    Result.Results[Found->second] = std::move(Measured);
+  Points.resize(Kept.size());
+  Made.Results.resize(Kept.size());
+}
+
+Recording RecordingBuilder::finish(SpaceNotes Notes) && {
+  if (Made.Points.empty())
+    return {};
+  const std::vector<Parameter> Given = std::exchange(Notes.Parameters, {});
+  for (std::size_t I = 0; I < Names.size(); ++I) {
+    const auto Found = std::ranges::find(Given, Names[I], &Parameter::Name);
+    Notes.HasDefault &= Found != Given.end();
+    orderValues(I, Notes.Parameters.emplace_back(
+                       Found == Given.end() ? Parameter{Names[I]} : *Found));
   }
-  return Result;
+  dropRepeats();
+  Made.Notes = std::move(Notes);
+  return std::move(Made);
 }
 
 } // namespace pragmatune

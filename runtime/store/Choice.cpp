@@ -1,10 +1,10 @@
 #include "runtime/store/Choice.h"
 
 #include "runtime/plan/Variant.h"
+#include "runtime/store/Portability.h"
 #include "runtime/support/Error.h"
 
 #include <algorithm>
-#include <cmath>
 #include <fmt/format.h>
 #include <set>
 
@@ -25,40 +25,6 @@ std::set<std::string> devicesOf(const ResultList &Results) {
   for (const TunedResult &R : Results)
     Names.insert(R.Device);
   return Names;
-}
-
-/// The harmonic mean over devices of the geometric mean over sizes; 0 where
-/// Values was not verified in one of the results.
-double portability(const Config &Values, const ResultList &Results) {
-  std::map<std::string, std::pair<double, int>> LogSums;
-  for (const TunedResult &R : Results) {
-    const TimedConfig *Timed = R.find(Values);
-    if (!Timed)
-      return 0;
-    // What seems better than the winner differs from it only by noise.
-    const double Share = std::min(
-        1.0, efficiency(Timed->Objective.value_or(Timed->TimeMs),
-                        R.Best.Objective.value_or(R.Best.TimeMs), R.Maximize));
-    LogSums[R.Device].first += std::log(Share);
-    ++LogSums[R.Device].second;
-  }
-  double Reciprocals = 0;
-  for (const auto &[Device, Sum] : LogSums)
-    Reciprocals += std::exp(-Sum.first / Sum.second);
-  return LogSums.size() / Reciprocals;
-}
-
-std::optional<Config> mostPortable(const ResultList &Results) {
-  // Winners come first, so that they take the ties.
-  std::vector<Config> Candidates;
-  for (const TunedResult &R : Results)
-    Candidates.push_back(R.Best.Values);
-  Candidates.push_back(Results[0].Default.Values);
-  for (const TimedConfig &Finalist : Results[0].Finalists)
-    Candidates.push_back(Finalist.Values);
-  const auto Score = [&](const Config &C) { return portability(C, Results); };
-  const Config Best = *std::ranges::max_element(Candidates, {}, Score);
-  return Score(Best) > 0 ? std::optional(Best) : std::nullopt;
 }
 
 std::pair<Choice::Basis, ResultList> lookUp(const ResultList &Results,
@@ -97,15 +63,6 @@ std::string_view baseArchitecture(std::string_view Name) {
                             : Name.find(':'));
 }
 
-double efficiency(double Objective, double Best, bool Maximize) {
-  if (Objective > 0 && Best > 0)
-    return Maximize ? Objective / Best : Best / Objective;
-  if (Objective == Best)
-    return 1;
-  const double Behind = Maximize ? Best - Objective : Objective - Best;
-  return std::exp(-Behind / std::max(std::abs(Objective), std::abs(Best)));
-}
-
 Choice choose(const Plan &P, const ResultList &Results,
               const std::string &Target) {
   const auto IsCurrent = [&](const TunedResult &R) {
@@ -139,7 +96,7 @@ Choice choose(const Plan &P, const ResultList &Results,
     return Defaults("its results are stale", true);
   const std::string Devices =
       fmt::format("{}", fmt::join(devicesOf(Used), ", "));
-  const std::optional<Config> Best = mostPortable(Used);
+  const std::optional<PortableConfig> Best = mostPortable(Used);
   if (!Best)
     return Defaults(fmt::format("no configuration is verified at every size on "
                                 "{}; tune there again",
@@ -147,8 +104,12 @@ Choice choose(const Plan &P, const ResultList &Results,
 
   Choice Result{From, defaultConfig(P), false, explain(From, Devices, Wanted),
                 Used};
+  if (const auto Unsettled = unsettledDevices(Used); !Unsettled.empty())
+    Result.Reason += fmt::format("; tune again on {} to settle the choice",
+                                 fmt::join(Unsettled, " and "));
   for (auto &[Name, V] : Result.Values)
-    if (const auto Tuned = Best->find(Name); Tuned != Best->end()) {
+    if (const auto Tuned = Best->Values.find(Name);
+        Tuned != Best->Values.end()) {
       const std::optional<Value> Converted = convertLike(Tuned->second, V);
       if (!Converted)
         return Defaults("its results are stale", true);

@@ -31,10 +31,6 @@ Choice choose(const Plan &P, const std::vector<TunedResult> &Results,
 /// Without a suffix, as in "sm_90" for "sm_90a".
 std::string_view baseArchitecture(std::string_view Name);
 
-/// How close Objective comes to Best: 1 where they are equal, and towards 0 as
-/// it gets worse.
-double efficiency(double Objective, double Best, bool Maximize);
-
 } // namespace pragmatune
 
 #endif

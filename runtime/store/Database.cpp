@@ -107,6 +107,10 @@ Database::integer(const std::string &Sql, const std::vector<Binding> &Values) {
 }
 
 void Database::transact(const std::function<void()> &Work) {
+  if (!sqlite3_get_autocommit(Connection.get())) {
+    Work();
+    return;
+  }
   run("BEGIN IMMEDIATE");
   try {
     Work();

@@ -49,7 +49,7 @@ public:
            const std::function<void(Row)> &OnRow = nullptr);
   std::optional<std::int64_t> integer(const std::string &Sql,
                                       const std::vector<Binding> &Values = {});
-  /// Does all of Work or, if it throws, none.
+  /// Does all of Work or, if it throws, none. Calls may nest.
   void transact(const std::function<void()> &Work);
   /// Lets readers and a writer work at once, and makes a commit cheap.
   void useWriteAheadLog();

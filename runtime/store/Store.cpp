@@ -19,6 +19,7 @@ constexpr std::array Schema = {
   kernel TEXT NOT NULL, fingerprint TEXT NOT NULL,
   device TEXT NOT NULL, architecture TEXT NOT NULL, driver TEXT NOT NULL,
   compiler TEXT NOT NULL, method TEXT NOT NULL, problem TEXT NOT NULL,
+  origin TEXT NOT NULL, space TEXT NOT NULL DEFAULT '{"parameters":[]}',
   UNIQUE (kernel, fingerprint, device, architecture, driver, compiler, method, problem)))",
     R"(CREATE TABLE measurements (
   id INTEGER PRIMARY KEY,
@@ -27,8 +28,8 @@ constexpr std::array Schema = {
   time_ms REAL, low_ms REAL, high_ms REAL,
   samples INTEGER NOT NULL, rough INTEGER NOT NULL, cost REAL,
   registers INTEGER, shared_bytes INTEGER, spill_bytes INTEGER, clock_mhz REAL,
-  timeout_s REAL, compile_s REAL, verify_s REAL, run_s REAL,
-  measured_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  timeout_s REAL, compile_s REAL, verify_s REAL, run_s REAL, search_s REAL,
+  flops REAL, bytes REAL, measured_at TEXT NOT NULL,
   UNIQUE (study, config)))",
     R"(CREATE TABLE finals (
   study INTEGER NOT NULL REFERENCES studies, config TEXT NOT NULL,
@@ -44,7 +45,7 @@ constexpr std::string_view StudyColumns =
 constexpr std::string_view ResultColumns =
     "config, status, message, time_ms, low_ms, high_ms, samples, rough, cost, "
     "registers, shared_bytes, spill_bytes, clock_mhz, timeout_s, compile_s, "
-    "verify_s, run_s";
+    "verify_s, run_s, search_s, flops, bytes, measured_at";
 
 std::string encode(const Bindings &Values) { return toJson(Values).dump(); }
 
@@ -114,15 +115,18 @@ Bindings Store::decodeBindings(const std::string &Text) const {
 }
 
 std::int64_t Store::open(const Study &Key) {
-  const std::vector<Database::Binding> Values = {
-      Key.Kernel, Key.Fingerprint, Key.Device, Key.Architecture,
-      Key.Driver, Key.Compiler,    Key.Method, encode(Key.Size)};
-  const std::string Marks = "(?, ?, ?, ?, ?, ?, ?, ?)";
-  Data.run(fmt::format("INSERT OR IGNORE INTO studies ({}) VALUES {}",
-                       StudyColumns, Marks),
-           Values);
+  std::vector<Database::Binding> Values = {
+      Key.Kernel,       Key.Fingerprint,  Key.Device,
+      Key.Architecture, Key.Driver,       Key.Compiler,
+      Key.Method,       encode(Key.Size), Key.Origin};
+  const std::string Marks = "?, ?, ?, ?, ?, ?, ?, ?";
+  Data.run(
+      fmt::format("INSERT OR IGNORE INTO studies ({}, origin) VALUES ({}, ?)",
+                  StudyColumns, Marks),
+      Values);
+  Values.pop_back();
   const std::optional<std::int64_t> Id =
-      Data.integer(fmt::format("SELECT id FROM studies WHERE ({}) = {}",
+      Data.integer(fmt::format("SELECT id FROM studies WHERE ({}) = ({})",
                                StudyColumns, Marks),
                    Values);
   if (!Id)
@@ -132,41 +136,80 @@ std::int64_t Store::open(const Study &Key) {
 
 std::vector<Study> Store::studies() {
   std::vector<Study> All;
-  Data.run(
-      fmt::format("SELECT {}, id FROM studies ORDER BY id DESC", StudyColumns),
-      {}, [&](Database::Row R) {
-        All.push_back({R.text(), R.text(), R.text(), R.text(), R.text(),
-                       R.text(), R.text(), decodeBindings(R.text()),
-                       R.integer().value_or(0)});
-      });
+  Data.run(fmt::format("SELECT {}, id, origin FROM studies ORDER BY id DESC",
+                       StudyColumns),
+           {}, [&](Database::Row R) {
+             All.push_back({R.text(), R.text(), R.text(), R.text(), R.text(),
+                            R.text(), R.text(), decodeBindings(R.text()),
+                            R.integer().value_or(0), R.text()});
+           });
   return All;
+}
+
+SpaceNotes Store::notes(std::int64_t StudyId) {
+  SpaceNotes Notes;
+  Data.run("SELECT space FROM studies WHERE id = ?", {StudyId},
+           [&](Database::Row R) {
+             try {
+               Notes = toSpaceNotes(Json::parse(R.text()));
+             } catch (const std::exception &) {
+               Data.failDamaged("a space cannot be read");
+             }
+           });
+  return Notes;
+}
+
+void Store::saveNotes(std::int64_t StudyId, const SpaceNotes &Notes) {
+  Data.run("UPDATE studies SET space = ? WHERE id = ?",
+           {toJson(Notes).dump(), StudyId});
+}
+
+StoredResult Store::decodeResult(Database::Row R) const {
+  StoredResult Row{decodeBindings(R.text())};
+  Measurement &M = Row.Result;
+  const std::optional<Status> Outcome = toStatus(R.text());
+  if (!Outcome)
+    Data.failDamaged("a result has an unknown status");
+  M.Outcome = *Outcome;
+  M.Message = R.text();
+  const auto Real = [&] { return R.real().value_or(0); };
+  M.TimeMs = {Real(), Real(), Real()};
+  M.Samples = R.integer().value_or(0);
+  M.Rough = R.integer() == 1;
+  Row.Cost = R.real();
+  M.Usage = {R.integer(), R.integer(), R.integer()};
+  M.ClockMhz = R.real();
+  for (double *Figure : {&M.TimeoutSeconds, &M.CompileSeconds, &M.VerifySeconds,
+                         &M.RunSeconds, &M.SearchSeconds, &M.Flops, &M.Bytes})
+    *Figure = Real();
+  Row.MeasuredAt = R.text();
+  return Row;
+}
+
+void Store::forEachResult(std::int64_t StudyId,
+                          const std::function<void(StoredResult)> &Take) {
+  Data.run(
+      fmt::format("SELECT {} FROM measurements WHERE study = ? ORDER BY id",
+                  ResultColumns),
+      {StudyId}, [&](Database::Row R) { Take(decodeResult(R)); });
 }
 
 std::vector<StoredResult> Store::results(std::int64_t StudyId) {
   std::vector<StoredResult> All;
-  Data.run(
-      fmt::format("SELECT {} FROM measurements WHERE study = ? ORDER BY id",
-                  ResultColumns),
-      {StudyId}, [&](Database::Row R) {
-        auto &[Values, M, Cost] =
-            All.emplace_back(StoredResult{decodeBindings(R.text())});
-        const auto *Name = std::ranges::find(StatusNames, R.text());
-        if (Name == StatusNames.end())
-          Data.failDamaged("a result has an unknown status");
-        M.Outcome = static_cast<Status>(Name - StatusNames.begin());
-        M.Message = R.text();
-        const auto Real = [&] { return R.real().value_or(0); };
-        M.TimeMs = {Real(), Real(), Real()};
-        M.Samples = R.integer().value_or(0);
-        M.Rough = R.integer() == 1;
-        Cost = R.real();
-        M.Usage = {R.integer(), R.integer(), R.integer()};
-        M.ClockMhz = R.real();
-        for (double *Seconds : {&M.TimeoutSeconds, &M.CompileSeconds,
-                                &M.VerifySeconds, &M.RunSeconds})
-          *Seconds = Real();
-      });
+  forEachResult(StudyId,
+                [&](StoredResult Row) { All.push_back(std::move(Row)); });
   return All;
+}
+
+std::optional<StoredResult> Store::find(std::int64_t StudyId,
+                                        const Config &Values) {
+  std::optional<StoredResult> Found;
+  Data.run(
+      fmt::format("SELECT {} FROM measurements WHERE study = ? AND config = ?",
+                  ResultColumns),
+      {StudyId, encode(Values)},
+      [&](Database::Row R) { Found = decodeResult(R); });
+  return Found;
 }
 
 void Store::save(std::int64_t StudyId, const StoredResult &New) {
@@ -174,15 +217,35 @@ void Store::save(std::int64_t StudyId, const StoredResult &New) {
   const auto IfOk = [&](double Ms) {
     return M.ok() ? std::optional(Ms) : std::nullopt;
   };
+  const auto IfKnown = [](double Work) {
+    return Work > 0 ? std::optional(Work) : std::nullopt;
+  };
   Data.run(fmt::format("INSERT OR REPLACE INTO measurements (study, {}) VALUES "
-                       "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                       "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                       "?, ?, ?, coalesce(nullif(?, ''), CURRENT_TIMESTAMP))",
                        ResultColumns),
-           {StudyId, encode(New.Values), std::string(toString(M.Outcome)),
-            M.Message, IfOk(M.TimeMs.Median), IfOk(M.TimeMs.Low),
-            IfOk(M.TimeMs.High), static_cast<std::int64_t>(M.Samples),
-            std::int64_t{M.Rough}, New.Cost, M.Usage.Registers,
-            M.Usage.SharedBytes, M.Usage.SpillBytes, M.ClockMhz,
-            M.TimeoutSeconds, M.CompileSeconds, M.VerifySeconds, M.RunSeconds});
+           {StudyId,
+            encode(New.Values),
+            std::string(toString(M.Outcome)),
+            M.Message,
+            IfOk(M.TimeMs.Median),
+            IfOk(M.TimeMs.Low),
+            IfOk(M.TimeMs.High),
+            static_cast<std::int64_t>(M.Samples),
+            std::int64_t{M.Rough},
+            New.Cost,
+            M.Usage.Registers,
+            M.Usage.SharedBytes,
+            M.Usage.SpillBytes,
+            M.ClockMhz,
+            M.TimeoutSeconds,
+            M.CompileSeconds,
+            M.VerifySeconds,
+            M.RunSeconds,
+            M.SearchSeconds,
+            IfKnown(M.Flops),
+            IfKnown(M.Bytes),
+            New.MeasuredAt});
 }
 
 void Store::forget(std::int64_t StudyId, const Config &Values) {

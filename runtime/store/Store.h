@@ -7,8 +7,15 @@
 #include "runtime/measure/Measurement.h"
 #include "runtime/plan/Value.h"
 #include "runtime/store/Database.h"
+#include "runtime/store/SpaceNotes.h"
 
 namespace pragmatune {
+
+constexpr const char *DefaultStore = ".pragmatune/results.db";
+
+/// The Method of another tuner's results, so that no run takes them for its
+/// own.
+constexpr std::string_view ImportedMethod = "imported";
 
 /// What measurements must have in common to stand for each other.
 struct Study {
@@ -20,6 +27,9 @@ struct Study {
   Problem Size;
   /// Set by the store.
   std::int64_t Id = 0;
+  /// The file that another tuner's results came from, and empty for our own. It
+  /// is no part of the key.
+  std::string Origin;
 };
 
 struct StoredResult {
@@ -27,6 +37,8 @@ struct StoredResult {
   Measurement Result;
   /// The value of `minimize` or `maximize`, negated for the latter.
   std::optional<double> Cost;
+  /// In UTC. Empty stands for now.
+  std::string MeasuredAt;
 };
 
 /// The times of each finalist, round by round. None where it failed.
@@ -44,8 +56,14 @@ public:
   /// The newest first.
   std::vector<Study> studies();
 
+  SpaceNotes notes(std::int64_t StudyId);
+  void saveNotes(std::int64_t StudyId, const SpaceNotes &Notes);
+
   /// In the order of measuring.
+  void forEachResult(std::int64_t StudyId,
+                     const std::function<void(StoredResult)> &Take);
   std::vector<StoredResult> results(std::int64_t StudyId);
+  std::optional<StoredResult> find(std::int64_t StudyId, const Config &Values);
   /// Replaces any result for the same configuration.
   void save(std::int64_t StudyId, const StoredResult &New);
   void forget(std::int64_t StudyId, const Config &Values);
@@ -58,10 +76,14 @@ public:
   bool isFinished(std::int64_t StudyId, const std::string &Request);
   void markFinished(std::int64_t StudyId, const std::string &Request);
 
+  /// Makes all of Work's changes or, if it throws, none.
+  void transact(const std::function<void()> &Work) { Data.transact(Work); }
+
 private:
   /// Whether the tables exist.
   bool checkFormat(const std::filesystem::path &Path);
   Bindings decodeBindings(const std::string &Text) const;
+  StoredResult decodeResult(Database::Row R) const;
 
   Database Data;
 };

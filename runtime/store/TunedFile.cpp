@@ -75,6 +75,8 @@ TunedResult readResult(const toml::table &Table) {
                 .Default = readTimed(member<toml::table>(Table, "default"))};
   for (const toml::table *Finalist : tablesOf(Table, "finalists"))
     R.Finalists.push_back(readTimed(*Finalist));
+  for (const toml::table *Values : tablesOf(Table, "rejected"))
+    R.Rejected.push_back(readBindings(*Values));
   return R;
 }
 
@@ -119,26 +121,37 @@ std::string writeResult(const TunedResult &R) {
                   writeBindings(R.Size), quote(R.Fingerprint),
                   R.Maximize ? "maximize = true\n" : "", writeTimed(R.Best),
                   writeTimed(R.Default));
-  if (R.Finalists.empty())
-    return Text;
-  Text += "finalists = [\n";
-  for (const TimedConfig &Finalist : R.Finalists)
-    Text += fmt::format("  {},\n", writeTimed(Finalist));
-  return Text + "]\n";
-}
-
-auto keyOf(const TunedResult &R) {
-  return std::tie(R.Kernel, R.Device, R.Size);
+  const auto AddList = [&](const char *Key, const auto &Items, auto Write) {
+    if (Items.empty())
+      return;
+    Text += fmt::format("{} = [\n", Key);
+    for (const auto &Item : Items)
+      Text += fmt::format("  {},\n", Write(Item));
+    Text += "]\n";
+  };
+  AddList("finalists", R.Finalists, writeTimed);
+  AddList("rejected", R.Rejected, writeBindings);
+  return Text;
 }
 
 } // namespace
 
+std::vector<const TimedConfig *> TunedResult::verified() const {
+  std::vector<const TimedConfig *> All{&Best, &Default};
+  for (const TimedConfig &Finalist : Finalists)
+    All.push_back(&Finalist);
+  return All;
+}
+
 const TimedConfig *TunedResult::find(const Config &Values) const {
-  for (const TimedConfig *Timed : {&Best, &Default})
+  for (const TimedConfig *Timed : verified())
     if (Timed->Values == Values)
       return Timed;
-  const auto Found = std::ranges::find(Finalists, Values, &TimedConfig::Values);
-  return Found == Finalists.end() ? nullptr : &*Found;
+  return nullptr;
+}
+
+bool TunedResult::rejects(const Config &Values) const {
+  return std::ranges::count(Rejected, Values) > 0;
 }
 
 std::filesystem::path tunedPath(const std::filesystem::path &Source) {
@@ -165,16 +178,14 @@ std::vector<TunedResult> readTunedResults(const Plan &P) {
   for (const std::string &File : P.Files)
     for (TunedResult &R : readTunedFile(tunedPath(File)))
       if (R.Kernel == P.Name &&
-          std::ranges::none_of(Results, [&](const TunedResult &Other) {
-            return keyOf(Other) == keyOf(R) &&
-                   Other.Fingerprint == R.Fingerprint;
-          }))
+          !std::ranges::count(Results, R.key(), &TunedResult::key))
         Results.push_back(std::move(R));
   return Results;
 }
 
-void updateTunedFile(const std::filesystem::path &Path,
-                     const std::vector<TunedResult> &Results) {
+void editTunedFile(
+    const std::filesystem::path &Path,
+    const std::function<void(std::vector<TunedResult> &)> &Edit) {
   // The folder is locked, since the file itself is replaced.
   const Descriptor Folder(
       open(std::filesystem::absolute(Path).parent_path().c_str(),
@@ -182,14 +193,8 @@ void updateTunedFile(const std::filesystem::path &Path,
   flock(Folder.get(), LOCK_EX);
 
   std::vector<TunedResult> All = readTunedFile(Path);
-  for (const TunedResult &New : Results) {
-    std::erase_if(All, [&](const TunedResult &Old) {
-      return Old.Kernel == New.Kernel && Old.Device == New.Device &&
-             (Old.Size == New.Size || Old.Fingerprint != New.Fingerprint);
-    });
-    All.push_back(New);
-  }
-  std::ranges::sort(All, {}, keyOf);
+  Edit(All);
+  std::ranges::sort(All, {}, &TunedResult::key);
   std::string Text = fmt::format("# Written by `pragmatune tune`. Keep it in "
                                  "version control.\nformat = {}\n",
                                  FormatVersion);
@@ -198,6 +203,19 @@ void updateTunedFile(const std::filesystem::path &Path,
   if (std::filesystem::exists(Path) && readFile(Path).find("\r\n") != Text.npos)
     Text = replaceAll(Text, "\n", "\r\n");
   replaceFile(Path, std::move(Text));
+}
+
+void updateTunedFile(const std::filesystem::path &Path,
+                     const std::vector<TunedResult> &Results) {
+  editTunedFile(Path, [&](std::vector<TunedResult> &All) {
+    for (const TunedResult &New : Results) {
+      std::erase_if(All, [&](const TunedResult &Old) {
+        return Old.Kernel == New.Kernel && Old.Device == New.Device &&
+               (Old.Size == New.Size || Old.Fingerprint != New.Fingerprint);
+      });
+      All.push_back(New);
+    }
+  });
 }
 
 } // namespace pragmatune

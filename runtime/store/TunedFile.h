@@ -6,6 +6,7 @@
 #include "runtime/plan/Value.h"
 
 #include <filesystem>
+#include <functional>
 
 namespace pragmatune {
 
@@ -15,6 +16,8 @@ struct TimedConfig {
   double TimeMs = 0;
   /// The value of `minimize` or `maximize`, where the plan has one.
   std::optional<double> Objective;
+
+  bool operator==(const TimedConfig &) const = default;
 };
 
 struct TunedResult {
@@ -27,9 +30,17 @@ struct TunedResult {
   TimedConfig Best, Default;
   /// The others that were timed beside those two.
   std::vector<TimedConfig> Finalists;
+  /// Finalists from elsewhere that fail here, or are not valid here.
+  std::vector<Config> Rejected;
 
-  /// Null where Values is none of the configurations here.
+  /// The best, the default and the finalists.
+  std::vector<const TimedConfig *> verified() const;
+  /// Null where Values is none of those.
   const TimedConfig *find(const Config &Values) const;
+  bool rejects(const Config &Values) const;
+
+  auto key() const { return std::tie(Kernel, Device, Size, Fingerprint); }
+  bool operator==(const TunedResult &) const = default;
 };
 
 std::filesystem::path tunedPath(const std::filesystem::path &Source);
@@ -41,8 +52,12 @@ std::vector<TunedResult> readTunedFile(const std::filesystem::path &Path);
 /// The results beside each of the plan's files, for this plan alone.
 std::vector<TunedResult> readTunedResults(const Plan &P);
 
+/// Lets Edit change the results in the file. Safe beside other runs.
+void editTunedFile(const std::filesystem::path &Path,
+                   const std::function<void(std::vector<TunedResult> &)> &Edit);
+
 /// Adds Results to the file. They replace those for the same kernel, device and
-/// size, and those that they make stale. Safe beside other runs.
+/// size, and those that they make stale.
 void updateTunedFile(const std::filesystem::path &Path,
                      const std::vector<TunedResult> &Results);
 

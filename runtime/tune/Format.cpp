@@ -24,6 +24,11 @@ std::string formatCount(const SpaceSize &Size) {
                     : fmt::format("about {:.2g}", Size.Count);
 }
 
+Json countJson(long double Count) {
+  return Count < 0x1p64L ? Json(static_cast<std::uint64_t>(Count))
+                         : Json(static_cast<double>(Count));
+}
+
 std::string formatCounts(const StatusCounts &Counts) {
   std::vector<std::string> Parts;
   for (std::size_t I = 0; I < Counts.size(); ++I)

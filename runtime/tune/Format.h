@@ -15,6 +15,8 @@ std::string formatFigure(double Amount);
 std::string formatTime(double Milliseconds);
 /// As in "1280" or "about 3.1e+15".
 std::string formatCount(const SpaceSize &Size);
+/// An integer, where it fits one.
+Json countJson(long double Count);
 
 /// As in "28 ok, 2 wrong".
 std::string formatCounts(const StatusCounts &Counts);

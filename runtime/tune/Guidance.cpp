@@ -46,7 +46,9 @@ std::string originOf(const Study &Other, const Study &Own) {
   std::string Text = Other.Kernel + " on " + Other.Device;
   if (!Other.Size.empty())
     Text += ", " + toString(Other.Size);
-  if (Other.Kernel == Own.Kernel && Other.Fingerprint != Own.Fingerprint)
+  if (!Other.Origin.empty())
+    Text += ", imported";
+  else if (Other.Kernel == Own.Kernel && Other.Fingerprint != Own.Fingerprint)
     Text += ", before an edit";
   return Text;
 }

@@ -48,6 +48,20 @@ void Ledger::retractFailures() {
   LatestFailures.clear();
 }
 
+void Ledger::describeSpace(const Plan &P, const Space &Domain,
+                           const SpaceSize &Size) {
+  std::size_t Covered = 0;
+  Data.forEachResult(Key.Id, [&](const StoredResult &Row) {
+    const std::optional<Point> At = Domain.point(Row.Values);
+    Covered += At && At->size() == Row.Values.size() && Domain.contains(*At);
+  });
+  Data.saveNotes(Key.Id, {.Parameters = P.Parameters,
+                          .HasDefault = true,
+                          .Valid = static_cast<double>(Size.Count),
+                          .Whole = Size.Exact && Covered == Size.Count,
+                          .Objective = P.Objective});
+}
+
 const Trial *Ledger::find(const Config &Values) const {
   const auto Found = Positions.find(Values);
   return Found == Positions.end() ? nullptr : &Trials[Found->second];

@@ -28,6 +28,9 @@ public:
   /// that has stopped working may have caused them.
   void retractFailures();
 
+  /// Notes in the store what the space is, and whether all of it has results.
+  void describeSpace(const Plan &P, const Space &Domain, const SpaceSize &Size);
+
   const std::vector<Trial> &trials() const { return Trials; }
   const Trial *find(const Config &Values) const;
   /// Those that have a cost, the best first.

@@ -17,16 +17,6 @@ std::optional<double> valueOf(const ExprText &Text, const Bindings &Names) {
   }
 }
 
-/// Billions a second, where every launch states its work.
-std::optional<double> rate(const Plan &P, ExprText Launch::*Work,
-                           const Bindings &Names, double TimeMs) {
-  double Total = 0;
-  for (const Launch &L : P.Launches)
-    Total += (L.*Work).empty() ? NAN : valueOf(L.*Work, Names).value_or(NAN);
-  return std::isnan(Total) ? std::nullopt
-                           : std::optional(Total / TimeMs * 1e-6);
-}
-
 } // namespace
 
 Bindings Objective::names(const Config &Values, double TimeMs) const {
@@ -40,6 +30,14 @@ double Objective::value(const Config &Values, double TimeMs) const {
                   : toReal(evaluate(Kernels.Objective, names(Values, TimeMs)));
 }
 
+double Objective::work(ExprText Launch::*Kind, const Config &Values) const {
+  const Bindings Names = merged(Values, Constants);
+  double Total = 0;
+  for (const Launch &L : Kernels.Launches)
+    Total += (L.*Kind).empty() ? NAN : valueOf(L.*Kind, Names).value_or(NAN);
+  return std::isnan(Total) ? 0 : Total;
+}
+
 double Objective::cost(const Config &Values, double TimeMs) const {
   const double Amount = value(Values, TimeMs);
   if (!std::isfinite(Amount))
@@ -51,10 +49,10 @@ std::vector<Figure> Objective::figures(const Config &Values,
                                        double TimeMs) const {
   const Bindings Names = names(Values, TimeMs);
   std::vector<Figure> All;
-  if (const auto Rate = rate(Kernels, &Launch::Flops, Names, TimeMs))
-    All.push_back({"gflop_per_s", "GFLOP/s", Rate});
-  if (const auto Rate = rate(Kernels, &Launch::Bytes, Names, TimeMs))
-    All.push_back({"gbyte_per_s", "GB/s", Rate});
+  if (const double Flops = work(&Launch::Flops, Values); Flops > 0)
+    All.push_back({"gflop_per_s", "GFLOP/s", Flops / TimeMs * 1e-6});
+  if (const double Bytes = work(&Launch::Bytes, Values); Bytes > 0)
+    All.push_back({"gbyte_per_s", "GB/s", Bytes / TimeMs * 1e-6});
   for (const Metric &M : Kernels.Metrics)
     All.push_back({M.Name, M.Name, valueOf(M.Formula, Names)});
   return All;

@@ -26,6 +26,8 @@ public:
   /// The value, negated for `maximize`. Infinite where it is no number.
   double cost(const Config &Values, double TimeMs) const;
 
+  /// The launches' Flops or Bytes together; 0 unless each one states them.
+  double work(ExprText Launch::*Kind, const Config &Values) const;
   /// GFLOP/s, GB/s and the metrics, as far as the plan has them.
   std::vector<Figure> figures(const Config &Values, double TimeMs) const;
 

@@ -1,6 +1,7 @@
 #include "runtime/tune/Report.h"
 
 #include "runtime/plan/Variant.h"
+#include "runtime/store/Portability.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/Format.h"
 
@@ -118,6 +119,25 @@ void printResult(const TuneResult &R, bool WithTimings) {
   std::fflush(stdout);
 }
 
+void printPortable(const Plan &P, const std::vector<TunedResult> &Current) {
+  std::set<std::string> Devices;
+  for (const TunedResult &R : Current)
+    Devices.insert(R.Device);
+  if (Devices.size() < 2)
+    return;
+  if (const std::optional<PortableConfig> Best = mostPortable(Current))
+    fmt::print("Portable over {} devices: {}, with a score of {:.2f}.\n",
+               Devices.size(), toString(Best->Values), Best->Score);
+  else
+    fmt::print("No configuration of '{}' is verified on all {} devices.\n",
+               P.Name, Devices.size());
+  if (const auto Unsettled = unsettledDevices(Current); !Unsettled.empty())
+    fmt::print("To settle that choice, tune again on {}, where finalists from "
+               "elsewhere are untried.\n",
+               fmt::join(Unsettled, " and "));
+  fmt::print("\n");
+}
+
 void printResultsAsJson(const std::vector<TuneResult> &Results) {
   Json All = Json::array();
   for (const TuneResult &R : Results) {
@@ -134,6 +154,7 @@ void printResultsAsJson(const std::vector<TuneResult> &Results) {
                    {"measured", R.Measured},
                    {"reused", R.Reused},
                    {"counts", toJson(R.Counts)},
+                   {"tune_again_on", R.Unsettled},
                    {"seconds",
                     {{"reference", R.Spent.Answer},
                      {"search", R.Spent.Search},

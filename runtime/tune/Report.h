@@ -8,6 +8,9 @@ namespace pragmatune {
 /// The ranked table, the verdict and the failures, on standard output.
 void printResult(const TuneResult &R, bool WithTimings);
 
+/// Where Current has several devices: the portable values, and which device
+/// needs another run.
+void printPortable(const Plan &P, const std::vector<TunedResult> &Current);
 void printResultsAsJson(const std::vector<TuneResult> &Results);
 
 } // namespace pragmatune

@@ -23,8 +23,6 @@ struct Placing {
   std::vector<Figure> Figures;
 };
 
-using StatusCounts = std::array<std::size_t, StatusNames.size()>;
-
 struct Failure {
   Config Values;
   Status Outcome;
@@ -54,6 +52,8 @@ struct TuneResult {
   /// Why the search ended.
   std::string Stop;
   Timings Spent;
+  /// The devices to tune again on, before the portable values are settled.
+  std::set<std::string> Unsettled;
 };
 
 } // namespace pragmatune

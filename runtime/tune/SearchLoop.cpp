@@ -1,12 +1,14 @@
 #include "runtime/tune/SearchLoop.h"
 
 #include "runtime/search/Sampler.h"
+#include "runtime/support/Stopwatch.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace pragmatune {
 namespace {
@@ -23,10 +25,11 @@ public:
       const std::optional<StopReason> Reason = fill();
       if (Outstanding == 0)
         return Reason.value_or(StopReason::Exhausted);
-      const std::optional<Trial> Done = Judge.wait();
+      std::optional<Trial> Done = Judge.wait();
       if (!Done)
         return StopReason::Interrupted;
       --Outstanding;
+      Done->Result.SearchSeconds = std::exchange(Thinking, 0);
       if (Request.OnResult)
         Request.OnResult(*Done);
       if (const std::optional<Point> P = Domain.point(Done->Values))
@@ -54,8 +57,10 @@ private:
   void tell(const Point &P, const Trial &T) {
     const std::optional<double> Cost =
         T.Cost && std::isfinite(*T.Cost) ? T.Cost : std::nullopt;
+    const Stopwatch Clock;
     Chooser.tell(P, Cost);
     Chooser.charge(P, totalSeconds(T.Result));
+    Thinking += Clock.seconds();
     ++SinceGain;
     if (Cost && (!Mark || *Cost < *Mark - LeastGain * std::abs(*Mark))) {
       Mark = Cost;
@@ -102,9 +107,11 @@ private:
     while (NextHint < Request.Hints.size())
       if (const Point &P = Request.Hints[NextHint++]; Taken.insert(P).second)
         return P;
+    const Stopwatch Clock;
     std::optional<Point> P = Chooser.ask();
     while (P && !Taken.insert(*P).second)
       P = Chooser.ask();
+    Thinking += Clock.seconds();
     return P;
   }
 
@@ -116,6 +123,8 @@ private:
   std::size_t Spent = 0, Outstanding = 0, NextHint = 0, SinceGain = 0;
   /// The cost at the last gain.
   std::optional<double> Mark;
+  /// Seconds in the strategy since the last result.
+  double Thinking = 0;
 };
 
 } // namespace

@@ -141,6 +141,8 @@ std::string SizeRun::request() const {
 Trial SizeRun::judge(Config Values, Measurement Result) const {
   const double Cost =
       Result.ok() ? Goal.cost(Values, Result.TimeMs.Median) : Failed;
+  Result.Flops = Goal.work(&Launch::Flops, Values);
+  Result.Bytes = Goal.work(&Launch::Bytes, Values);
   return {std::move(Values), std::move(Result),
           Cost < Failed ? std::optional(Cost) : std::nullopt};
 }
@@ -184,14 +186,19 @@ void SizeRun::search(std::optional<double> Seconds,
     Stop = "an earlier run finished this search";
     return;
   }
-  const StopReason Reason = explore(Limits, Tuned);
+  const Space Full = spaceOf(*Job.Kernels, {Book.key().Size}, &Job.Target);
+  const SpaceSize Size = Domain.size(),
+                  FullSize = Job.Pinned.empty() ? Size : Full.size();
+  Book.describeSpace(*Job.Kernels, Full, FullSize);
+  const StopReason Reason = explore(Limits, Size, Tuned);
+  Book.describeSpace(*Job.Kernels, Full, FullSize);
   Limits.Seconds = Options.TimeLimit;
   Stop = describe(Reason, Limits);
   Measured.markFinished(Book.key().Id, request());
   Spent.Search = Clock.seconds() - Place.seconds();
 }
 
-StopReason SizeRun::explore(const SearchLimits &Limits,
+StopReason SizeRun::explore(const SearchLimits &Limits, const SpaceSize &Size,
                             const std::vector<TunedResult> &Tuned) {
   DeviceEvaluator Judge;
   SearchContext Context = launchContext(Job, SizeIndex);
@@ -204,7 +211,6 @@ StopReason SizeRun::explore(const SearchLimits &Limits,
     std::ranges::move(gatherPriors(Book.key(), Domain, Measured, Tuned),
                       std::back_inserter(Context.Priors));
 
-  const SpaceSize Size = Domain.size();
   fmt::print(stderr, "Tuning {}: {} configurations, {} search{}\n",
              Job.title(Book.key().Size), formatCount(Size), Options.Strategy,
              Book.trials().empty()

@@ -38,9 +38,9 @@ private:
   void enter();
   void measureDefault();
   [[noreturn]] void failDefault(const Measurement &Result) const;
-  StopReason explore(const SearchLimits &Limits,
+  StopReason explore(const SearchLimits &Limits, const SpaceSize &Size,
                      const std::vector<TunedResult> &Tuned);
-  void enrol(const std::vector<Config> &Guests);
+  void enrol();
   bool recallFinals();
   bool timeFinalists();
   Placing place(const Config &Values, const Estimate &TimeMs) const;
@@ -57,6 +57,7 @@ private:
   Ledger Book;
   std::string Stop;
   Timings Spent;
+  std::vector<Config> Invited;
   /// The default first, and a finalist for each.
   std::vector<Config> Entrants;
   std::vector<Finalist> Field;

@@ -19,10 +19,10 @@ TimedConfig timed(const Placing &P) {
 
 } // namespace
 
-void SizeRun::enrol(const std::vector<Config> &Guests) {
+void SizeRun::enrol() {
   Entrants = {Defaults};
   std::vector<Config> Candidates = leaders(OwnFinalists);
-  Candidates.insert(Candidates.end(), Guests.begin(), Guests.end());
+  Candidates.insert(Candidates.end(), Invited.begin(), Invited.end());
   for (const Config &Values : Candidates)
     if (const Trial *Known = Book.find(Values);
         inSpace(Values) && (!Known || Known->Cost) &&
@@ -87,8 +87,9 @@ bool SizeRun::timeFinalists() {
 void SizeRun::holdFinals(const std::vector<Config> &Guests) {
   const Stopwatch Clock;
   const double Before = Place.seconds();
+  Invited = Guests;
   do
-    enrol(Guests);
+    enrol();
   while (!recallFinals() && !timeFinalists());
   Spent.Finals = Clock.seconds() - (Place.seconds() - Before);
   if (Field[decide(Field).Winner].Barred)
@@ -155,6 +156,12 @@ TuneResult SizeRun::result() const {
   for (const Placing &P : R.Ranking)
     if (P.Values != R.Tuned.Best.Values && P.Values != Defaults)
       R.Tuned.Finalists.push_back(timed(P));
+
+  for (const Config &Values : Invited)
+    if (!R.Tuned.find(Values) && !R.Tuned.rejects(Values) &&
+        Job.honoursPins(Values))
+      R.Tuned.Rejected.push_back(Values);
+  std::ranges::sort(R.Tuned.Rejected);
 
   const std::size_t Rows = Options.Top.value_or(OwnFinalists);
   for (const Trial *T : Book.ranking())

@@ -1,7 +1,7 @@
 #include "runtime/tune/Tune.h"
 
 #include "runtime/search/Strategy.h"
-#include "runtime/store/Choice.h"
+#include "runtime/store/Portability.h"
 #include "runtime/support/Interrupt.h"
 #include "runtime/support/Stopwatch.h"
 #include "runtime/tune/Report.h"
@@ -16,8 +16,8 @@ namespace {
 
 /// One value may have to serve every size and device, and only what is verified
 /// and timed on all of them can. So each final has guests: these few from each
-/// other size, and from each other device up to a limit.
-constexpr std::size_t GuestsEach = 2, AllRounders = 3, MostFromElsewhere = 12;
+/// other size, and the contenders from other devices.
+constexpr std::size_t GuestsEach = 2, AllRounders = 3;
 
 /// Those measured at every size that have the best geometric mean.
 std::vector<Config> allRounders(const std::list<SizeRun> &Runs) {
@@ -42,23 +42,22 @@ std::vector<Config> allRounders(const std::list<SizeRun> &Runs) {
   return Best;
 }
 
-/// From the results that this run will not replace: every winner, and then
-/// every runner-up.
+/// The contenders among the results that this run will not replace. Those of
+/// this device's other sizes do not crowd out those of other devices.
 std::vector<Config> fromElsewhere(const Task &T,
                                   const std::vector<TunedResult> &Tuned) {
-  std::vector<Config> Guests;
-  for (std::size_t Place = 0; Place <= GuestsEach; ++Place)
-    for (const TunedResult &R : Tuned) {
-      const bool Replaced = R.Device == T.Target.Name &&
-                            std::ranges::count(T.Problems, R.Size) > 0;
-      if (Replaced || R.Fingerprint != T.Kernels->Fingerprint ||
-          (R.Device == "cpu") != (T.Target.Name == "cpu") ||
-          Place > R.Finalists.size() || Guests.size() == MostFromElsewhere)
-        continue;
-      const Config &Values = (Place ? R.Finalists[Place - 1] : R.Best).Values;
-      if (std::ranges::count(Guests, Values) == 0)
-        Guests.push_back(Values);
-    }
+  std::vector<TunedResult> OtherDevices, OtherSizes;
+  for (const TunedResult &R : Tuned) {
+    if (R.Fingerprint != T.Kernels->Fingerprint ||
+        (R.Device == "cpu") != (T.Target.Name == "cpu"))
+      continue;
+    if (R.Device != T.Target.Name)
+      OtherDevices.push_back(R);
+    else if (std::ranges::count(T.Problems, R.Size) == 0)
+      OtherSizes.push_back(R);
+  }
+  std::vector<Config> Guests = contenders(OtherDevices);
+  std::ranges::move(contenders(OtherSizes), std::back_inserter(Guests));
   return Guests;
 }
 
@@ -105,6 +104,12 @@ std::vector<TuneResult> tuneTask(const Task &T, const TuneOptions &Options,
   }
   for (const std::string &File : T.Kernels->Files)
     updateTunedFile(tunedPath(File), Winners);
+  const std::vector<TunedResult> Current =
+      currentResults(*T.Kernels, readTunedResults(*T.Kernels));
+  for (TuneResult &R : Results)
+    R.Unsettled = unsettledDevices(Current);
+  if (!Options.Run.AsJson)
+    printPortable(*T.Kernels, Current);
   return Results;
 }
 
@@ -138,7 +143,7 @@ std::vector<TuneResult> tune(const std::vector<Plan> &Plans,
   if (Options.Strategy.empty())
     Options.Strategy = "auto";
   if (Options.Store.empty())
-    Options.Store = ".pragmatune/results.db";
+    Options.Store = DefaultStore;
   checkStrategy(Options.Strategy);
   std::vector<TuneResult> Results;
   runInterruptibly([&] { Results = tuneAll(Plans, Options); },

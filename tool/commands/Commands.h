@@ -16,6 +16,9 @@ Command rewriteCommand();
 Command spaceCommand();
 Command tuneCommand();
 Command replayCommand();
+Command reportCommand();
+Command importCommand();
+Command exportCommand();
 
 } // namespace pragmatune
 

@@ -2,6 +2,7 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Json.h"
 #include "runtime/support/Text.h"
+#include "tool/Inputs.h"
 #include "tool/commands/Commands.h"
 
 #include <algorithm>
@@ -13,7 +14,8 @@ namespace {
 constexpr std::size_t DefaultSeeds = 10, MaxSeeds = 100'000;
 
 struct Options {
-  std::string Data, Block, Kernel, Device, Size;
+  std::string Data, Block;
+  Selection Filter;
   std::vector<std::string> Strategies, Priors;
   std::optional<std::size_t> Budget, Seeds, Outstanding, WarpSize;
   std::optional<double> Seconds;
@@ -31,29 +33,6 @@ struct Contender {
     return std::reduce(Regrets.begin(), Regrets.end()) / Regrets.size();
   }
 };
-
-/// Of one kernel, device and size, a store gives its newest results.
-Recording chooseRecording(const Options &Given) {
-  std::vector<Recording> All = readRecordings(Given.Data);
-  std::string List;
-  std::map<std::string, Recording *> Matches;
-  for (Recording &R : All) {
-    if (const std::string Line = "\n  " + R.title();
-        (List + "\n").find(Line + "\n") == std::string::npos)
-      List += Line;
-    if ((Given.Kernel.empty() || R.Kernel == Given.Kernel) &&
-        (Given.Size.empty() || R.Size == replaceAll(Given.Size, ",", " ")) &&
-        R.Device.find(Given.Device) != std::string::npos)
-      Matches.emplace(R.title(), &R);
-  }
-  if (Matches.empty())
-    fail("nothing in '{}' matches; it has:{}", Given.Data, List);
-  if (Matches.size() > 1)
-    fail<UsageError>("'{}' has several recordings; choose one with --kernel, "
-                     "--device or --problem:{}",
-                     Given.Data, List);
-  return std::move(*Matches.begin()->second);
-}
 
 /// The extent that Word gives for each point.
 std::function<std::int64_t(const Point &)>
@@ -108,9 +87,7 @@ std::vector<Contender> contenders(const Options &Given) {
 
 void warnOfInputs(const Options &Given, const Recording &Data,
                   const std::vector<Contender> &All) {
-  if (Data.CutOff)
-    fmt::print(stderr, "warning: '{}' is cut off; using its {}\n", Given.Data,
-               plural(Data.Points.size(), "complete result"));
+  warnIfCutOff(Data, Given.Data);
   if (!Given.Priors.empty() &&
       !std::ranges::count(All, "auto", &Contender::Name))
     fmt::print(stderr, "warning: only the strategy 'auto' uses --prior\n");
@@ -183,7 +160,8 @@ int replay(const Options &Given) {
   const std::size_t Seeds = Given.Seeds.value_or(DefaultSeeds);
   if (Seeds > MaxSeeds)
     fail<UsageError>("--seeds is at most {}", MaxSeeds);
-  const Recording Data = chooseRecording(Given);
+  const Recording Data =
+      Given.Filter.one(readRecordings(Given.Data), Given.Data);
   if (Given.Seconds && std::ranges::none_of(Data.Results, totalSeconds))
     fail("'{}' does not record how long its measurements took, which "
          "--time-limit needs",
@@ -219,7 +197,7 @@ int replay(const Options &Given) {
 
 Command replayCommand() {
   const auto Given = std::make_shared<Options>();
-  return {
+  Command C{
       .Name = "replay",
       .Summary = "Runs search strategies against recorded measurements.",
       .Example = "pragmatune replay gemm.json.gz --strategy auto,random "
@@ -252,13 +230,10 @@ Command replayCommand() {
            {"--outstanding", "N",
             "Proposals that wait for their results at once (default 1)",
             &Given->Outstanding},
-           {"--kernel", "NAME", "In a store, the kernel", &Given->Kernel},
-           {"--device", "TEXT", "In a store, part of the device's name",
-            &Given->Device},
-           {"--problem", "n=SIZE", "In a store, the problem size",
-            &Given->Size},
            {"--json", "", "Print every evaluation, as JSON", &Given->AsJson}},
       .Run = [Given] { return replay(*Given); }};
+  Given->Filter.addTo(C);
+  return C;
 }
 
 } // namespace pragmatune

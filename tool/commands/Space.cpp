@@ -2,6 +2,7 @@
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Json.h"
 #include "runtime/support/Text.h"
+#include "runtime/tune/Format.h"
 #include "runtime/tune/PlanSpace.h"
 #include "runtime/worker/Devices.h"
 #include "tool/SourceOptions.h"
@@ -61,11 +62,6 @@ Summary summarise(const Plan &P, const SpaceOptions &Options) {
          MostListed, P.Name);
   S.Listed = std::move(*Points);
   return S;
-}
-
-Json countJson(long double Count) {
-  return Count < 0x1p64L ? Json(static_cast<std::uint64_t>(Count))
-                         : Json(static_cast<double>(Count));
 }
 
 Json jsonOf(const Summary &S, bool List) {

@@ -75,6 +75,7 @@ def open_library(arguments: argparse.Namespace) -> Iterator[Library]:
         raise SystemExit(f"there is no device {arguments.device}")
     print(device["name"], flush=True)
     with tempfile.TemporaryDirectory() as folder:
-        for part in ("kernels", "test/bench/kernels"):
-            shutil.copytree(ROOT / part, Path(folder, part))
+        shutil.copytree(ROOT / "kernels", Path(folder, "kernels"))
+        for peaks in ROOT.glob("tool/report/text/peaks.*"):
+            shutil.copy(peaks, folder)
         yield Library(arguments.program, device, Path(folder))

@@ -13,7 +13,7 @@ SAMPLE = 15
 
 
 def peaks(library: Library) -> dict[str, float]:
-    source = library.folder / "test" / "bench" / "kernels" / f"peaks{library.suffix}"
+    source = library.folder / f"peaks{library.suffix}"
     rates = [result["best"]["metrics"] for result in library.tune(source, "--precise")]
     return {key: max(rate.get(key, 0) for rate in rates) for key in UNITS}
 

@@ -1,5 +1,4 @@
 #include "runtime/recording/Recording.h"
-#include "runtime/recording/Formats.h"
 #include "runtime/store/Store.h"
 #include "runtime/store/TunedFile.h"
 #include "runtime/support/Files.h"
@@ -17,10 +16,12 @@ TEST(RecordingTest, KeepsTheCompleteResultsWhereverACacheIsCut) {
       R"("cache": {"1": {"a": 1, "time": 1.5e-1, "times": [1, 2]}, )"
       R"("2": {"a": 2, "time": "InvalidConfig", "x": NaN, "y": true}, )"
       R"("3": {"a": 3, "time": 3, "z": -Infinity}}})";
+  const TemporaryDirectory Folder;
   const std::size_t First = Text.find("\"1\"");
   for (std::size_t Length = First; Length < Text.size(); ++Length) {
     const std::string Part = Text.substr(0, Length);
-    const Recording Read = parseJsonRecording(Part);
+    replaceFile(Folder.path() / "cut.json", Part);
+    const Recording Read = readAllRecordings(Folder.path() / "cut.json").at(0);
     EXPECT_TRUE(Read.CutOff);
     EXPECT_EQ(std::ssize(Read.Points),
               std::min<std::ptrdiff_t>(

@@ -5,7 +5,13 @@
 #define GROUP 256
 #define PASSES 16
 
-#include "../../../kernels/common/vector.clh"
+#if WIDTH == 4
+typedef float4 vec;
+float sum_lanes(vec v) { return dot(v, (vec)1); }
+#else
+typedef float16 vec;
+float sum_lanes(vec v) { return dot(v.lo.lo + v.lo.hi + v.hi.lo + v.hi.hi, (float4)1); }
+#endif
 
 #pragma tune kernel(bandwidth) problem(n: device.is_cpu ? 1 << 24 : 1 << 27)
 #pragma tune block(GROUP) threads(n / WIDTH / PASSES) bytes(4 * n)

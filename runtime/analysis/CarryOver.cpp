@@ -1,0 +1,81 @@
+#include "runtime/analysis/CarryOver.h"
+
+#include "runtime/measure/Statistics.h"
+
+#include <algorithm>
+
+namespace pragmatune {
+namespace {
+
+std::optional<double> shareOn(const Subject &S, const Worth &W,
+                              const Config &Values) {
+  const auto Share = [&](double Ms) {
+    return std::min(1.0, efficiency(Ms, W.BestMs.Median, false));
+  };
+  if (Values == W.Best)
+    return 1;
+  const std::optional<std::size_t> Row = S.find(Values);
+  if (Row && !S.Data.Results[*Row].ok())
+    return 0;
+  if (const auto Final = S.Data.Finals.find(Values);
+      Final != S.Data.Finals.end())
+    return Final->second.empty() ? 0
+                                 : Share(estimateMedian(Final->second).Median);
+  return Row ? std::optional(Share(S.timeOf(*Row))) : std::nullopt;
+}
+
+/// Two recordings of one size are of two devices, whatever their names.
+std::vector<std::size_t>
+numberDevices(const std::vector<const Subject *> &All) {
+  std::map<std::pair<std::string, Problem>, int> Repeats;
+  std::map<std::pair<std::string, int>, std::size_t> Numbers;
+  std::vector<std::size_t> Devices;
+  for (const Subject *S : All) {
+    const int Repeat = Repeats[{S->Data.Device, S->Data.Size}]++;
+    Devices.push_back(Numbers.insert({{S->Data.Device, Repeat}, Numbers.size()})
+                          .first->second);
+  }
+  return Devices;
+}
+
+} // namespace
+
+CarryOver assessCarryOver(const std::vector<const Subject *> &All,
+                          const std::vector<const Worth *> &Worths) {
+  const std::size_t Compared = std::min(All.size(), MostCompared);
+  const auto SharesOf = [&](const Config &Values) {
+    CarryOver::Shares Row;
+    for (std::size_t I = 0; I < Compared; ++I)
+      Row.push_back(shareOn(*All[I], *Worths[I], Values));
+    return Row;
+  };
+  CarryOver Found;
+  for (std::size_t I = 0; I < Compared; ++I)
+    Found.Matrix.push_back(SharesOf(Worths[I]->Best));
+
+  const std::vector<std::size_t> Devices = numberDevices(All);
+  const auto Consider = [&](Config Values) {
+    std::vector<double> Shares;
+    for (std::size_t I = 0; I < All.size(); ++I)
+      if (Shares.emplace_back(
+              shareOn(*All[I], *Worths[I], Values).value_or(0)) == 0)
+        return;
+    if (const double Score = portabilityScore(Shares, Devices);
+        !Found.Portable || Score > Found.Portable->Score)
+      Found.Portable = {std::move(Values), Score};
+  };
+  for (const Worth *W : Worths)
+    Consider(W->Best);
+  // Whatever has a time on all has one on the smallest.
+  const Subject &Smallest = *std::ranges::min(
+      All, {}, [](const Subject *S) { return S->Ranked.size(); });
+  for (const auto &[Values, Times] : Smallest.Data.Finals)
+    Consider(Values);
+  for (std::size_t I = 0; All.size() > 1 && I < Smallest.Ranked.size(); ++I)
+    Consider(Smallest.Data.config(Smallest.Data.Points[Smallest.Ranked[I]]));
+  if (Found.Portable)
+    Found.OfPortable = SharesOf(Found.Portable->Values);
+  return Found;
+}
+
+} // namespace pragmatune

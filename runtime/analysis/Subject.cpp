@@ -1,0 +1,114 @@
+#include "runtime/analysis/Subject.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace pragmatune {
+
+Subject::Subject(const Recording &Data, std::optional<bool> Given)
+    : Data(Data), Sorted(Data.Points.size()) {
+  std::iota(Sorted.begin(), Sorted.end(), 0);
+  std::ranges::copy_if(Sorted, std::back_inserter(Ranked),
+                       [&](std::size_t Row) { return Data.Results[Row].ok(); });
+  std::ranges::stable_sort(Ranked, {},
+                           [&](std::size_t Row) { return timeOf(Row); });
+  std::ranges::sort(Sorted, {}, [&](std::size_t Row) -> const Point & {
+    return Data.Points[Row];
+  });
+  for (std::size_t I = 0; I < Data.Parameters.size(); ++I)
+    if (std::ranges::any_of(Data.Points, [&](const Point &P) {
+          return P[I] != Data.Points[0][I];
+        }))
+      Varied.push_back(I);
+  if (Given) {
+    Whole = *Given;
+    Coverage = Whole ? "the whole space, as --coverage says"
+                     : "a sample, as --coverage says";
+  } else {
+    judgeCoverage();
+  }
+}
+
+std::optional<std::size_t> Subject::find(const Point &P) const {
+  const auto Found = std::ranges::lower_bound(
+      Sorted, P, {},
+      [&](std::size_t Row) -> const Point & { return Data.Points[Row]; });
+  if (Found == Sorted.end() || Data.Points[*Found] != P)
+    return std::nullopt;
+  return *Found;
+}
+
+std::optional<std::size_t> Subject::find(const Config &Values) const {
+  Point P;
+  for (const Parameter &Param : Data.Parameters) {
+    const auto Given = Values.find(Param.Name);
+    const std::optional<Value> V =
+        Given == Values.end() ? std::nullopt
+                              : convertLike(Given->second, Param.Default);
+    if (!V)
+      return std::nullopt;
+    P.push_back(std::ranges::find(Param.Values, *V) - Param.Values.begin());
+  }
+  return find(P);
+}
+
+/// Other tuners' files leave their restrictions out. But restrictions cut whole
+/// regions from a space, so most neighbours of what remains are there too, and
+/// an exhaustive run goes through it in order. A search does neither.
+void Subject::judgeCoverage() {
+  const SpaceNotes &Notes = Data.Notes;
+  if (Notes.Whole) {
+    Whole = *Notes.Whole;
+    Coverage =
+        Whole                ? "the whole space"
+        : Data.OnlyFinalists ? "only the finalists"
+        : Notes.Valid
+            ? fmt::format("a sample of the {:.6g} that are valid", *Notes.Valid)
+            : "part of the space, since the file was cut off";
+    return;
+  }
+  constexpr std::size_t MostProbed = 2000, Many = 1000;
+  constexpr double Dense = 0.6, VeryDense = 0.8, Orderly = 0.95;
+  const std::vector<Point> &Points = Data.Points;
+  double Neighbours = 0, Present = 0, InOrder = 1, Cartesian = 1;
+  for (const std::size_t Row : sampleOf(Points.size(), MostProbed))
+    for (std::size_t I = 0; I < Data.Parameters.size(); ++I)
+      for (const int Step : {-1, 1}) {
+        Point Next = Points[Row];
+        if ((Next[I] += Step) >= Data.Parameters[I].Values.size())
+          continue;
+        ++Neighbours;
+        Present += find(Next).has_value();
+      }
+  for (std::size_t Row = 1; Row < Points.size(); ++Row)
+    InOrder += Points[Row - 1] < Points[Row];
+  // An exhaustive run that was stopped has not reached the end of this one.
+  bool ReachesEnd = true;
+  for (std::size_t I = 0; I < Data.Parameters.size(); ++I) {
+    const std::size_t Count = Data.Parameters[I].Values.size();
+    if (Cartesian == 1)
+      ReachesEnd = Points[Sorted.back()][I] + 1 == Count;
+    Cartesian *= Count;
+  }
+  const bool Full = Cartesian == Points.size();
+  Whole = Full || (ReachesEnd && (InOrder >= Orderly * Points.size()
+                                      ? Present >= Dense * Neighbours
+                                      : Present >= VeryDense * Neighbours &&
+                                            Points.size() >= Many));
+  Coverage = Full    ? "every combination of the values"
+             : Whole ? "the whole space, by the look of it"
+                     : "a sample, by the look of it";
+}
+
+std::vector<std::size_t> sampleOf(std::size_t Count, std::size_t Most) {
+  std::vector<std::size_t> Numbers(Count);
+  std::iota(Numbers.begin(), Numbers.end(), 0);
+  Random Rng;
+  Most = std::min(Most, Count);
+  for (std::size_t I = 0; I < Most; ++I)
+    std::swap(Numbers[I], Numbers[I + Rng() % (Count - I)]);
+  Numbers.resize(Most);
+  return Numbers;
+}
+
+} // namespace pragmatune
