@@ -17,7 +17,7 @@ function(add_unit_tests Folder Library)
     ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endfunction()
 
-foreach(Folder backend check measure plan search space store support tune)
+foreach(Folder analysis backend check measure plan search space store support tune)
   add_unit_tests(${Folder} pragmatune_runtime)
 endforeach()
 target_link_libraries(search-tests PRIVATE Eigen3::Eigen)

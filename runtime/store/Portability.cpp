@@ -8,7 +8,7 @@ namespace {
 
 using ResultList = std::vector<TunedResult>;
 
-/// Each one makes the finals longer.
+/// That are new to a device in one run. Each makes the finals longer.
 constexpr std::size_t MostContenders = 12;
 
 /// Untried is the efficiency to assume where Values has not been tried.
@@ -50,6 +50,10 @@ std::vector<PortableConfig> rank(const ResultList &Results, double Untried) {
   return Ranked;
 }
 
+double bestScore(const ResultList &Results) {
+  return mostPortable(Results).value_or(PortableConfig()).Score;
+}
+
 } // namespace
 
 double efficiency(double Objective, double Best, bool Maximize) {
@@ -81,28 +85,38 @@ std::optional<PortableConfig> mostPortable(const ResultList &Results) {
   return Ranked.empty() ? std::nullopt : std::optional(Ranked[0]);
 }
 
-std::vector<Config> contenders(const ResultList &Results) {
-  std::vector<Config> Best;
-  for (const PortableConfig &Hope : rank(Results, 1))
-    if (Best.size() < MostContenders)
-      Best.push_back(Hope.Values);
-  return Best;
+std::vector<Config> contenders(const ResultList &Results,
+                               const std::string &Device) {
+  constexpr double Noise = 0.05;
+  ResultList Own, Others;
+  for (const TunedResult &R : Results)
+    (R.Device == Device ? Own : Others).push_back(R);
+  const double ToBeat = Own.empty() ? 0 : bestScore(Results);
+  const std::vector<PortableConfig> Ranked = rank(Others, 1);
+  // As if Device had tried nothing.
+  Others.push_back({.Device = Device});
+  std::vector<Config> Chosen;
+  std::size_t New = 0;
+  for (const PortableConfig &Hope : Ranked) {
+    // Forgetting a try would make the configuration look promising again.
+    const bool Tried = std::ranges::any_of(Own, [&](const TunedResult &R) {
+      return R.find(Hope.Values) || R.rejects(Hope.Values);
+    });
+    if (score(Hope.Values, Others, 1) >= ToBeat * (1 - Noise) &&
+        (Tried || ++New <= MostContenders))
+      Chosen.push_back(Hope.Values);
+  }
+  return Chosen;
 }
 
 std::set<std::string> unsettledDevices(const ResultList &Results) {
-  const double ToBeat = mostPortable(Results).value_or(PortableConfig()).Score;
+  const double ToBeat = bestScore(Results);
   std::map<std::string, std::vector<Config>> Guests;
   std::set<std::string> Devices;
   for (const TunedResult &R : Results) {
-    const auto [Own, IsNew] = Guests.try_emplace(R.Device);
-    if (IsNew) {
-      ResultList Others = Results;
-      std::erase_if(Others, [&](const TunedResult &Other) {
-        return Other.Device == R.Device;
-      });
-      Own->second = contenders(Others);
-    }
-    if (std::ranges::any_of(Own->second, [&](const Config &Values) {
+    if (!Guests.contains(R.Device))
+      Guests[R.Device] = contenders(Results, R.Device);
+    if (std::ranges::any_of(Guests[R.Device], [&](const Config &Values) {
           return !R.find(Values) && score(Values, Results, 1) > ToBeat;
         }))
       Devices.insert(R.Device);

@@ -28,8 +28,10 @@ struct PortableConfig {
 std::optional<PortableConfig>
 mostPortable(const std::vector<TunedResult> &Results);
 
-/// What finals elsewhere should time too: the most promising of Results.
-std::vector<Config> contenders(const std::vector<TunedResult> &Results);
+/// What the finals on Device should time too: those of other devices that may
+/// be the most portable.
+std::vector<Config> contenders(const std::vector<TunedResult> &Results,
+                               const std::string &Device);
 
 /// The devices that have not tried a contender that may yet beat mostPortable.
 std::set<std::string> unsettledDevices(const std::vector<TunedResult> &Results);

@@ -46,18 +46,17 @@ std::vector<Config> allRounders(const std::list<SizeRun> &Runs) {
 /// this device's other sizes do not crowd out those of other devices.
 std::vector<Config> fromElsewhere(const Task &T,
                                   const std::vector<TunedResult> &Tuned) {
-  std::vector<TunedResult> OtherDevices, OtherSizes;
+  std::vector<TunedResult> Current, OtherSizes;
   for (const TunedResult &R : Tuned) {
     if (R.Fingerprint != T.Kernels->Fingerprint ||
         (R.Device == "cpu") != (T.Target.Name == "cpu"))
       continue;
-    if (R.Device != T.Target.Name)
-      OtherDevices.push_back(R);
-    else if (std::ranges::count(T.Problems, R.Size) == 0)
+    Current.push_back(R);
+    if (R.Device == T.Target.Name && !std::ranges::count(T.Problems, R.Size))
       OtherSizes.push_back(R);
   }
-  std::vector<Config> Guests = contenders(OtherDevices);
-  std::ranges::move(contenders(OtherSizes), std::back_inserter(Guests));
+  std::vector<Config> Guests = contenders(Current, T.Target.Name);
+  std::ranges::move(contenders(OtherSizes, ""), std::back_inserter(Guests));
   return Guests;
 }
 

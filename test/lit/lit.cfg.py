@@ -42,8 +42,13 @@ for name in ("recorded", "schemas"):
         config.available_features.add(name)
         config.substitutions.append((f"%{{{name}}}", folder))
 
-if shutil.which("nvcc", path=config.environment["PATH"]):
-    config.available_features.add("nvcc")
+if python := os.environ.get("PRAGMATUNE_KERNEL_TUNER"):
+    config.available_features.add("kernel-tuner")
+    config.substitutions.append(("%{kernel-tuner}", python))
+
+for program in ("nvcc", "chromium"):
+    if shutil.which(program, path=config.environment["PATH"]):
+        config.available_features.add(program)
 
 for feature, architecture in (("nvrtc", "sm_90"), ("hiprtc", "gfx90a")):
     probe = os.path.join(config.test_source_root, "Inputs", "probe.hip")

@@ -143,8 +143,10 @@ std::string sayEffect(const Effect &E) {
       std::ranges::minmax(Timed, {}, &Effect::Band::BestMs);
   if (Timed.size() == 1)
     return fmt::format("Only {} has a time.", bandName(E, Best));
-  return fmt::format("{} is best; {} reaches {} of that.", bandName(E, Best),
-                     bandName(E, Worst), percent(Best.BestMs / Worst.BestMs));
+  return fmt::format(
+      "{} gave the least time; at best, {} reaches {} of that speed.",
+      bandName(E, Best), bandName(E, Worst),
+      percent(Best.BestMs / Worst.BestMs));
 }
 
 std::string sayPair(const Assessment &A) {

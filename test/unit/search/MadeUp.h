@@ -34,7 +34,7 @@ inline Recording madeUp(const Numbers &Counts, const Timing &Time) {
                 .TimeMs = {Ms},
                 .RunSeconds = 1});
   }
-  return std::move(Rows).finish();
+  return std::move(Rows).finish({});
 }
 
 /// A tilted bowl with its bottom at (3, 5, 2, 4), a restriction, and a corner

@@ -1,6 +1,10 @@
 #include "runtime/store/Choice.h"
+#include "runtime/store/Merge.h"
+#include "runtime/store/Portability.h"
 #include "runtime/support/Files.h"
 #include "test/unit/Errors.h"
+
+#include <random>
 
 using namespace pragmatune;
 
@@ -58,6 +62,60 @@ TEST(Choice, AGpuNeverGetsTheResultsOfTheCpuDevice) {
   const std::vector Results{result("cpu", "", 8, {{1, 9}, {2, 1}})};
   EXPECT_EQ(pick(Results, "cpu").Values, a(2));
   EXPECT_EQ(pick(Results, "sm_90").From, Choice::Basis::Defaults);
+}
+
+/// The finals of a device that has these Times, where 0 is a failure.
+TunedResult finalsOn(const std::string &Device,
+                     const std::vector<double> &Times,
+                     const std::vector<TunedResult> &Results) {
+  std::multimap<double, int> Ranked;
+  for (int A = 0; A < std::ssize(Times); ++A)
+    Ranked.emplace(Times[A] > 0 ? Times[A] : 1e9, A);
+  std::map<int, double> Timed{{1, Times[1]}};
+  for (auto Next = Ranked.begin(); Timed.size() < 6; ++Next)
+    Timed[Next->second] = Next->first;
+  std::vector<Config> Rejected;
+  for (const Config &Guest : contenders(Results, Device))
+    if (const auto A = toInteger(Guest.at("A")); Times[A] > 0)
+      Timed[A] = Times[A];
+    else
+      Rejected.push_back(Guest);
+  TunedResult R = result(Device, "", 8, Timed);
+  R.Rejected = Rejected;
+  return R;
+}
+
+TEST(Portability, SettlesWhenEachNamedDeviceIsTunedAgain) {
+  for (unsigned Seed = 0; Seed < 40; ++Seed) {
+    std::mt19937 Rng(Seed);
+    std::map<std::string, std::vector<double>> Times;
+    std::vector<TunedResult> Results;
+    for (unsigned I = 0; I < 2 + Seed % 4; ++I) {
+      std::vector<double> &Own = Times[std::to_string(I)];
+      for (int A = 0; A < 60; ++A)
+        Own.push_back(A != 1 && Rng() % 10 == 0 ? 0 : 1 + Rng() % 1000 / 200.0);
+      Results.push_back(finalsOn(std::to_string(I), Own, {}));
+    }
+    ASSERT_FALSE(unsettledDevices(Results).empty());
+    for (std::size_t Runs = 0; !unsettledDevices(Results).empty(); ++Runs) {
+      ASSERT_LT(Runs, 4 * Results.size()) << "seed " << Seed;
+      const std::string Device = *unsettledDevices(Results).begin();
+      Results[std::stoi(Device)] = finalsOn(Device, Times[Device], Results);
+    }
+  }
+}
+
+TEST(Merge, KeepsTheFinalistsOfBothInEitherOrderAndOnlyOnce) {
+  const std::vector Old{result("One", "", 8, {{1, 9}, {2, 3}})},
+      New{result("One", "", 8, {{1, 9}, {3, 2}}),
+          result("Two", "", 8, {{1, 4}})};
+  std::vector First = Old, Second = New;
+  EXPECT_EQ(mergeTuned(First, New).Added, 2U);
+  EXPECT_EQ(mergeTuned(Second, Old).Added, 1U);
+  EXPECT_TRUE(First == Second);
+  EXPECT_EQ(First[0].Best.Values, a(3));
+  EXPECT_TRUE(First[0].find(a(2)));
+  EXPECT_EQ(mergeTuned(First, Old).Added + mergeTuned(First, New).Added, 0U);
 }
 
 TEST(TunedFile, IsTheSameInAnyOrderAndKeepsOddNames) {

@@ -16,11 +16,11 @@ float sum_lanes(vec v) { return dot(v.lo.lo + v.lo.hi + v.hi.lo + v.hi.hi, (floa
 #pragma tune kernel(bandwidth) problem(n: device.is_cpu ? 1 << 24 : 1 << 27)
 #pragma tune block(GROUP) threads(n / WIDTH / PASSES) bytes(4 * n)
 #pragma tune args(x[n] = 1, found[1] = 0)
-__kernel void bandwidth(__global const vec *x, __global float *found) {
-  x += get_group_id(0) * GROUP * PASSES + get_local_id(0);
+__kernel void bandwidth(__global const float *x, __global float *found) {
+  __global const vec *own = (__global const vec *)x + get_group_id(0) * GROUP * PASSES + get_local_id(0);
   vec sum = 0;
   for (int i = 0; i < PASSES; ++i)
-    sum += x[i * GROUP];
+    sum += own[i * GROUP];
   if (sum_lanes(sum) != WIDTH * PASSES || get_global_id(0) == 0)
     *found += sum_lanes(sum) / (WIDTH * PASSES);
 }
