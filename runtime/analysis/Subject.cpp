@@ -8,10 +8,13 @@ namespace pragmatune {
 Subject::Subject(const Recording &Data, std::optional<bool> Given)
     : Data(Data), Sorted(Data.Points.size()) {
   std::iota(Sorted.begin(), Sorted.end(), 0);
-  std::ranges::copy_if(Sorted, std::back_inserter(Ranked),
-                       [&](std::size_t Row) { return Data.Results[Row].ok(); });
-  std::ranges::stable_sort(Ranked, {},
-                           [&](std::size_t Row) { return timeOf(Row); });
+  std::vector<std::pair<double, std::size_t>> Timed;
+  for (const std::size_t Row : Sorted)
+    if (Data.Results[Row].ok())
+      Timed.emplace_back(timeOf(Row), Row);
+  std::ranges::sort(Timed);
+  for (const auto &[Ms, Row] : Timed)
+    Ranked.push_back(Row);
   std::ranges::sort(Sorted, {}, [&](std::size_t Row) -> const Point & {
     return Data.Points[Row];
   });

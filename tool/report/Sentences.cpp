@@ -105,10 +105,8 @@ std::string sayPeak(const Assessment &A) {
   }
   if (Parts.empty())
     return "";
-  return fmt::format(
-      "It reaches {}.{}", fmt::join(Parts, ", and "),
-      Known ? ""
-            : " For its share of the peak, give --peak-gflops or --peak-gbs.");
+  return fmt::format("It reaches {}.{}", fmt::join(Parts, ", and "),
+                     Known ? "" : " The device's peak is not known.");
 }
 
 std::string sayImportance(const Assessment &A) {
