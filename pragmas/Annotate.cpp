@@ -134,6 +134,12 @@ std::optional<KernelOutline> outlineKernel(const SourceInput &Input,
     for (const Declaration *D : Parse.declarations().all(
              [](const NamedDecl &D) { return D.hasAttr<CUDAConstantAttr>(); }))
       Result->Symbols.insert(D->QualifiedName);
+    for (const auto &Entry : Parse.preprocessor().macros())
+      for (const MacroInfo *Macro : Parse.macros(Entry.first->getName().str()))
+        if (Parse.sources().getFileEntryRefForID(
+                Parse.sources().getFileID(Macro->getDefinitionLoc())) &&
+            Parse.isUsers(Macro->getDefinitionLoc()))
+          Result->Macros.insert(Entry.first->getName().str());
   });
   return Result;
 }

@@ -29,6 +29,8 @@ struct KernelOutline {
   std::vector<Formal> Formals;
   /// The file's `__constant__` variables.
   std::set<std::string> Symbols;
+  /// The macros that it defines whatever the flags say.
+  std::set<std::string> Macros;
   bool Annotated = false;
 };
 

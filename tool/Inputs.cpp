@@ -3,6 +3,7 @@
 #include "runtime/support/Files.h"
 #include "runtime/support/Parallel.h"
 #include "runtime/support/Text.h"
+#include "runtime/tune/Format.h"
 
 #include <fmt/format.h>
 
@@ -14,6 +15,24 @@ static bool isSource(const fs::path &File, const SourceOptions &Given) {
   constexpr std::array Extensions{".cu", ".cuh", ".hip", ".cl"};
   return !Given.LanguageName.empty() ||
          std::ranges::count(Extensions, File.extension().native());
+}
+
+static void dropFailed(std::vector<Recording> &All) {
+  std::erase_if(All, [](const Recording &R) {
+    if (R.optimumMs())
+      return false;
+    StatusCounts Counts{};
+    for (const Measurement &M : R.Results)
+      ++Counts.at(static_cast<std::size_t>(M.Outcome));
+    fmt::print(stderr,
+               "warning: leaving out {}, where everything failed ({}), first "
+               "with {}\n",
+               R.title(), formatCounts(Counts),
+               stringLiteral(gist(R.Results[0].Message)));
+    return true;
+  });
+  if (All.empty())
+    fail("there is no valid time to report on");
 }
 
 void Inputs::addTo(Command &C) {
@@ -44,13 +63,12 @@ std::vector<Recording> Inputs::read(bool KeepFailed) const {
     Paths.push_back(Store);
   if (std::ranges::count(Paths, Store) && !fs::exists(Store))
     fail("there is no store '{}'; run `pragmatune tune` or `pragmatune import` "
-         "first, or name a file of results",
+         "first, or name a .tuned.toml or other results",
          Store);
 
   std::vector<std::vector<Recording>> ByFile(Paths.size());
-  inParallel(Paths.size(), [&](std::size_t I) {
-    ByFile[I] = (KeepFailed ? readAllRecordings : readRecordings)(Paths[I]);
-  });
+  inParallel(Paths.size(),
+             [&](std::size_t I) { ByFile[I] = readAllRecordings(Paths[I]); });
   if (!Sources.Files.empty()) {
     const std::vector<Plan> Plans = Sources.analyzeKernels().Plans;
     std::erase_if(ByFile[OfSources], [&](const Recording &R) {
@@ -75,6 +93,8 @@ std::vector<Recording> Inputs::read(bool KeepFailed) const {
   if (All.empty())
     fail("nothing in '{}' matches; there is:{}", fmt::join(Paths, "', '"),
          Titles.empty() ? " no result" : Titles);
+  if (!KeepFailed)
+    dropFailed(All);
   return All;
 }
 

@@ -139,6 +139,9 @@ Findings analyzeRecordings(const std::vector<Recording> &All,
   }
   for (KernelFindings &K : Found.Kernels)
     compare(K);
+  for (KernelFindings &K : Found.Kernels)
+    K.HasNamesake =
+        std::ranges::count(Found.Kernels, K.Name, &KernelFindings::Name) > 1;
   return Found;
 }
 

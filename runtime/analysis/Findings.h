@@ -54,6 +54,8 @@ struct Assessment {
 struct KernelFindings {
   std::string Name;
   std::vector<const Assessment *> Members;
+  /// Other recordings have its name, but other parameters or other code.
+  bool HasNamesake = false;
   CarryOver Transfer;
   std::vector<Parameter> Narrower;
 };

@@ -78,7 +78,8 @@ void Subject::judgeCoverage() {
     for (std::size_t I = 0; I < Data.Parameters.size(); ++I)
       for (const int Step : {-1, 1}) {
         Point Next = Points[Row];
-        if ((Next[I] += Step) >= Data.Parameters[I].Values.size())
+        Next[I] += Step;
+        if (Next[I] >= Data.Parameters[I].Values.size())
           continue;
         ++Neighbours;
         Present += find(Next).has_value();

@@ -14,13 +14,14 @@ Estimate ratio(const Estimate &Slow, const Estimate &Fast) {
           Slow.High / (Fast.Low > 0 ? Fast.Low : Fast.Median)};
 }
 
-/// False where the stored finals are not those of this search.
+/// False where the stored finals are not those of this search, or were not
+/// about time.
 bool takeFromFinals(const Subject &S, const Config &Default, Worth &W) {
   const auto &Finals = S.Data.Finals;
   const auto Ran = [&](const Config &Values) {
     return Finals.contains(Values) && !Finals.at(Values).empty();
   };
-  if (!Ran(Default) || !Ran(W.Best))
+  if (!S.Data.Notes.Objective.empty() || !Ran(Default) || !Ran(W.Best))
     return false;
   std::vector<const Config *> Entrants{&Default};
   for (const auto &[Values, Times] : Finals)
@@ -77,7 +78,7 @@ Worth assessWorth(const Subject &S) {
   }
   W.MedianMs = {S.fastestMs() / Share.Median, S.fastestMs() / Share.High,
                 S.fastestMs() / Share.Low};
-  W.Impact = ratio(*W.MedianMs, Fastest.TimeMs);
+  W.Impact = ratio(*W.MedianMs, W.BestMs);
   return W;
 }
 

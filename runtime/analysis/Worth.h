@@ -13,7 +13,7 @@ struct Worth {
   Estimate BestMs;
   double Flops = 0, Bytes = 0;
   std::optional<Estimate> DefaultMs, SpeedUp;
-  /// The median configuration's time, and the fastest one's performance over
+  /// The median configuration's time, and the best one's performance over
   /// the median performance. Absent where there are only finalists.
   std::optional<Estimate> MedianMs, Impact;
   /// How many configurations reach each twentieth of the fastest one's speed.

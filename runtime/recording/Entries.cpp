@@ -37,6 +37,8 @@ const FailureWords &wordsFor(const Measurement &M) {
 }
 
 Measurement failure(const std::string &Word) {
+  if (!Word.empty() && std::isdigit(static_cast<unsigned char>(Word[0])))
+    fail("its time is in quotes");
   for (const FailureWords &Row : Failures)
     if (Word == Row.T4 || Word == Row.Cache)
       return {.Outcome = Row.Outcome, .Message = Word};
@@ -79,7 +81,7 @@ Spread spreadOf(const Json &Samples, std::string_view What) {
 
 Measurement timed(double Ms, const Spread &S) {
   if (Ms == 0 || Ms >= FailureTime)
-    return {.Outcome = Status::LaunchFailed};
+    return {.Outcome = Status::LaunchFailed, .Message = "no valid time"};
   return {.TimeMs = {Ms, Ms * (1 - S.Margin), Ms * (1 + S.Margin)},
           .Samples = S.Count};
 }
@@ -191,6 +193,8 @@ T4Entry readT4Entry(const Json &Entry) {
     if (!std::ranges::count(Failures, textOf(Verdict), &FailureWords::T4))
       fail("its 'invalidity' is {}", Verdict.is_null() ? "missing" : "unknown");
     M = failure(textOf(Verdict));
+  } else if (member(Entry, "correctness") == 0) {
+    M = failure("correctness");
   } else if (!Time) {
     if (S.Count == 0)
       fail("it is correct, but has no time");

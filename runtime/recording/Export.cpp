@@ -63,6 +63,17 @@ std::string textCell(std::string Text) {
   return '"' + replaceAll(Text, "\"", "\"\"") + '"';
 }
 
+constexpr std::array LeadingColumns{"kernel", "device", "problem", "origin"};
+constexpr std::array TrailingColumns{"status",  "time_ms",   "low_ms",
+                                     "high_ms", "compile_s", "verify_s",
+                                     "run_s",   "search_s",  "message"};
+
+std::string heading(const std::string &Parameter) {
+  const bool Taken = std::ranges::count(LeadingColumns, Parameter) ||
+                     std::ranges::count(TrailingColumns, Parameter);
+  return textCell(Taken ? "parameter " + Parameter : Parameter);
+}
+
 std::string cell(const Value &V) {
   return std::holds_alternative<std::string>(V) ? textCell(toString(V))
                                                 : toString(V);
@@ -107,13 +118,12 @@ std::string toKernelTunerCache(const Recording &Data) {
 
 std::string toCsv(const std::vector<Recording> &All) {
   std::vector<std::string> Names;
-  std::string Text = "kernel,device,problem,origin,";
+  std::string Text = fmt::format("{},", fmt::join(LeadingColumns, ","));
   for (const Recording &Data : All)
     for (const Parameter &Param : Data.Parameters)
       if (!std::ranges::count(Names, Param.Name))
-        Text += textCell(Names.emplace_back(Param.Name)) + ",";
-  Text += "status,time_ms,low_ms,high_ms,compile_s,verify_s,run_s,search_s,"
-          "message\n";
+        Text += heading(Names.emplace_back(Param.Name)) + ",";
+  Text += fmt::format("{}\n", fmt::join(TrailingColumns, ","));
   for (const Recording &Data : All) {
     const std::string Lead =
         fmt::format("{},{},{},{},", textCell(Data.Kernel),

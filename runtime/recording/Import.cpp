@@ -32,8 +32,10 @@ MergeCounts importRecording(Store &Ours, const Recording &Data) {
                      M.ok() ? std::optional(M.TimeMs.Median) : std::nullopt});
     }
   }
-  if (Counts.Added > 0)
+  if (Counts.Added > 0) {
     Ours.saveNotes(Id, Data.Notes);
+    Ours.addOrigin(Id, Data.Origin);
+  }
   return Counts;
 }
 

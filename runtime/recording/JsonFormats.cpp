@@ -183,6 +183,9 @@ private:
 
   SpaceNotes listedValues() const {
     SpaceNotes Notes;
+    if (const Json &Goal = member(Header, "objective");
+        Goal != "time" && Goal != "GFLOP/s" && Goal != "GB/s")
+      Notes.Objective = textOf(Goal);
     for (const auto &[Name, List] : member(Header, "tune_params").items()) {
       Parameter &Param = Notes.Parameters.emplace_back(Parameter{Name});
       for (const Json &V : List)

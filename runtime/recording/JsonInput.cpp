@@ -2,8 +2,6 @@
 
 #include "runtime/support/Error.h"
 
-#include <zlib.h>
-
 #include <cstring>
 #include <istream>
 #include <span>

@@ -8,8 +8,7 @@
 
 #include <filesystem>
 #include <streambuf>
-
-struct gzFile_s;
+#include <zlib.h>
 
 namespace pragmatune {
 

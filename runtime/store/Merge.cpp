@@ -43,6 +43,7 @@ MergeCounts mergeStore(Store &Ours, Store &Theirs) {
     });
     if (Counts.Added == Before)
       continue;
+    Ours.addOrigin(Id, S.Origin);
     Ours.saveNotes(Id, Theirs.notes(S.Id));
     Ours.saveFinals(Id, Theirs.finals(S.Id));
   }

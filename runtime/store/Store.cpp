@@ -146,6 +146,12 @@ std::vector<Study> Store::studies() {
   return All;
 }
 
+void Store::addOrigin(std::int64_t StudyId, const std::string &Origin) {
+  Data.run("UPDATE studies SET origin = origin || ', ' || ?1 WHERE id = ?2 AND "
+           "instr(origin || ',', ?1 || ',') = 0",
+           {Origin, StudyId});
+}
+
 SpaceNotes Store::notes(std::int64_t StudyId) {
   SpaceNotes Notes;
   Data.run("SELECT space FROM studies WHERE id = ?", {StudyId},

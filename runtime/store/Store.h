@@ -56,6 +56,8 @@ public:
   /// The newest first.
   std::vector<Study> studies();
 
+  /// Names one more file in the study's Origin.
+  void addOrigin(std::int64_t StudyId, const std::string &Origin);
   SpaceNotes notes(std::int64_t StudyId);
   void saveNotes(std::int64_t StudyId, const SpaceNotes &Notes);
 

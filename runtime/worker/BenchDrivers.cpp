@@ -66,6 +66,7 @@ double Bench::drive(std::size_t First, const Config &Values,
 
 Answers::Outputs Bench::drivenOutputs(std::size_t First, const Config &Values) {
   std::vector<Variant> Variants;
+  Variants.reserve(Work.Kernels.Launches.size());
   for (const Launch &L : Work.Kernels.Launches)
     Variants.push_back(compile(Variants.size(), Values, L.Entry, L.Code));
   Answers::Outputs Result;

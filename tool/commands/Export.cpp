@@ -1,4 +1,5 @@
 #include "runtime/recording/Export.h"
+#include "pragmas/Review.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/PlanSpace.h"
 #include "runtime/worker/Devices.h"
@@ -18,10 +19,13 @@ struct ExportCommand {
   std::string Format, Output;
 
   std::string t1() const {
-    if (From.Given.Files.size() != 1)
+    if (From.Given.Files.size() != 1 || From.Given.Files[0].ends_with(".json"))
       fail<UsageError>("--format t1 takes one annotated source");
     const Selection &Only = From.Filter;
-    std::vector<Plan> Plans = From.Given.analyzeKernels().Plans;
+    Review Seen;
+    const Analysis Found = From.Given.analyze(&Seen);
+    From.Given.requireKernels(Found);
+    std::vector<Plan> Plans = Found.Plans;
     std::vector<std::string> Names;
     std::erase_if(Plans, [&](const Plan &P) {
       return Names.emplace_back(P.Name) != Only.Kernel && !Only.Kernel.empty();
@@ -30,6 +34,16 @@ struct ExportCommand {
       fail<UsageError>("choose a kernel with --kernel: '{}'",
                        fmt::join(Names, "', '"));
     const Plan &P = Plans[0];
+    std::vector<std::string> Fixed;
+    for (const Tunable &T : Found.Tunables)
+      if (T.PlanIndex && Found.Plans[*T.PlanIndex].Name == P.Name &&
+          !T.Sites.empty() && T.Sites[0].Length && !T.Use.Overridable)
+        Fixed.push_back(T.Param.Name);
+    if (!Fixed.empty())
+      fmt::print(stderr,
+                 "warning: another tuner can set '{}' only as a #define under "
+                 "#ifndef\n",
+                 fmt::join(Fixed, "', '"));
     std::optional<DeviceInfo> Target;
     if (!Only.Device.empty())
       Target = findDevice(Only.Device, P.Launches[0].Dialect);

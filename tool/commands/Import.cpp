@@ -28,7 +28,7 @@ struct Parcel {
 
 struct ImportCommand {
   std::vector<std::string> Files;
-  std::string Format, Output, StorePath = DefaultStore, Kernel, Device;
+  std::string Format, Output, StorePath = DefaultStore, Kernel, Device, Size;
   bool InPlace = false, AsJson = false;
 
   int run() const {
@@ -63,6 +63,17 @@ struct ImportCommand {
     return Here;
   }
 
+  Problem givenSize() const {
+    Problem Given;
+    for (const std::string &Item : split(Size, ',')) {
+      const std::vector<std::string> Sides = split(Item, '=');
+      if (Sides.size() != 2 || Sides[0].empty() || Sides[1].empty())
+        fail<UsageError>("--problem takes sizes as in x=4096,y=4096");
+      Given[Sides[0]] = parseValue(Sides[1]);
+    }
+    return Given;
+  }
+
   Parcel read(const std::string &File) const {
     if (!fs::exists(File))
       fail("there is no file '{}'", File);
@@ -78,6 +89,7 @@ struct ImportCommand {
       P.Format = Data.Origin.starts_with("T4") ? "t4" : "kernel-tuner";
       Data.Kernel = Kernel.empty() ? Data.Kernel : Kernel;
       Data.Device = Device.empty() ? Data.Device : Device;
+      Data.Size = Size.empty() ? Data.Size : givenSize();
       warnIfCutOff(Data, File);
     }
     if (!Format.empty() && Format != P.Format)
@@ -204,6 +216,7 @@ Command importCommand() {
                   {"--kernel", "NAME", "The kernel of a cache or a T4 file",
                    &State->Kernel},
                   {"--device", "NAME", "Its device", &State->Device},
+                  {"--problem", "n=SIZE", "Its problem size", &State->Size},
                   {"-o,--output", "FILE",
                    "The .tuned.toml to merge into, or the source to write for "
                    "a T1 file",

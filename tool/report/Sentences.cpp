@@ -68,7 +68,7 @@ std::string sayCoverage(const Assessment &A) {
         Data.Origin);
   if (!Data.Notes.Objective.empty())
     Text +=
-        fmt::format(" It was tuned for {}, but these figures are about time.",
+        fmt::format(" It was tuned for {}, but here the best is the fastest.",
                     Data.Notes.Objective);
   return Text;
 }
@@ -117,7 +117,7 @@ std::string sayImportance(const Assessment &A) {
     return A.Of.Ranked.size() < FewestForModel
                ? fmt::format(
                      "Importance is left out: a model needs {} valid times, "
-                     "and there are {}.",
+                     "and this has {}.",
                      FewestForModel, A.Of.Ranked.size())
                : "Nothing matters: all configurations take the same time.";
   std::vector<std::string> Next;
@@ -247,6 +247,9 @@ std::string sayTime(const Assessment &A) {
 }
 
 std::string sayPortable(const KernelFindings &K) {
+  if (K.Members.size() == 1 && K.HasNamesake)
+    return "The other results for this kernel have other parameters or other "
+           "code, so they cannot be compared.";
   if (K.Members.size() == 1)
     return "There is one device and one size, so there is nothing to compare.";
   const CarryOver &T = K.Transfer;

@@ -70,6 +70,8 @@ std::string reportSummary(const Findings &Found) {
     if (K.Members.size() > 1)
       Text += "Does it carry over?\n" + item("Portable", sayPortable(K)) +
               matrix(K) + "\n";
+    else if (K.HasNamesake)
+      Text += sayPortable(K) + "\n";
     Text += sayNarrowing(K) + "\n";
     for (const std::string &Line : narrowedPragmas(K))
       Text += "  " + Line + "\n";

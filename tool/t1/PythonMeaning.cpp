@@ -53,7 +53,8 @@ private:
   }
 
   void spend(std::size_t Count) {
-    if ((Steps += Count) > MostSteps)
+    Steps += Count;
+    if (Steps > MostSteps)
       fail("the file's expressions take more than {} steps", MostSteps);
   }
 
@@ -152,7 +153,7 @@ private:
   }
 
   Meaning binary(const PythonNode &N) {
-    const Meaning Left = meaningOf(N.Parts[0]);
+    Meaning Left = meaningOf(N.Parts[0]);
     if (!Left.Scalar && N.Text == "+") {
       List Items = *Left.Items;
       spend(Items.size());

@@ -110,6 +110,13 @@ private:
                   : fmt::format("{0} - {1} * int({0} / {1})", A, B);
   }
 
+  std::string quotientUp(const Expr &A, const Expr &B) const {
+    return fmt::format(fmt::runtime(sign(B) == Sign::Any
+                                        ? "-(-{0} // {1})"
+                                        : "({0} + {1} - 1) // {1}"),
+                       operand(A), operand(B));
+  }
+
   std::string match(const std::vector<Expr> &Of) const {
     std::string Text;
     for (std::size_t I = 1; I + 2 < Of.size(); I += 2)
@@ -138,10 +145,9 @@ private:
       return fmt::format("{} if {} else {}", operand(Of[1]), operand(Of[0]),
                          operand(Of[2]));
     case Op::CeilDiv:
-      return fmt::format("-(-{} // {})", operand(Of[0]), operand(Of[1]));
+      return quotientUp(Of[0], Of[1]);
     case Op::RoundUp:
-      return fmt::format("-(-{0} // {1}) * {1}", operand(Of[0]),
-                         operand(Of[1]));
+      return quotientUp(Of[0], Of[1]) + " * " + operand(Of[1]);
     case Op::ToDouble:
       return "float(" + write(Of[0]) + ")";
     case Op::Match:

@@ -55,7 +55,7 @@ std::string typeName(const ElementType &Type) {
   if (Type.Fields.size() != 1)
     return "custom";
   const Field &Only = Type.Fields[0];
-  const std::string Name = Names.at(static_cast<std::size_t>(Only.Kind));
+  std::string Name = Names.at(static_cast<std::size_t>(Only.Kind));
   constexpr std::array<std::size_t, 4> Widths{2, 4, 8, 16};
   if (Only.Lanes == 1)
     return Name;

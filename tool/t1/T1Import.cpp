@@ -58,7 +58,8 @@ std::optional<KernelOutline> outlineOf(const SourceOptions &Source,
 }
 
 std::string spaceText(const T1Space &Tunables, bool IsOpenCL,
-                      std::string_view Kernel) {
+                      std::string_view Kernel,
+                      const std::set<std::string> &Defined) {
   std::string Text;
   // Such a file keeps values for when no tuner sets them.
   if (Kernel.find("kernel_tuner") != std::string_view::npos)
@@ -66,6 +67,8 @@ std::string spaceText(const T1Space &Tunables, bool IsOpenCL,
   for (const Parameter &Param : Tunables.Parameters) {
     Text += fmt::format("#pragma tune param({}: {})\n", Param.Name,
                         valueList(Param.Values));
+    if (Defined.contains(Param.Name))
+      continue;
     // nvcc expands no macro in `#pragma unroll`, so Kernel Tuner does this too.
     if (!IsOpenCL && Param.Name.starts_with("loop_unroll_factor"))
       Text += fmt::format("constexpr int {} = {};\n", Param.Name,
@@ -76,6 +79,27 @@ std::string spaceText(const T1Space &Tunables, bool IsOpenCL,
   for (const Expr &Condition : Tunables.Conditions)
     Text += fmt::format("#pragma tune restrict({})\n", pragmaText(Condition));
   return Text;
+}
+
+/// Other tuners paste text where we bind a constant.
+void checkValues(const Parameter &Param, std::string_view Kernel,
+                 std::vector<std::string> &Warnings) {
+  if (Param.Name.starts_with("loop_unroll_factor") &&
+      std::ranges::count(Param.Values, Value(0)))
+    Warnings.push_back(fmt::format(
+        "for {} = 0, Kernel Tuner removes the `#pragma unroll`; some compilers "
+        "refuse that value, so put the pragma under a condition",
+        Param.Name));
+  constexpr std::array Types{"float", "double", "half", "int",     "uint",
+                             "char",  "short",  "long", "unsigned"};
+  for (const Value &V : Param.Values)
+    if (const auto *Word = std::get_if<std::string>(&V);
+        Word && Kernel.find(*Word) == std::string_view::npos &&
+        std::ranges::none_of(
+            Types, [&](const char *Type) { return Word->starts_with(Type); }))
+      Warnings.push_back(fmt::format(
+          "'{}', a value of {}, has to name a type or an enumerator", *Word,
+          Param.Name));
 }
 
 std::vector<std::string> limitsOf(const Json &Document, long double Valid) {
@@ -120,7 +144,10 @@ T1Draft draft(const fs::path &Path) {
   const std::string Kernel = Alone ? "" : readFile(File);
 
   std::string Head =
-      spaceText(Tunables, member(Spec, "Language") == "OpenCL", Kernel);
+      spaceText(Tunables, member(Spec, "Language") == "OpenCL", Kernel,
+                Alone ? std::set<std::string>() : Declared->Macros);
+  for (const Parameter &Param : Tunables.Parameters)
+    checkValues(Param, Kernel, Made.Warnings);
   Head += Alone ? "\n// Beside the kernel, uncomment these, and match its "
                   "parameters' names.\n"
                 : "\n";

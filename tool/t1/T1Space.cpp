@@ -109,8 +109,8 @@ std::string pragmaText(const Expr &Code) {
 T1Space readT1Space(const Json &Document, std::vector<std::string> &Warnings) {
   const Json &Given = member(Document, "ConfigurationSpace");
   const Json &Parameters = member(Given, "TuningParameters");
-  if (!Parameters.is_array() || Parameters.empty())
-    fail("ConfigurationSpace.TuningParameters: it is missing or empty");
+  if (!Parameters.is_array())
+    fail("ConfigurationSpace.TuningParameters: it is missing");
   T1Space S;
   std::set<std::string> Names;
   for (const Json &Entry : Parameters) {
