@@ -67,14 +67,16 @@ struct ExportCommand {
   }
 
   std::string results() const {
+    if (Format != "csv" && From.Given.Files.size() > 1)
+      fail<UsageError>("--format {} takes one file; `pragmatune import` merges "
+                       "several into the store",
+                       Format);
     std::vector<Recording> All = From.read(true);
     if (Format == "csv")
       return toCsv(All);
     const Recording Data = Selection().one(
         std::move(All),
-        From.Given.Files.empty()
-            ? From.Store
-            : fmt::to_string(fmt::join(From.Given.Files, "', '")));
+        From.Given.Files.empty() ? From.Store : From.Given.Files[0]);
     return Format == "t4" ? toT4(Data) : toKernelTunerCache(Data);
   }
 
