@@ -43,8 +43,9 @@ void CpuStacks::prepare(unsigned Count) {
     Shadow->clear();
   Free.clear();
   for (unsigned Index = Count; Index-- > 0;)
-    Free.emplace_back(Pages.data() + Granule + Index * Stride + Mapping::Page,
-                      Stride - Mapping::Page - stagger(Index));
+    forgetFrames(Free.emplace_back(Pages.data() + Granule + Index * Stride +
+                                       Mapping::Page,
+                                   Stride - Mapping::Page - stagger(Index)));
 }
 
 } // namespace pragmatune

@@ -7,6 +7,10 @@
 #include <span>
 #include <vector>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace pragmatune {
 
 constexpr unsigned CpuMaxThreads = 1024;
@@ -24,11 +28,23 @@ public:
   std::span<std::byte> take() {
     std::span<std::byte> Stack = Free.back();
     Free.pop_back();
+    forgetFrames(Stack.last(TopFrames));
     return Stack;
   }
   void release(std::span<std::byte> Stack) { Free.push_back(Stack); }
 
 private:
+  /// Enough for the frames of a thread that has finished.
+  static constexpr std::size_t TopFrames = 4096;
+
+  /// A thread ends without returning, so where the runtime itself is built with
+  /// ASan, the marks of its frames would outlive it.
+  static void forgetFrames([[maybe_unused]] std::span<std::byte> Stack) {
+#ifdef __SANITIZE_ADDRESS__
+    ASAN_UNPOISON_MEMORY_REGION(Stack.data(), Stack.size());
+#endif
+  }
+
   Mapping Pages;
   std::optional<Mapping> Shadow;
   /// The number of stacks that need no guard page added.
