@@ -30,7 +30,7 @@ std::string compilerKey(const Plan &P, const std::string &Compiler) {
                !Flag.starts_with("-U") && !Flag.starts_with("-isystem"))
         Key += " " + Flag;
     }
-  return Key;
+  return Key + flagsFromEnvironment(P.Launches[0].Dialect);
 }
 
 Study studyOf(const Task &T, const Problem &Size, const TuneOptions &Options) {

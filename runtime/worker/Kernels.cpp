@@ -23,7 +23,7 @@ std::string keyOf(const Assignment &Work, const CompileJob &Job) {
       fmt::join(
           std::vector<std::string>{
               PRAGMATUNE_VERSION, Info.Name, Info.Architecture, Info.Driver,
-              Work.Options.Compiler,
+              Work.Options.Compiler + flagsFromEnvironment(Job.Dialect),
               fmt::format("{} {} {}", Info.WarpSize, Work.Options.Sanitize,
                           static_cast<int>(Job.Dialect)),
               Job.Entry, Job.Code.Name, Job.Code.Text,

@@ -2,6 +2,8 @@
 // REQUIRES: nvrtc, nvcc
 // RUN: not pragmatune check %s --arch sm_90
 // RUN: env -u NVCC_PREPEND_FLAGS pragmatune check %s --arch sm_90 | FileCheck %s
+// What was compiled under other flags is not taken from the cache.
+// RUN: not pragmatune check %s --arch sm_90
 // CHECK: pick on sm_90: 1 ok
 #include <array>
 
