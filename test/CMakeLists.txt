@@ -4,7 +4,7 @@ find_package(ZLIB REQUIRED)
 
 # One program per folder of unit/, so that an edit relinks and reruns little.
 function(add_unit_tests Folder Library)
-  file(GLOB Sources CONFIGURE_DEPENDS unit/${Folder}/*.cpp)
+  file(GLOB Sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/test/unit/${Folder}/*.cpp)
   if(NOT Sources)
     return()
   endif()
@@ -37,6 +37,8 @@ target_compile_options(host-loops-bench PRIVATE -O3 -march=native -ffast-math -f
 if(PRAGMATUNE_BUILD_TOOL)
   add_unit_tests(pragmas pragmatune_pragmas)
   target_sources(pragmas-tests PRIVATE ${PROJECT_SOURCE_DIR}/tool/rewrite/Rewrite.cpp)
+
+  add_subdirectory(online)
 
   find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
   configure_file(lit/lit.site.cfg.py.in lit/lit.site.cfg.py @ONLY)

@@ -137,8 +137,14 @@ ArgumentList::ArgumentList(KernelUse &Use, const FunctionDecl &Default,
     Entry &E = Entries.emplace_back();
     E.Node = Formal;
     E.Lowered.Name = Formal->getNameAsString();
-    E.Broken = !File.attempt(
-        [&] { static_cast<Slot &>(E) = Types.parameter(Entries.size() - 1); });
+    E.Broken = !File.attempt([&] {
+      static_cast<Slot &>(E) = Types.parameter(Entries.size() - 1);
+      if (handleOf(Formal->getType()) && !isDriven(E))
+        reject(Formal->getLocation(),
+               "cannot launch '{}' with '{}': textures, surfaces, images and "
+               "samplers need a 'driver'",
+               Use.Name, E.Lowered.Name);
+    });
   }
   for (const ClauseKind Kind :
        {ClauseKind::Args, ClauseKind::Out, ClauseKind::Scratch})
@@ -156,8 +162,7 @@ ArgumentList::ArgumentList(KernelUse &Use, const FunctionDecl &Default,
 }
 
 bool ArgumentList::isDriven(const Entry &E) const {
-  return (E.Lowered.How == Passing::ByValue ||
-          E.Lowered.How == Passing::Buffer) &&
+  return E.Lowered.How != Passing::Local && E.Lowered.How != Passing::Symbol &&
          llvm::any_of(Clauses, [](const Clause *C) {
            return C->Kind == ClauseKind::Driver;
          });
@@ -348,6 +353,26 @@ void ArgumentList::complete(Entry &E) {
   A.Fill = {lowerChecked(S, Name).str()};
 }
 
+/// Another value or a `let` that names it may be what a count uses.
+bool ArgumentList::shapesLaunch(const Entry &E) const {
+  const auto Names = [&](TokenSpan Run) {
+    return llvm::is_contained(Run, E.Lowered.Name);
+  };
+  return llvm::any_of(Use.Clauses.File.File.Clauses, [&](const Clause &C) {
+    const bool Own = llvm::is_contained(Clauses, &C);
+    if (C.Kind == ClauseKind::Let || (Own && C.Kind == ClauseKind::Args))
+      return llvm::any_of(C.Items, [&](const ClauseItem &I) {
+        return Names(I.Count) ||
+               (I.Count.empty() && I.Name != E.Lowered.Name && Names(I.Value));
+      });
+    return Own &&
+           llvm::is_contained({ClauseKind::Block, ClauseKind::Grid,
+                               ClauseKind::Threads, ClauseKind::Shared},
+                              C.Kind) &&
+           llvm::any_of(C.Operands, Names);
+  });
+}
+
 std::vector<Argument> ArgumentList::lower() {
   const bool Whole =
       llvm::none_of(Clauses, [](const Clause *C) { return C->Broken; });
@@ -356,6 +381,8 @@ std::vector<Argument> ArgumentList::lower() {
     if (!E.Broken && Whole && !isDriven(E))
       Use.Clauses.File.attempt(
           [&] { blame(Use.Written.Location, [&] { complete(E); }); });
+    E.Lowered.ShapesLaunch =
+        E.Lowered.How == Passing::ByValue && shapesLaunch(E);
     Result.push_back(E.Lowered);
   }
   return Result;

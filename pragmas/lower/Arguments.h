@@ -28,6 +28,7 @@ private:
 
   /// Whether a driver passes it.
   bool isDriven(const Entry &E) const;
+  bool shapesLaunch(const Entry &E) const;
   Entry &find(const Token &Name);
   void give(const ClauseItem &Given, clang::SourceLocation Where);
   void setRole(const Token &Name, Role Use);

@@ -10,6 +10,10 @@
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Text.h"
 
+#include <llvm/Support/Regex.h>
+
+#include <filesystem>
+
 using namespace clang;
 
 namespace pragmatune {
@@ -262,6 +266,26 @@ private:
     for (const BoundTunable *T : File.Tunables)
       if (StringRef(Function.Code.Text).contains(stringLiteral(T->Param.Name)))
         Result.Tunables.insert(T->Param.Name);
+    addDriverFiles(C);
+  }
+
+  void addDriverFiles(const Clause &C) {
+    namespace fs = std::filesystem;
+    const llvm::Regex Call(
+        R"re((\.|->)[[:space:]]*path[[:space:]]*\([[:space:]]*"([^"\]+)"[[:space:]]*\))re");
+    const fs::path Folder =
+        fs::path(S.parse().place(C.Keyword.Location).File).parent_path();
+    llvm::SmallVector<StringRef> Match;
+    for (StringRef Rest = L.DriverCode.Text; Call.match(Rest, &Match);
+         Rest = Rest.substr(Match[0].end() - Rest.begin())) {
+      const InputFile Input{Match[2].str(),
+                            (Folder / Match[2].str()).lexically_normal()};
+      if (std::error_code Missing; !fs::is_regular_file(Input.Path, Missing))
+        reject(C.Keyword.Location,
+               "the driver reads '{}', and there is no such file", Input.Path);
+      L.DriverFiles.push_back(Input);
+      Result.Identity.InputFiles.push_back(Input.Path);
+    }
   }
 
   Reference extractFunction(const Clause &C) {

@@ -14,23 +14,14 @@ namespace {
 
 constexpr std::size_t MostBytes = 1 << 16;
 
-bool isHandle(QualType Type) {
-  for (const auto *Alias = Type->getAs<TypedefType>(); Alias;
-       Alias = Alias->desugar()->getAs<TypedefType>())
-    if (isListed(Alias->getDecl()->getName(),
-                 "*TextureObject_t *SurfaceObject_t"))
-      return true;
-  return Type->isOpenCLSpecificType();
-}
-
 class Flattener {
 public:
   explicit Flattener(const ASTContext &Context) : Context(Context) {}
 
   Member add(QualType Type, const std::string &Path, std::size_t Offset) {
-    if (isHandle(Type))
-      fail("textures, surfaces, images and samplers cannot be set up by "
-           "'args' or by a driver");
+    if (handleOf(Type))
+      fail("a texture, surface, image or sampler has to be a parameter of its "
+           "own, which a driver passes");
     if (const std::optional<Scalar> Kind = scalarOf(Type)) {
       addLane(*Kind, Path, Offset, sizeOf(Type));
       return {};
@@ -158,6 +149,21 @@ private:
 };
 
 } // namespace
+
+std::optional<Passing> handleOf(QualType Type) {
+  for (const auto *Alias = Type->getAs<TypedefType>(); Alias;
+       Alias = Alias->desugar()->getAs<TypedefType>())
+    if (const StringRef Name = Alias->getDecl()->getName();
+        isListed(Name, "*TextureObject_t *SurfaceObject_t"))
+      return Name.contains("Texture") ? Passing::Texture : Passing::Surface;
+  if (Type->isSamplerT())
+    return Passing::Sampler;
+  if (!Type->isImageType())
+    return std::nullopt;
+  return StringRef(Type.getCanonicalType().getAsString()).contains("read_only")
+             ? Passing::Texture
+             : Passing::Surface;
+}
 
 Layout layoutOf(QualType Type, const ASTContext &Context) {
   if (Type->isVoidType())

@@ -22,6 +22,9 @@ struct Layout {
   Member Shape;
 };
 
+/// How a texture, surface, image or sampler is passed. It has no layout.
+std::optional<Passing> handleOf(clang::QualType Type);
+
 Layout layoutOf(clang::QualType Type, const clang::ASTContext &Context);
 
 } // namespace pragmatune

@@ -120,9 +120,10 @@ const BoundTunable *tunableInClause(const Scope &S, const Token &Name) {
   std::erase(Known, Name.Text);
   Mistake M = misspelt(Name, "unknown name '" + Name.Text + "'", Known);
   const auto Variables = Index.named(Name.Text, isAnyValue);
-  if (Name == "time_ms")
+  if (isMeasuredName(Name.Text))
     M = {Name.Location,
-         "'time_ms' is known only in 'metric', 'minimize' and 'maximize'"};
+         "'" + Name.Text +
+             "' is known only in 'metric', 'minimize' and 'maximize'"};
   else if (!Variables.empty() && isa<ParmVarDecl>(Variables[0]->Node))
     M = {Name.Location,
          fmt::format("'{}' has no value here; give it one in 'problem' or "
@@ -272,7 +273,7 @@ Meaning lookUp(const Scope &S, const Token &Name) {
       Found != S.TemplateArguments.end() &&
       (!D || D->Node->isTemplateParameter()))
     return {.Given = &Found->second};
-  if (!D && S.inClause() && Name != S.BuiltIn)
+  if (!D && S.inClause() && !S.isBuiltIn(Name.Text))
     D = Index.nearest(Name.Text, S.Where, [](const NamedDecl &Other) {
       return isValueOrType(Other) && !Other.isTemplateParameter();
     });
@@ -318,7 +319,7 @@ Expr valueOf(const Scope &S, const Token &Name) {
                      !isa<TypeDecl>(M.Declared->Node)))
     reject(Name.Location, "'{}' has no value here", Name.Text);
   if (S.inClause() &&
-      (Name == S.BuiltIn || deviceProperties().contains(Name.Text)))
+      (S.isBuiltIn(Name.Text) || deviceProperties().contains(Name.Text)))
     return Expr::name(Name.Text);
   if (isType(S, Name))
     return Expr::literal(Name.Text);

@@ -98,10 +98,13 @@ public:
       Result.OtherInputs.insert(D->ReferenceFiles.begin(),
                                 D->ReferenceFiles.end());
     for (const Plan &P : Result.Plans)
-      for (const Launch &L : P.Launches)
+      for (const Launch &L : P.Launches) {
         for (const Argument &A : L.Arguments)
           if (!A.File.empty())
             Result.OtherInputs.insert(A.File);
+        for (const InputFile &Input : L.DriverFiles)
+          Result.OtherInputs.insert(Input.Path);
+      }
     for (const auto [Index, T] : llvm::enumerate(Table)) {
       Tunable &Added = Result.Tunables.emplace_back(T);
       if (const auto Found = PlanOf.find(groupOf(Index)); Found != PlanOf.end())

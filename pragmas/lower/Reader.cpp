@@ -260,7 +260,7 @@ Expr lowerChecked(const Scope &S, TokenSpan Run, Wanted Kind) {
       if (const BoundTunable *T = S.File.tunable(Name))
         Examples[Name] = T->Param.Default;
       else
-        Examples[Name] = Name == "time_ms" ? Value(1.0) : std::int64_t(1);
+        Examples[Name] = isMeasuredName(Name) ? Value(1.0) : std::int64_t(1);
     const Formula Typed(E, Examples, {});
     Expr Result = Examples.empty() ? Expr::literal(Typed.value(nullptr)) : E;
     const bool IsName = E.op() == Op::Name;

@@ -4,6 +4,7 @@
 #define PRAGMATUNE_PRAGMAS_LOWER_SCOPE_H
 
 #include "pragmas/lower/Model.h"
+#include "runtime/tune/Objective.h"
 
 namespace pragmatune {
 
@@ -41,7 +42,7 @@ struct Scope {
   Mode Rules;
   clang::SourceLocation Where;
   Locals Names;
-  /// `i` or `time_ms`, which the user's names hide.
+  /// `i`, or `time_ms` for all that is measured. The user's names hide them.
   std::string BuiltIn;
   /// The position of the `kernel` clause in force, and its qualified name.
   std::optional<std::size_t> Kernel;
@@ -53,6 +54,9 @@ struct Scope {
   std::vector<const void *> Open;
 
   Snapshot &parse() const { return File.parse(); }
+  bool isBuiltIn(std::string_view Name) const {
+    return BuiltIn == "time_ms" ? isMeasuredName(Name) : Name == BuiltIn;
+  }
   bool inClause() const { return Rules == Mode::Clause; }
   /// For the user's code at Location. It keeps the template's arguments if
   /// Location is in the template.

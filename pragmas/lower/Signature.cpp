@@ -17,6 +17,8 @@ constexpr std::size_t KeptVariants = 8;
 Passing passingOf(const VarDecl &Node) {
   if (!isa<ParmVarDecl>(Node))
     return Passing::Symbol;
+  if (const std::optional<Passing> Handle = handleOf(Node.getType()))
+    return *Handle;
   if (!Node.getType()->isPointerType())
     return Passing::ByValue;
   return Node.getType()->getPointeeType().getAddressSpace() ==
@@ -29,14 +31,12 @@ QualType elementOf(const VarDecl &Node) {
   const QualType Type = Node.getType();
   if (!isa<ParmVarDecl>(Node))
     return Node.getASTContext().getBaseElementType(Type);
-  // HIP's handles are pointers to nothing that is defined.
-  return Type->isPointerType() &&
-                 !StringRef(Type.getAsString()).contains("Object_t")
-             ? Type->getPointeeType()
-             : Type;
+  return Type->isPointerType() ? Type->getPointeeType() : Type;
 }
 
 bool isReadOnly(const VarDecl &Node) {
+  if (passingOf(Node) == Passing::Surface)
+    return false;
   return passingOf(Node) != Passing::Buffer ||
          elementOf(Node).isConstant(Node.getASTContext());
 }
@@ -94,6 +94,12 @@ Slot Signature::slot(const VarDecl &Node, const std::string &Name,
                      const Reach &Reached, Finder Find) {
   Model &File = Use.Clauses.File;
   const auto Lay = [&](const VarDecl &Variable) {
+    if (isa<ParmVarDecl>(Variable) && handleOf(Variable.getType())) {
+      const QualType Type = Variable.getType();
+      return Layout{
+          {(Type->isImageType() ? Type.getCanonicalType() : Type).getAsString(),
+           sizeof(void *)}};
+    }
     try {
       return layoutOf(elementOf(Variable), Variable.getASTContext());
     } catch (const Error &Failure) {

@@ -2,6 +2,7 @@
 
 #include "pragmas/lower/Model.h"
 #include "runtime/plan/Formula.h"
+#include "runtime/tune/Objective.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
@@ -17,7 +18,7 @@ bool mayBeReal(const Model &File, const Expr &E) {
   if (E.op() == Op::Name) {
     const BoundTunable *T = File.tunable(toString(E.value()));
     return T ? std::holds_alternative<double>(T->Param.Default)
-             : E.str() == "time_ms";
+             : isMeasuredName(E.str());
   }
   return E.op() == Op::ToDouble ||
          (isLiteral(E) && std::holds_alternative<double>(E.value())) ||

@@ -1,5 +1,6 @@
 #include "runtime/analysis/Findings.h"
 
+#include "runtime/measure/Front.h"
 #include "runtime/support/Parallel.h"
 
 #include <algorithm>
@@ -79,6 +80,7 @@ Assessment assess(const Recording &Data, std::optional<bool> Whole) {
   A.Parameters = assessInfluence(A.Of);
   A.Terrain = A.Of.Whole ? surveyLandscape(A.Of) : std::nullopt;
   A.Progress = traceConvergence(A.Of);
+  A.Front = frontOf(Data.Results);
   for (const Measurement &M : Data.Results) {
     ++A.Counts.at(static_cast<std::size_t>(M.Outcome));
     for (const auto Stage :

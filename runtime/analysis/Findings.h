@@ -42,6 +42,8 @@ struct Assessment {
   /// Absent where Of is not whole, or is too large.
   std::optional<Landscape> Terrain;
   Convergence Progress;
+  /// Rows, as frontOf gives them.
+  std::vector<std::size_t> Front;
   StatusCounts Counts{};
   std::vector<FailureKind> Failures;
   /// Its seconds are the sums over all results.

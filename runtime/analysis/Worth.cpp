@@ -30,7 +30,7 @@ bool takeFromFinals(const Subject &S, const Config &Default, Worth &W) {
   std::vector<Finalist> Field;
   Field.reserve(Entrants.size());
   for (const Config *Values : Entrants)
-    Field.push_back({.Cost = std::identity(), .TimesMs = Finals.at(*Values)});
+    Field.push_back({.TimesMs = Finals.at(*Values)});
   const std::size_t Winner = decide(Field).Winner;
   W.Best = *Entrants[Winner];
   W.BestMs = estimateMedian(Field[Winner].TimesMs);

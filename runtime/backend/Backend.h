@@ -10,6 +10,7 @@
 #include "runtime/measure/Measurement.h"
 #include "runtime/support/Error.h"
 
+#include <pragmatune/Driver.h>
 #include <pragmatune/Plan.h>
 
 #include <functional>
@@ -44,6 +45,9 @@ struct DeviceInfo {
   std::int64_t MaxThreadsPerBlock = 0, SharedMemoryPerBlock = 0;
   Extent MaxBlock{};
   std::int64_t MemoryBytes = 0, MaxBufferBytes = 0;
+  bool HasEnergyCounter = false;
+  /// The PCI address, where it is known.
+  std::string Location;
 };
 
 struct DeviceOptions {
@@ -79,11 +83,30 @@ public:
   virtual void copyFrom(const Memory &Other) = 0;
 };
 
-/// A buffer, or else the bytes of a value, or else a size of local memory.
+struct ImageFormat {
+  /// A dimension that the image lacks is 0.
+  std::array<std::size_t, 3> Size{};
+  /// An integer of up to 32 bits, or Float; and 1, 2 or 4 of them to a pixel.
+  Scalar Kind = Scalar::Float;
+  std::size_t Channels = 1;
+  Sampling Reads;
+
+  /// The size with 1 for those dimensions.
+  std::array<std::size_t, 3> extent() const {
+    return {Size[0], Size[1] + !Size[1], Size[2] + !Size[2]};
+  }
+  bool operator==(const ImageFormat &) const = default;
+};
+
+/// A buffer or an image, or else a sampler, the bytes of a value, or a size of
+/// local memory.
 struct KernelArgument {
   const Memory *Buffer = nullptr;
   std::span<const std::byte> Bytes;
   std::size_t LocalBytes = 0;
+  std::optional<Sampling> Sampler;
+  /// The image is passed as one that the kernel may write.
+  bool AsSurface = false;
 };
 
 struct Geometry {
@@ -116,6 +139,11 @@ public:
   /// Runs the kernel once, waits, and gives its time on the device.
   virtual LaunchTime launch(const Geometry &Shape,
                             std::span<const KernelArgument> Arguments) = 0;
+  /// Starts a run behind those before it. Only for a device that has an energy
+  /// counter, as are Device::finish and Device::joules.
+  virtual void enqueue(const Geometry &, std::span<const KernelArgument>) {
+    fail("this device cannot queue launches");
+  }
 };
 
 /// Outlives its kernels and memory.
@@ -133,6 +161,14 @@ public:
   /// Guard is a multiple of 4,096, and Bytes is not 0.
   virtual std::unique_ptr<Memory> allocate(std::size_t Bytes,
                                            std::size_t Guard) = 0;
+  /// It has no guards, and is read and written whole.
+  virtual std::unique_ptr<Memory> allocateImage(const ImageFormat &) {
+    fail("this device has no textures or images");
+  }
+  /// Waits for what is queued.
+  virtual void finish() {}
+  /// An EnergyCounter.
+  virtual double joules() { fail("this device has no energy counter"); }
 };
 
 struct Backend {

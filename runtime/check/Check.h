@@ -17,7 +17,7 @@ struct CheckedVariant {
 };
 
 struct CheckResult {
-  const Plan *Kernels = nullptr;
+  std::shared_ptr<const Plan> Kernels;
   /// The device's name, or the architecture.
   std::string Device;
   /// Whether the plan was checked at more than one size.
@@ -30,7 +30,6 @@ struct CheckResult {
   std::vector<Blame> Causes;
 };
 
-/// The results point into Plans.
 std::vector<CheckResult> check(const std::vector<Plan> &Plans,
                                const CheckOptions &Options);
 

@@ -1,5 +1,7 @@
 #include "runtime/measure/Compare.h"
 
+#include "runtime/plan/Formula.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -155,6 +157,14 @@ std::string describePlace(const ElementType &Type, std::size_t Offset) {
 }
 
 } // namespace
+
+Tolerance toleranceOf(const Launch &L, const Bindings &Names) {
+  const auto Given = [&](const ExprText &Text) {
+    return Text.empty() ? std::nullopt
+                        : std::optional(toReal(evaluate(Text, Names)));
+  };
+  return {Given(L.RelativeTolerance), Given(L.AbsoluteTolerance)};
+}
 
 std::string findMismatch(std::string_view Name, const ElementType &Type,
                          std::span<const std::byte> Expected,

@@ -4,6 +4,7 @@
 #define PRAGMATUNE_RUNTIME_MEASURE_COMPARE_H
 
 #include "runtime/measure/Elements.h"
+#include "runtime/plan/Value.h"
 
 #include <optional>
 
@@ -13,6 +14,8 @@ namespace pragmatune {
 struct Tolerance {
   std::optional<double> Relative, Absolute;
 };
+
+Tolerance toleranceOf(const Launch &L, const Bindings &Names);
 
 /// The first element of the buffer Name that is off, with both values and the
 /// number that are. Empty where none is. Only as many bytes as both have count.

@@ -87,6 +87,13 @@ bool isSigned(Scalar Kind) {
       Kind, [](auto Held) { return !std::is_unsigned_v<decltype(Held)>; });
 }
 
+Scalar integerOf(std::size_t Size, bool Signed) {
+  return Size == 1   ? (Signed ? Scalar::Int8 : Scalar::UInt8)
+         : Size == 2 ? (Signed ? Scalar::Int16 : Scalar::UInt16)
+         : Size == 4 ? (Signed ? Scalar::Int32 : Scalar::UInt32)
+                     : Scalar::Int64;
+}
+
 double loadReal(Scalar Kind, const std::byte *From) {
   return load<double>(Kind, From);
 }

@@ -14,6 +14,8 @@ using Bytes = std::vector<std::byte>;
 std::size_t sizeOf(Scalar Kind);
 bool isReal(Scalar Kind);
 bool isSigned(Scalar Kind);
+/// The integer of so many bytes. That of 8 is signed.
+Scalar integerOf(std::size_t Size, bool Signed);
 
 double loadReal(Scalar Kind, const std::byte *From);
 /// Kind is not real. An unsigned value of 64 bits wraps.

@@ -37,7 +37,7 @@ double lead(double A, double B) {
 std::vector<double> costs(const Finalist &F, std::size_t Rounds = MostRounds) {
   std::vector<double> Costs;
   for (std::size_t I = 0; I < std::min(Rounds, F.TimesMs.size()); ++I)
-    Costs.push_back(F.Cost(F.TimesMs[I]));
+    Costs.push_back(F.Cost(F.round(I)));
   return Costs;
 }
 
@@ -60,7 +60,7 @@ bool isSwept(const std::vector<Finalist> &Field, std::size_t I) {
 bool beats(const Finalist &A, const Finalist &B, double Risk) {
   std::vector<double> Leads;
   for (std::size_t I = 0; I < std::min(A.TimesMs.size(), B.TimesMs.size()); ++I)
-    Leads.push_back(lead(A.Cost(A.TimesMs[I]), B.Cost(B.TimesMs[I])));
+    Leads.push_back(lead(A.Cost(A.round(I)), B.Cost(B.round(I))));
   const Estimate Lead = estimateMedian(Leads, Risk);
   return routs(A, B) || (enoughSamples(Leads.size(), Risk) && Lead.Low > 0 &&
                          Lead.Median > LeastLead);
@@ -70,7 +70,7 @@ bool beats(const Finalist &A, const Finalist &B, double Risk) {
 
 void runFinals(
     std::vector<Finalist> &Field,
-    const std::function<std::optional<double>(std::size_t)> &Sample) {
+    const std::function<std::optional<Reading>(std::size_t)> &Sample) {
   std::vector<std::size_t> Running(Field.size());
   for (std::size_t I = 0; I < Field.size(); ++I)
     Running[I] = I;
@@ -80,12 +80,19 @@ void runFinals(
         (Round >= RoutRounds && Running.size() == 1 && SpentMs >= BudgetMs))
       break;
     for (const std::size_t I : Running) {
-      const std::optional<double> Time = Sample(I);
-      SpentMs += std::max(Time.value_or(0), BurstMs);
-      if (Time)
-        Field[I].TimesMs.push_back(*Time);
-      else
+      const std::optional<Reading> Taken = Sample(I);
+      SpentMs += std::max(Taken ? Taken->Ms : 0, BurstMs);
+      if (!Taken) {
         Field[I].TimesMs.clear();
+        Field[I].Joules.clear();
+        continue;
+      }
+      Field[I].TimesMs.push_back(Taken->Ms);
+      if (Taken->Joules) {
+        Field[I].Joules.push_back(*Taken->Joules);
+        // The sensor alone takes longer.
+        SpentMs += BudgetMs;
+      }
     }
     std::erase_if(Running, [&](std::size_t I) {
       return Field[I].TimesMs.empty() || isSwept(Field, I) ||

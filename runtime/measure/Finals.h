@@ -12,18 +12,26 @@
 namespace pragmatune {
 
 struct Finalist {
-  /// The cost for a time in milliseconds. Lower is better.
-  std::function<double(double)> Cost;
+  /// Lower is better.
+  std::function<double(const Reading &)> Cost = &Reading::Ms;
   /// It is timed for the record, and cannot win.
   bool Barred = false;
   /// One for each round that it stayed in. Empty where it failed.
   std::vector<double> TimesMs;
+  /// Of the same rounds, where energy is measured.
+  std::vector<double> Joules;
+
+  Reading round(std::size_t I) const {
+    return {TimesMs[I],
+            I < Joules.size() ? std::optional(Joules[I]) : std::nullopt};
+  }
 };
 
-/// Fills in TimesMs. Sample times a finalist once, and gives nothing where it
-/// fails.
-void runFinals(std::vector<Finalist> &Field,
-               const std::function<std::optional<double>(std::size_t)> &Sample);
+/// Fills in the rounds. Sample times a finalist once, and gives nothing where
+/// it fails.
+void runFinals(
+    std::vector<Finalist> &Field,
+    const std::function<std::optional<Reading>(std::size_t)> &Sample);
 
 struct Verdict {
   std::size_t Winner = 0;

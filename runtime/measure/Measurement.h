@@ -38,6 +38,14 @@ struct Estimate {
   double Median = 0, Low = 0, High = 0;
 };
 
+/// One run's time and, where it is measured, its energy.
+struct Reading {
+  Reading(double Ms, std::optional<double> Joules = std::nullopt)
+      : Ms(Ms), Joules(Joules) {}
+  double Ms;
+  std::optional<double> Joules;
+};
+
 /// What came of trying one configuration at one problem size.
 struct Measurement {
   Status Outcome = Status::Ok;
@@ -50,6 +58,8 @@ struct Measurement {
   Resources Usage;
   /// The device's clock while it was timed, where a sensor gives it.
   std::optional<double> ClockMhz;
+  /// Of one run, where the objective or a metric asks for it.
+  std::optional<double> EnergyJ;
   /// The limit on one launch that applied.
   double TimeoutSeconds = 0;
   /// Wall time spent on each stage.
@@ -60,6 +70,7 @@ struct Measurement {
   double Flops = 0, Bytes = 0;
 
   bool ok() const { return Outcome == Status::Ok; }
+  Reading reading() const { return {TimeMs.Median, EnergyJ}; }
 };
 
 inline bool agree(const Measurement &A, const Measurement &B) {

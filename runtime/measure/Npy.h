@@ -11,6 +11,13 @@ namespace pragmatune {
 Bytes readNpy(const std::string &Path, const ElementType &Type,
               std::size_t Count);
 
+/// Throws Error unless the file holds just that, with nothing to convert.
+void checkNpy(const std::string &Path, const ElementType &Type,
+              std::size_t Count);
+
+/// The file for an array of Type. Structs become records.
+std::string npyFile(const ElementType &Type, std::span<const std::byte> Data);
+
 } // namespace pragmatune
 
 #endif

@@ -27,13 +27,6 @@ std::int64_t amount(const ExprText &Text, const Bindings &Names,
 
 std::size_t divideUp(std::size_t A, std::size_t B) { return (A + B - 1) / B; }
 
-const ElementType &typeIn(const Argument &A, const Bindings &Names) {
-  for (const ElementType &Type : A.Types)
-    if (Type.When.empty() || toReal(evaluate(Type.When, Names)) != 0)
-      return Type;
-  fail("'{}' has no known type in this configuration", A.Name);
-}
-
 ArgumentShape argumentShape(const Argument &A, const Bindings &Names,
                             const Config &Defaults, const Bindings &Constants) {
   ArgumentShape Shape{&A, &typeIn(A, Names)};
@@ -68,6 +61,13 @@ ArgumentShape argumentShape(const Argument &A, const Bindings &Names,
 }
 
 } // namespace
+
+const ElementType &typeIn(const Argument &A, const Bindings &Names) {
+  for (const ElementType &Type : A.Types)
+    if (Type.When.empty() || toReal(evaluate(Type.When, Names)) != 0)
+      return Type;
+  fail("'{}' has no known type in this configuration", A.Name);
+}
 
 Bindings merged(Bindings Values, const Bindings &Constants) {
   Values.insert(Constants.begin(), Constants.end());

@@ -39,6 +39,7 @@ struct LaunchShape {
 
 /// These throw Error where an
 /// expression has no value, or one that no launch can have.
+const ElementType &typeIn(const Argument &A, const Bindings &Names);
 Geometry geometryOf(const Launch &L, const Bindings &Names);
 LaunchShape shapeOf(const Launch &L, const Config &Values,
                     const Config &Defaults, const Bindings &Constants);

@@ -13,7 +13,10 @@ namespace pragmatune {
 namespace {
 
 std::mutex TypeNamesLock;
-std::deque<std::string> TypeNames;
+std::deque<std::string> &typeNames() {
+  static std::deque<std::string> Names;
+  return Names;
+}
 
 } // namespace
 
@@ -25,9 +28,9 @@ Cell toCell(const Value &V) {
     return {.Int = toInteger(V)};
   const std::lock_guard Guard(TypeNamesLock);
   const std::size_t Index =
-      std::ranges::find(TypeNames, *Type) - TypeNames.begin();
-  if (Index == TypeNames.size())
-    TypeNames.push_back(*Type);
+      std::ranges::find(typeNames(), *Type) - typeNames().begin();
+  if (Index == typeNames().size())
+    typeNames().push_back(*Type);
   return {.Int = static_cast<std::int64_t>(Index)};
 }
 
@@ -201,7 +204,7 @@ Value Formula::value(const Cell *Variables) const {
     break;
   }
   const std::lock_guard Guard(TypeNamesLock);
-  return TypeNames[Result.Int];
+  return typeNames()[Result.Int];
 }
 
 Value evaluate(const Expr &E, const Bindings &Names) {

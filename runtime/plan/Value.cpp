@@ -2,6 +2,8 @@
 
 #include "runtime/support/Error.h"
 
+#include <algorithm>
+
 #include <charconv>
 #include <cmath>
 
@@ -35,6 +37,13 @@ std::string toString(const Bindings &Values) {
   for (const auto &[Name, V] : Values)
     Text += fmt::format("{}{}={}", Text.empty() ? "" : " ", Name, toString(V));
   return Text;
+}
+
+bool compatible(const Bindings &A, const Bindings &B) {
+  return std::ranges::all_of(A, [&](const auto &Entry) {
+    const auto Other = B.find(Entry.first);
+    return Other == B.end() || Other->second == Entry.second;
+  });
 }
 
 bool fitsInteger(double Real) { return Real >= -0x1p63 && Real < 0x1p63; }

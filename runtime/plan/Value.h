@@ -21,6 +21,9 @@ std::string toString(const Value &V);
 /// "BLOCK=64 ITEMS=2".
 std::string toString(const Bindings &Values);
 
+/// Whether the names that both have have the same values.
+bool compatible(const Bindings &A, const Bindings &B);
+
 /// Whether truncating Real gives a 64-bit integer.
 bool fitsInteger(double Real);
 

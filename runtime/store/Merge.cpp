@@ -10,6 +10,9 @@ double costOfBest(const TunedResult &R) {
 }
 
 TunedResult join(TunedResult Lead, TunedResult Other) {
+  if (std::tie(Lead.Goal, Lead.Maximize) !=
+      std::tie(Other.Goal, Other.Maximize))
+    return Lead;
   if (costOfBest(Other) < costOfBest(Lead))
     std::swap(Lead, Other);
   for (const TimedConfig *Timed : Other.verified())
@@ -45,7 +48,7 @@ MergeCounts mergeStore(Store &Ours, Store &Theirs) {
       continue;
     Ours.addOrigin(Id, S.Origin);
     Ours.saveNotes(Id, Theirs.notes(S.Id));
-    Ours.saveFinals(Id, Theirs.finals(S.Id));
+    Ours.saveFinals(Id, Theirs.finals(S.Id), Theirs.finalEnergies(S.Id));
   }
   return Counts;
 }

@@ -19,7 +19,8 @@ struct MergeCounts {
 MergeCounts mergeStore(Store &Ours, Store &Theirs);
 
 /// Of two results for one kernel, device, size and fingerprint, the better
-/// winner stays, with the finalists of both.
+/// winner stays, with the finalists of both. Where their objectives differ,
+/// ours stays.
 MergeCounts mergeTuned(std::vector<TunedResult> &Ours,
                        const std::vector<TunedResult> &Theirs);
 

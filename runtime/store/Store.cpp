@@ -29,11 +29,11 @@ constexpr std::array Schema = {
   samples INTEGER NOT NULL, rough INTEGER NOT NULL, cost REAL,
   registers INTEGER, shared_bytes INTEGER, spill_bytes INTEGER, clock_mhz REAL,
   timeout_s REAL, compile_s REAL, verify_s REAL, run_s REAL, search_s REAL,
-  flops REAL, bytes REAL, measured_at TEXT NOT NULL,
+  flops REAL, bytes REAL, energy_j REAL, measured_at TEXT NOT NULL,
   UNIQUE (study, config)))",
     R"(CREATE TABLE finals (
   study INTEGER NOT NULL REFERENCES studies, config TEXT NOT NULL,
-  times_ms TEXT NOT NULL,
+  times_ms TEXT NOT NULL, energies_j TEXT NOT NULL,
   PRIMARY KEY (study, config)))",
     R"(CREATE TABLE searches (
   study INTEGER NOT NULL REFERENCES studies, request TEXT NOT NULL,
@@ -45,7 +45,7 @@ constexpr std::string_view StudyColumns =
 constexpr std::string_view ResultColumns =
     "config, status, message, time_ms, low_ms, high_ms, samples, rough, cost, "
     "registers, shared_bytes, spill_bytes, clock_mhz, timeout_s, compile_s, "
-    "verify_s, run_s, search_s, flops, bytes, measured_at";
+    "verify_s, run_s, search_s, flops, bytes, energy_j, measured_at";
 
 std::string encode(const Bindings &Values) { return toJson(Values).dump(); }
 
@@ -188,6 +188,7 @@ StoredResult Store::decodeResult(Database::Row R) const {
   for (double *Figure : {&M.TimeoutSeconds, &M.CompileSeconds, &M.VerifySeconds,
                          &M.RunSeconds, &M.SearchSeconds, &M.Flops, &M.Bytes})
     *Figure = Real();
+  M.EnergyJ = R.real();
   Row.MeasuredAt = R.text();
   return Row;
 }
@@ -226,32 +227,34 @@ void Store::save(std::int64_t StudyId, const StoredResult &New) {
   const auto IfKnown = [](double Work) {
     return Work > 0 ? std::optional(Work) : std::nullopt;
   };
-  Data.run(fmt::format("INSERT OR REPLACE INTO measurements (study, {}) VALUES "
-                       "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                       "?, ?, ?, coalesce(nullif(?, ''), CURRENT_TIMESTAMP))",
-                       ResultColumns),
-           {StudyId,
-            encode(New.Values),
-            std::string(toString(M.Outcome)),
-            M.Message,
-            IfOk(M.TimeMs.Median),
-            IfOk(M.TimeMs.Low),
-            IfOk(M.TimeMs.High),
-            static_cast<std::int64_t>(M.Samples),
-            std::int64_t{M.Rough},
-            New.Cost,
-            M.Usage.Registers,
-            M.Usage.SharedBytes,
-            M.Usage.SpillBytes,
-            M.ClockMhz,
-            M.TimeoutSeconds,
-            M.CompileSeconds,
-            M.VerifySeconds,
-            M.RunSeconds,
-            M.SearchSeconds,
-            IfKnown(M.Flops),
-            IfKnown(M.Bytes),
-            New.MeasuredAt});
+  Data.run(
+      fmt::format("INSERT OR REPLACE INTO measurements (study, {}) VALUES "
+                  "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                  "?, ?, ?, ?, coalesce(nullif(?, ''), CURRENT_TIMESTAMP))",
+                  ResultColumns),
+      {StudyId,
+       encode(New.Values),
+       std::string(toString(M.Outcome)),
+       M.Message,
+       IfOk(M.TimeMs.Median),
+       IfOk(M.TimeMs.Low),
+       IfOk(M.TimeMs.High),
+       static_cast<std::int64_t>(M.Samples),
+       std::int64_t{M.Rough},
+       New.Cost,
+       M.Usage.Registers,
+       M.Usage.SharedBytes,
+       M.Usage.SpillBytes,
+       M.ClockMhz,
+       M.TimeoutSeconds,
+       M.CompileSeconds,
+       M.VerifySeconds,
+       M.RunSeconds,
+       M.SearchSeconds,
+       IfKnown(M.Flops),
+       IfKnown(M.Bytes),
+       M.EnergyJ,
+       New.MeasuredAt});
 }
 
 void Store::forget(std::int64_t StudyId, const Config &Values) {
@@ -260,9 +263,17 @@ void Store::forget(std::int64_t StudyId, const Config &Values) {
 }
 
 FinalTimes Store::finals(std::int64_t StudyId) {
+  return rounds(StudyId, "times_ms");
+}
+
+FinalTimes Store::finalEnergies(std::int64_t StudyId) {
+  return rounds(StudyId, "energies_j");
+}
+
+FinalTimes Store::rounds(std::int64_t StudyId, std::string_view Column) {
   FinalTimes Times;
-  Data.run("SELECT config, times_ms FROM finals WHERE study = ?", {StudyId},
-           [&](Database::Row R) {
+  Data.run(fmt::format("SELECT config, {} FROM finals WHERE study = ?", Column),
+           {StudyId}, [&](Database::Row R) {
              std::vector<double> &Rounds = Times[decodeBindings(R.text())];
              try {
                Json::parse(R.text()).get_to(Rounds);
@@ -273,12 +284,15 @@ FinalTimes Store::finals(std::int64_t StudyId) {
   return Times;
 }
 
-void Store::saveFinals(std::int64_t StudyId, const FinalTimes &Times) {
+void Store::saveFinals(std::int64_t StudyId, const FinalTimes &Times,
+                       FinalTimes Joules) {
   Data.transact([&] {
     Data.run("DELETE FROM finals WHERE study = ?", {StudyId});
     for (const auto &[Values, Rounds] : Times)
-      Data.run("INSERT INTO finals (study, config, times_ms) VALUES (?, ?, ?)",
-               {StudyId, encode(Values), Json(Rounds).dump()});
+      Data.run("INSERT INTO finals (study, config, times_ms, energies_j) "
+               "VALUES (?, ?, ?, ?)",
+               {StudyId, encode(Values), Json(Rounds).dump(),
+                Json(Joules[Values]).dump()});
   });
 }
 
@@ -287,6 +301,14 @@ bool Store::isFinished(std::int64_t StudyId, const std::string &Request) {
       .integer("SELECT 1 FROM searches WHERE study = ? AND request = ?",
                {StudyId, Request})
       .has_value();
+}
+
+void Store::reopen(std::int64_t StudyId) {
+  Data.transact([&] {
+    Data.run("DELETE FROM measurements WHERE study = ? AND status = 'ok'",
+             {StudyId});
+    Data.run("DELETE FROM searches WHERE study = ?", {StudyId});
+  });
 }
 
 void Store::markFinished(std::int64_t StudyId, const std::string &Request) {

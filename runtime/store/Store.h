@@ -72,11 +72,18 @@ public:
 
   /// The latest finals.
   FinalTimes finals(std::int64_t StudyId);
-  void saveFinals(std::int64_t StudyId, const FinalTimes &Times);
+  /// Their joules, where those were measured.
+  FinalTimes finalEnergies(std::int64_t StudyId);
+  void saveFinals(std::int64_t StudyId, const FinalTimes &Times,
+                  FinalTimes Joules = {});
 
   /// Request is any text that identifies a search.
   bool isFinished(std::int64_t StudyId, const std::string &Request);
   void markFinished(std::int64_t StudyId, const std::string &Request);
+
+  /// Forgets the times of a study and that its searches finished. Failures
+  /// stay.
+  void reopen(std::int64_t StudyId);
 
   /// Makes all of Work's changes or, if it throws, none.
   void transact(const std::function<void()> &Work) { Data.transact(Work); }
@@ -85,6 +92,7 @@ private:
   /// Whether the tables exist.
   bool checkFormat(const std::filesystem::path &Path);
   Bindings decodeBindings(const std::string &Text) const;
+  FinalTimes rounds(std::int64_t StudyId, std::string_view Column);
   StoredResult decodeResult(Database::Row R) const;
 
   Database Data;

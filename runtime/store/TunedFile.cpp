@@ -70,6 +70,7 @@ TunedResult readResult(const toml::table &Table) {
                 .Architecture = Table["architecture"].value_or(""),
                 .Size = readBindings(member<toml::table>(Table, "problem")),
                 .Fingerprint = member<std::string>(Table, "fingerprint").get(),
+                .Goal = Table["goal"].value_or(""),
                 .Maximize = Table["maximize"].value_or(false),
                 .Best = readTimed(member<toml::table>(Table, "best")),
                 .Default = readTimed(member<toml::table>(Table, "default"))};
@@ -78,6 +79,18 @@ TunedResult readResult(const toml::table &Table) {
   for (const toml::table *Values : tablesOf(Table, "rejected"))
     R.Rejected.push_back(readBindings(*Values));
   return R;
+}
+
+std::vector<TunedResult> readResults(const toml::table &Document) {
+  const auto &Version = member<std::int64_t>(Document, "format");
+  if (Version.get() > FormatVersion)
+    failAt(Version, fmt::format("format {} is from a newer release of "
+                                "pragmatune; upgrade to read it",
+                                Version.get()));
+  std::vector<TunedResult> Results;
+  for (const toml::table *Table : tablesOf(Document, "result"))
+    Results.push_back(readResult(*Table));
+  return Results;
 }
 
 std::string quote(const std::string &Text) {
@@ -119,8 +132,9 @@ std::string writeResult(const TunedResult &R) {
   Text +=
       fmt::format("problem = {}\nfingerprint = {}\n{}best = {}\ndefault = {}\n",
                   writeBindings(R.Size), quote(R.Fingerprint),
-                  R.Maximize ? "maximize = true\n" : "", writeTimed(R.Best),
-                  writeTimed(R.Default));
+                  (R.Goal.empty() ? "" : "goal = " + quote(R.Goal) + "\n") +
+                      (R.Maximize ? "maximize = true\n" : ""),
+                  writeTimed(R.Best), writeTimed(R.Default));
   const auto AddList = [&](const char *Key, const auto &Items, auto Write) {
     if (Items.empty())
       return;
@@ -161,16 +175,12 @@ std::filesystem::path tunedPath(const std::filesystem::path &Source) {
 std::vector<TunedResult> readTunedFile(const std::filesystem::path &Path) {
   if (std::error_code Ignored; !std::filesystem::exists(Path, Ignored))
     return {};
-  const toml::table Document = readToml(Path);
-  const auto &Version = member<std::int64_t>(Document, "format");
-  if (Version.get() > FormatVersion)
-    failAt(Version, fmt::format("format {} is from a newer release of "
-                                "pragmatune; upgrade to read it",
-                                Version.get()));
-  std::vector<TunedResult> Results;
-  for (const toml::table *Table : tablesOf(Document, "result"))
-    Results.push_back(readResult(*Table));
-  return Results;
+  return readResults(readToml(Path));
+}
+
+std::vector<TunedResult> parseTunedFile(const std::string &Text,
+                                        const std::string &Name) {
+  return readResults(parseToml(Text, Name));
 }
 
 std::vector<TunedResult> readTunedResults(const Plan &P) {

@@ -26,6 +26,8 @@ struct TunedResult {
   std::string Device, Architecture;
   Problem Size;
   std::string Fingerprint;
+  /// Plan::Objective, which the command line may have replaced.
+  std::string Goal;
   bool Maximize = false;
   TimedConfig Best, Default;
   /// The others that were timed beside those two.
@@ -48,6 +50,10 @@ std::filesystem::path tunedPath(const std::filesystem::path &Source);
 /// Nothing where the file does not exist. Throws Error where it is damaged,
 /// has merge conflicts or is from a newer release.
 std::vector<TunedResult> readTunedFile(const std::filesystem::path &Path);
+
+/// The same for a file's Text.
+std::vector<TunedResult> parseTunedFile(const std::string &Text,
+                                        const std::string &Name);
 
 /// The results beside each of the plan's files, for this plan alone.
 std::vector<TunedResult> readTunedResults(const Plan &P);

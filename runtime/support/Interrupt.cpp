@@ -1,12 +1,14 @@
 #include "runtime/support/Interrupt.h"
 
+#include <atomic>
 #include <csignal>
 #include <fmt/core.h>
 
 namespace pragmatune {
 namespace {
 
-volatile std::sig_atomic_t Caught = 0;
+std::atomic<int> Caught = 0;
+thread_local std::stop_token ThreadStop;
 
 class Handler {
 public:
@@ -27,8 +29,12 @@ private:
 
 } // namespace
 
+void interruptThreadOn(std::stop_token Token) { ThreadStop = std::move(Token); }
+
+bool isTerminated() { return Caught == SIGTERM; }
+
 void stopIfInterrupted() {
-  if (Caught)
+  if (Caught || ThreadStop.stop_requested())
     throw Interrupted();
 }
 

@@ -3,14 +3,22 @@
 
 #include <exception>
 #include <functional>
+#include <stop_token>
 #include <string_view>
 
 namespace pragmatune {
 
 class Interrupted : public std::exception {};
 
-/// Throws Interrupted if a signal has asked runInterruptibly to stop.
+/// From now on, a request through Token interrupts this thread.
+void interruptThreadOn(std::stop_token Token);
+
+/// Throws Interrupted if a signal has asked runInterruptibly to stop, or this
+/// thread is asked to.
 void stopIfInterrupted();
+
+/// Whether that signal was SIGTERM, after which nobody may be there to go on.
+bool isTerminated();
 
 /// Runs Work so that Ctrl-C and SIGTERM unwind it. It then prints Farewell, and
 /// the program dies of that signal, as a shell expects. A second signal ends it

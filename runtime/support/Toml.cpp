@@ -22,7 +22,11 @@ toml::table readToml(const std::filesystem::path &Path) {
   std::error_code Missing;
   if (std::filesystem::file_size(Path, Missing) > MaxTomlBytes && !Missing)
     fail("'{}' is larger than {} MiB", Path.string(), MaxTomlBytes >> 20);
-  const std::string Text = readFile(Path);
+  return parseToml(readFile(Path), Path);
+}
+
+toml::table parseToml(const std::string &Text,
+                      const std::filesystem::path &Path) {
   if (const std::size_t At = ("\n" + Text).find("\n<<<<<<<"); At != Text.npos)
     fail("{}:{}: the file has merge-conflict markers; resolve the conflict "
          "first",

@@ -11,9 +11,15 @@ Ledger::Ledger(Store &Measured, const Study &Key) : Data(Measured), Key(Key) {
 }
 
 void Ledger::reuse(const std::function<bool(const StoredResult &)> &Usable,
-                   const Config &Defaults, std::optional<std::size_t> Budget) {
+                   const Objective &Goal, const Config &Defaults,
+                   std::optional<std::size_t> Budget) {
   std::vector<StoredResult> Stored = Data.results(Key.Id);
   std::erase_if(Stored, std::not_fn(Usable));
+  for (StoredResult &Row : Stored) {
+    const double Cost =
+        Row.Result.ok() ? Goal.cost(Row.Values, Row.Result.reading()) : Failed;
+    Row.Cost = Cost < Failed ? std::optional(Cost) : std::nullopt;
+  }
   if (Budget && Stored.size() >= *Budget) {
     const bool HasDefault =
         std::ranges::count(Stored, Defaults, &StoredResult::Values) > 0;

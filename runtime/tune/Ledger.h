@@ -2,6 +2,7 @@
 #define PRAGMATUNE_TUNE_LEDGER_H
 
 #include "runtime/store/Store.h"
+#include "runtime/tune/Objective.h"
 #include "runtime/tune/SearchLoop.h"
 
 #include <set>
@@ -17,9 +18,11 @@ public:
   const Study &key() const { return Key; }
 
   /// Takes the stored results that Usable accepts. Where there are more than
-  /// Budget, it takes that of Defaults and the best of the others.
+  /// Budget, it takes that of Defaults and the best of the others. Their costs
+  /// are those of Goal, whatever they were measured for.
   void reuse(const std::function<bool(const StoredResult &)> &Usable,
-             const Config &Defaults, std::optional<std::size_t> Budget);
+             const Objective &Goal, const Config &Defaults,
+             std::optional<std::size_t> Budget);
 
   /// Commits New, which replaces any result for its configuration.
   void record(const Trial &New);

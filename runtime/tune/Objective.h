@@ -1,11 +1,22 @@
 #ifndef PRAGMATUNE_TUNE_OBJECTIVE_H
 #define PRAGMATUNE_TUNE_OBJECTIVE_H
 
+#include "runtime/measure/Measurement.h"
 #include "runtime/plan/Expr.h"
 
 namespace pragmatune {
 
-/// A figure that follows from a time.
+/// Whether Name is `time_ms`, `energy_j` or `power_w`.
+bool isMeasuredName(std::string_view Name);
+
+/// Whether the objective or a metric asks for energy or power.
+bool usesEnergy(const Plan &P);
+
+/// The plan with the objective of `--minimize` or `--maximize`, which may use
+/// its metrics. Throws UsageError where that has no value.
+Plan withObjective(Plan P, const std::string &Text, bool Maximize);
+
+/// A figure that follows from a reading.
 struct Figure {
   /// As in JSON, and as in a table.
   std::string Key, Heading;
@@ -13,7 +24,7 @@ struct Figure {
   std::optional<double> Amount;
 };
 
-/// What a plan makes of a time, at one size on one device.
+/// What a plan makes of a reading, at one size on one device.
 class Objective {
 public:
   Objective(const Plan &P, Bindings Constants)
@@ -22,17 +33,17 @@ public:
   /// Whether less time is all that counts.
   bool isTime() const { return Kernels.Objective.empty(); }
   /// The value of `minimize` or `maximize`, or else the time.
-  double value(const Config &Values, double TimeMs) const;
+  double value(const Config &Values, const Reading &Taken) const;
   /// The value, negated for `maximize`. Infinite where it is no number.
-  double cost(const Config &Values, double TimeMs) const;
+  double cost(const Config &Values, const Reading &Taken) const;
 
   /// The launches' Flops or Bytes together; 0 unless each one states them.
   double work(ExprText Launch::*Kind, const Config &Values) const;
-  /// GFLOP/s, GB/s and the metrics, as far as the plan has them.
-  std::vector<Figure> figures(const Config &Values, double TimeMs) const;
+  /// Energy, power, GFLOP/s, GB/s and the metrics, as far as the plan has them.
+  std::vector<Figure> figures(const Config &Values, const Reading &Taken) const;
 
 private:
-  Bindings names(const Config &Values, double TimeMs) const;
+  Bindings names(const Config &Values, const Reading &Taken) const;
 
   const Plan &Kernels;
   Bindings Constants;

@@ -9,7 +9,7 @@ namespace pragmatune {
 
 /// Which variants run, and where.
 struct RunOptions {
-  std::string Device, Compiler;
+  std::string Device, Compiler, Capture;
   std::vector<std::string> Kernels, Problems, Settings;
   std::optional<std::size_t> Budget, Jobs;
   std::optional<double> Timeout, CompileTimeout;
@@ -22,7 +22,7 @@ struct RunOptions {
 
 struct TuneOptions {
   RunOptions Run;
-  std::string Strategy, Store, Cache;
+  std::string Strategy, Store, Cache, Minimize, Maximize;
   std::vector<std::string> Priors;
   std::optional<double> TimeLimit;
   std::optional<std::size_t> Top;

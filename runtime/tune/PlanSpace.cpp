@@ -189,6 +189,18 @@ Space spaceOf(const Plan &P, const std::vector<Problem> &Problems,
   return {std::move(Parameters), std::move(Constraints)};
 }
 
+std::string spaceText(const Space &Domain) {
+  std::string Text;
+  for (const Parameter &Param : Domain.parameters()) {
+    Text += "\n" + Param.Name;
+    for (const Value &V : Param.Values)
+      Text += " " + toString(V);
+  }
+  for (const Constraint &C : Domain.constraints())
+    Text += "\n" + C.Rule.Condition;
+  return Text;
+}
+
 std::string describe(const Constraint &C) {
   const Restriction &R = C.Rule;
   return fmt::format("'{}' ({}{}{}){}", R.Text.empty() ? R.Condition : R.Text,

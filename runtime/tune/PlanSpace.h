@@ -27,6 +27,9 @@ std::vector<Problem> problemsOf(const Plan &P, const DeviceInfo *Device,
 Space spaceOf(const Plan &P, const std::vector<Problem> &Problems,
               const DeviceInfo *Device, const Config &Pinned = {});
 
+/// Text that is equal for equal values and restrictions.
+std::string spaceText(const Space &Domain);
+
 /// As in "'A < B' (restrict, gemm.cu:12)".
 std::string describe(const Constraint &C);
 

@@ -62,6 +62,13 @@ std::string table(const TuneResult &R) {
   return formatTable(Rows, "lr");
 }
 
+std::string front(const TuneResult &R) {
+  std::vector<Row> Rows{headings(R)};
+  for (const Placing &P : R.Front)
+    Rows.push_back(row(R, P.Values == R.Default.Values ? "default" : "", P));
+  return "The front of time against energy:\n" + formatTable(Rows, "lr");
+}
+
 std::string verdict(const TuneResult &R) {
   const Placing &Best = R.Ranking[0];
   if (Best.Values == R.Default.Values)
@@ -108,6 +115,8 @@ Json placingJson(const TuneResult &R, const Placing &P) {
 
 void printResult(const TuneResult &R, bool WithTimings) {
   fmt::print("{}\n{}{}\n", R.Title, table(R), verdict(R));
+  if (!R.Front.empty())
+    fmt::print("{}", front(R));
   fmt::print("{} measured, {} reused: {}. Stopped: {}.\n", R.Measured, R.Reused,
              formatCounts(R.Counts), R.Stop);
   for (const Failure &F : R.Examples)
@@ -141,7 +150,9 @@ void printPortable(const Plan &P, const std::vector<TunedResult> &Current) {
 void printResultsAsJson(const std::vector<TuneResult> &Results) {
   Json All = Json::array();
   for (const TuneResult &R : Results) {
-    Json Top = Json::array();
+    Json Top = Json::array(), Front = Json::array();
+    for (const Placing &P : R.Front)
+      Front.push_back(placingJson(R, P));
     for (const Placing &P : R.Ranking)
       Top.push_back(placingJson(R, P));
     All.push_back({{"kernel", R.Tuned.Kernel},
@@ -151,6 +162,7 @@ void printResultsAsJson(const std::vector<TuneResult> &Results) {
                    {"best", Top[0]},
                    {"default", placingJson(R, R.Default)},
                    {"top", Top},
+                   {"front", Front},
                    {"measured", R.Measured},
                    {"reused", R.Reused},
                    {"counts", toJson(R.Counts)},

@@ -13,6 +13,7 @@ namespace pragmatune {
 struct Placing {
   Config Values;
   Estimate TimeMs;
+  std::optional<double> EnergyJ;
   /// The value of `minimize` or `maximize`, where the plan has one.
   std::optional<double> Score;
   /// The default's time over this one's.
@@ -36,13 +37,16 @@ struct Timings {
 };
 
 struct TuneResult {
-  const Plan *Kernels = nullptr;
+  std::shared_ptr<const Plan> Kernels;
   std::string Title;
   /// What goes into the tuned file.
   TunedResult Tuned;
   /// The winner first, then the other finalists, and then the best of the rest.
   std::vector<Placing> Ranking;
   Placing Default;
+  /// Where energy is measured: those that nothing beats in both time and
+  /// energy, the fastest first.
+  std::vector<Placing> Front;
   /// Another looked better than the default, but by no more than noise.
   bool WithinNoise = false;
   std::size_t Measured = 0, Reused = 0;

@@ -17,31 +17,14 @@
 namespace pragmatune {
 namespace {
 
-/// Include paths and definitions are left out: what they change is in the
-/// fingerprint.
-std::string compilerKey(const Plan &P, const std::string &Compiler) {
-  std::string Key = Compiler.empty() ? "default" : Compiler;
-  for (const Launch &L : P.Launches)
-    for (std::size_t I = 0; I < L.Code.Flags.size(); ++I) {
-      const std::string &Flag = L.Code.Flags[I];
-      if (Flag == "-I" || Flag == "-D" || Flag == "-U" || Flag == "-isystem")
-        ++I;
-      else if (!Flag.starts_with("-I") && !Flag.starts_with("-D") &&
-               !Flag.starts_with("-U") && !Flag.starts_with("-isystem"))
-        Key += " " + Flag;
-    }
-  return Key + flagsFromEnvironment(P.Launches[0].Dialect);
-}
-
-Study studyOf(const Task &T, const Problem &Size, const TuneOptions &Options) {
-  return {.Kernel = T.Kernels->Name,
-          .Fingerprint = T.Kernels->Fingerprint,
-          .Device = T.Target.Name,
-          .Architecture = T.Target.Architecture,
-          .Driver = T.Target.Driver,
-          .Compiler = compilerKey(*T.Kernels, Options.Run.Compiler),
-          .Method = Options.Cache == "cold" ? "cold" : "warm",
-          .Size = Size};
+/// Each part makes measurements differ.
+std::string methodOf(const Task &T, const Problem &Size,
+                     const TuneOptions &Options) {
+  const auto Captured = T.Captures.find(Size);
+  return (Options.Cache == "cold" ? "cold" : "warm") +
+         std::string(usesEnergy(*T.Kernels) ? " energy" : "") +
+         (Captured == T.Captures.end() ? ""
+                                       : " capture:" + Captured->second.Digest);
 }
 
 Assignment assignmentOf(const Task &T, const Problem &Size,
@@ -49,6 +32,7 @@ Assignment assignmentOf(const Task &T, const Problem &Size,
   Assignment Work = T.assignment(Size, Options.Run);
   Work.Options.ColdCache = Options.Cache == "cold";
   Work.Precise = Options.Precise;
+  Work.MeasuresEnergy = usesEnergy(*T.Kernels);
   return Work;
 }
 
@@ -99,11 +83,16 @@ SizeRun::SizeRun(const Task &T, std::size_t SizeIndex,
            merged(T.Problems[SizeIndex], deviceBindings(&T.Target))),
       Place(Workers, assignmentOf(T, T.Problems[SizeIndex], Options),
             Options.Run.Timeout),
-      Book(Measured, studyOf(T, T.Problems[SizeIndex], Options)) {}
+      Book(Measured, T.study(T.Problems[SizeIndex], Options.Run.Compiler,
+                             methodOf(T, T.Problems[SizeIndex], Options))) {}
 
 bool SizeRun::inSpace(const Config &Values) const {
   const std::optional<Point> P = Domain.point(Values);
   return Values.size() == Defaults.size() && P && Domain.contains(*P);
+}
+
+bool SizeRun::races() const {
+  return Goal.isTime() && !Options.Precise && !usesEnergy(*Job.Kernels);
 }
 
 bool SizeRun::isUsable(const StoredResult &Row) const {
@@ -118,7 +107,7 @@ bool SizeRun::isUsable(const StoredResult &Row) const {
     return false;
   if (M.Outcome == Status::Timeout)
     return Options.Run.Timeout.value_or(0) <= M.TimeoutSeconds;
-  return !(M.Rough && Options.Precise);
+  return !M.Rough || races();
 }
 
 /// What decides which configurations the search tries.
@@ -128,19 +117,13 @@ std::string SizeRun::request() const {
                   Options.Run.Budget.value_or(0), Options.TimeLimit.value_or(0),
                   Options.Run.Seed, Options.Run.Timeout.value_or(0),
                   Options.Precise, fmt::join(Options.Priors, " "));
-  for (const Parameter &Param : Domain.parameters()) {
-    Text += "\n" + Param.Name;
-    for (const Value &V : Param.Values)
-      Text += " " + toString(V);
-  }
-  for (const Constraint &C : Domain.constraints())
-    Text += "\n" + C.Rule.Condition;
-  return digest(Text);
+  Text += fmt::format("\n{} {}", Job.Kernels->Maximize, Job.Kernels->Objective);
+  return digest(Text + spaceText(Domain));
 }
 
 Trial SizeRun::judge(Config Values, Measurement Result) const {
   const double Cost =
-      Result.ok() ? Goal.cost(Values, Result.TimeMs.Median) : Failed;
+      Result.ok() ? Goal.cost(Values, Result.reading()) : Failed;
   Result.Flops = Goal.work(&Launch::Flops, Values);
   Result.Bytes = Goal.work(&Launch::Bytes, Values);
   return {std::move(Values), std::move(Result),
@@ -180,7 +163,7 @@ void SizeRun::search(std::optional<double> Seconds,
       withDefaults({.Budget = Options.Run.Budget, .Seconds = Seconds},
                    Options.Strategy, Domain);
   if (!Options.Fresh)
-    Book.reuse(std::bind_front(&SizeRun::isUsable, this), Defaults,
+    Book.reuse(std::bind_front(&SizeRun::isUsable, this), Goal, Defaults,
                Limits.Budget);
   if (Book.find(Defaults) && Measured.isFinished(Book.key().Id, request())) {
     Stop = "an earlier run finished this search";
@@ -232,10 +215,11 @@ StopReason SizeRun::explore(const SearchLimits &Limits, const SpaceSize &Size,
       return;
     BestCost = T.Cost.value_or(Failed);
     const double TimeMs = T.Result.TimeMs.Median;
-    if (Goal.isTime() && !Options.Precise)
+    if (races())
       Workers.race(TimeMs);
-    Bar.improve(Goal.isTime() ? formatTime(TimeMs)
-                              : formatFigure(Goal.value(T.Values, TimeMs)),
+    Bar.improve(Goal.isTime()
+                    ? formatTime(TimeMs)
+                    : formatFigure(Goal.value(T.Values, T.Result.reading())),
                 describe(Job.Kernels->Parameters, T.Values));
   };
   for (const Trial *T : Book.ranking())

@@ -32,6 +32,8 @@ public:
 
 private:
   bool inSpace(const Config &Values) const;
+  /// Whether timing may stop early for what is clearly behind.
+  bool races() const;
   bool isUsable(const StoredResult &Row) const;
   std::string request() const;
   Trial judge(Config Values, Measurement Result) const;
@@ -43,7 +45,10 @@ private:
   void enrol();
   bool recallFinals();
   bool timeFinalists();
-  Placing place(const Config &Values, const Estimate &TimeMs) const;
+  Placing place(const Config &Values, const Estimate &TimeMs,
+                std::optional<double> Joules) const;
+  Placing place(const Trial &Searched, const Placing &Default) const;
+  std::vector<Placing> front(const TuneResult &R) const;
 
   const Task &Job;
   std::size_t SizeIndex;

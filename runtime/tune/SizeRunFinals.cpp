@@ -1,5 +1,6 @@
 // The finals of a SizeRun, and its result.
 
+#include "runtime/measure/Front.h"
 #include "runtime/measure/Statistics.h"
 #include "runtime/search/Outcome.h"
 #include "runtime/support/Stopwatch.h"
@@ -31,7 +32,8 @@ void SizeRun::enrol() {
   Field.clear();
   for (const Config &Values : Entrants)
     Field.push_back(
-        {.Cost = [this, Values](double Ms) { return Goal.cost(Values, Ms); },
+        {.Cost = [this, Values](
+                     const Reading &Taken) { return Goal.cost(Values, Taken); },
          .Barred = !Job.honoursPins(Values)});
 }
 
@@ -44,8 +46,11 @@ bool SizeRun::recallFinals() {
                (!Found->second.empty() || !Book.find(Values));
       }))
     return false;
-  for (std::size_t I = 0; I < Field.size(); ++I)
+  FinalTimes Joules = Measured.finalEnergies(Book.key().Id);
+  for (std::size_t I = 0; I < Field.size(); ++I) {
     Field[I].TimesMs = Stored.at(Entrants[I]);
+    Field[I].Joules = Joules[Entrants[I]];
+  }
   return true;
 }
 
@@ -59,7 +64,7 @@ bool SizeRun::timeFinalists() {
   const auto Run = [&](std::size_t I, Request::Timer Time) {
     const Measurement Result = Workers.runAlone(Entrants[I], Time);
     if (Result.ok())
-      return std::optional(Result.TimeMs.Median);
+      return std::optional(Result.reading());
     if (I == 0) {
       Book.retractFailures();
       failDefault(Result);
@@ -68,7 +73,7 @@ bool SizeRun::timeFinalists() {
       Book.record({Entrants[I], Result, std::nullopt});
       Settled = false;
     }
-    return std::optional<double>();
+    return std::optional<Reading>();
   };
   for (std::size_t I = 0; I < Field.size(); ++I)
     Verified[I] = Run(I, Request::Timer::None).has_value();
@@ -77,10 +82,12 @@ bool SizeRun::timeFinalists() {
   runFinals(Field, [&](std::size_t I) {
     return Verified[I] ? Run(I, Request::Timer::Burst) : std::nullopt;
   });
-  FinalTimes Times;
-  for (std::size_t I = 0; I < Field.size(); ++I)
+  FinalTimes Times, Joules;
+  for (std::size_t I = 0; I < Field.size(); ++I) {
     Times[Entrants[I]] = Field[I].TimesMs;
-  Measured.saveFinals(Book.key().Id, Times);
+    Joules[Entrants[I]] = Field[I].Joules;
+  }
+  Measured.saveFinals(Book.key().Id, Times, Joules);
   return Settled;
 }
 
@@ -102,15 +109,37 @@ void SizeRun::holdFinals(const std::vector<Config> &Guests) {
              : " within the budget, which the default counts against");
 }
 
-Placing SizeRun::place(const Config &Values, const Estimate &TimeMs) const {
+Placing SizeRun::place(const Config &Values, const Estimate &TimeMs,
+                       std::optional<double> Joules) const {
+  const Reading Taken(TimeMs.Median, Joules);
   const Trial *Known = Book.find(Values);
   return {.Values = Values,
           .TimeMs = TimeMs,
-          .Score = Goal.isTime()
-                       ? std::nullopt
-                       : std::optional(Goal.value(Values, TimeMs.Median)),
+          .EnergyJ = Joules,
+          .Score = Goal.isTime() ? std::nullopt
+                                 : std::optional(Goal.value(Values, Taken)),
           .Usage = Known ? Known->Result.Usage : Resources(),
-          .Figures = Goal.figures(Values, TimeMs.Median)};
+          .Figures = Goal.figures(Values, Taken)};
+}
+
+Placing SizeRun::place(const Trial &Searched, const Placing &Default) const {
+  const Measurement &M = Searched.Result;
+  Placing P = place(Searched.Values, M.TimeMs, M.EnergyJ);
+  const double Ratio = Default.TimeMs.Median / P.TimeMs.Median;
+  P.SpeedUp = {Ratio, Ratio, Ratio};
+  P.Rough = M.Rough;
+  return P;
+}
+
+/// All by the search's figures, which compare with each other.
+std::vector<Placing> SizeRun::front(const TuneResult &R) const {
+  std::vector<Measurement> Results;
+  for (const Trial &T : Book.trials())
+    Results.push_back(Job.honoursPins(T.Values) ? T.Result : Measurement());
+  std::vector<Placing> Front;
+  for (const std::size_t I : frontOf(Results))
+    Front.push_back(place(Book.trials()[I], R.Default));
+  return Front;
 }
 
 TuneResult SizeRun::result() const {
@@ -122,6 +151,7 @@ TuneResult SizeRun::result() const {
                          .Architecture = Key.Architecture,
                          .Size = Key.Size,
                          .Fingerprint = Key.Fingerprint,
+                         .Goal = Job.Kernels->Objective,
                          .Maximize = Job.Kernels->Maximize},
                .Measured = Book.measured(),
                .Reused = Book.trials().size() - Book.measured(),
@@ -139,7 +169,11 @@ TuneResult SizeRun::result() const {
   for (std::size_t I = 0; I < Field.size(); ++I) {
     if (Field[I].TimesMs.empty())
       continue;
-    Placing P = place(Entrants[I], estimateMedian(Field[I].TimesMs));
+    Placing P =
+        place(Entrants[I], estimateMedian(Field[I].TimesMs),
+              Field[I].Joules.empty()
+                  ? std::nullopt
+                  : std::optional(estimateMedian(Field[I].Joules).Median));
     P.SpeedUp = speedUp(Field[0], Field[I]);
     P.Final = true;
     if (I == 0)
@@ -149,7 +183,7 @@ TuneResult SizeRun::result() const {
   }
   std::ranges::stable_sort(R.Ranking, {}, [&](const Placing &P) {
     return std::pair(P.Values != Entrants[Decision.Winner],
-                     Goal.cost(P.Values, P.TimeMs.Median));
+                     Goal.cost(P.Values, {P.TimeMs.Median, P.EnergyJ}));
   });
   R.Tuned.Best = timed(R.Ranking[0]);
   R.Tuned.Default = timed(R.Default);
@@ -165,13 +199,9 @@ TuneResult SizeRun::result() const {
 
   const std::size_t Rows = Options.Top.value_or(OwnFinalists);
   for (const Trial *T : Book.ranking())
-    if (R.Ranking.size() < Rows &&
-        std::ranges::count(Entrants, T->Values) == 0) {
-      Placing &P = R.Ranking.emplace_back(place(T->Values, T->Result.TimeMs));
-      const double Ratio = R.Default.TimeMs.Median / P.TimeMs.Median;
-      P.SpeedUp = {Ratio, Ratio, Ratio};
-      P.Rough = T->Result.Rough;
-    }
+    if (R.Ranking.size() < Rows && std::ranges::count(Entrants, T->Values) == 0)
+      R.Ranking.push_back(place(*T, R.Default));
+  R.Front = front(R);
   R.Ranking.resize(std::min(R.Ranking.size(), Rows));
   return R;
 }

@@ -46,6 +46,22 @@ void checkKernelNames(const std::vector<Plan> &Plans,
                        Name, fmt::join(Known, ", "), didYouMean(Name, Known));
 }
 
+/// Include paths and definitions are left out: what they change is in the
+/// fingerprint.
+std::string compilerKey(const Plan &P, const std::string &Compiler) {
+  std::string Key = Compiler.empty() ? "default" : Compiler;
+  for (const Launch &L : P.Launches)
+    for (std::size_t I = 0; I < L.Code.Flags.size(); ++I) {
+      const std::string &Flag = L.Code.Flags[I];
+      if (Flag == "-I" || Flag == "-D" || Flag == "-U" || Flag == "-isystem")
+        ++I;
+      else if (!Flag.starts_with("-I") && !Flag.starts_with("-D") &&
+               !Flag.starts_with("-U") && !Flag.starts_with("-isystem"))
+        Key += " " + Flag;
+    }
+  return Key + flagsFromEnvironment(P.Launches[0].Dialect);
+}
+
 /// The bytes of all arguments at the largest size.
 double footprint(const Task &T) {
   const Config Defaults = defaultConfig(*T.Kernels);
@@ -82,12 +98,27 @@ bool Task::hasReference() const {
 
 Assignment Task::assignment(const Problem &Size,
                             const RunOptions &Options) const {
-  return {.Kernels = *Kernels,
-          .Size = Size,
-          .Target = Target,
-          .Options = {.Compiler = Options.Compiler},
-          .CompileSeconds =
-              Options.CompileTimeout.value_or(DefaultCompileSeconds)};
+  Assignment Work{.Kernels = *Kernels,
+                  .Size = Size,
+                  .Target = Target,
+                  .Options = {.Compiler = Options.Compiler},
+                  .CompileSeconds =
+                      Options.CompileTimeout.value_or(DefaultCompileSeconds)};
+  if (const auto Found = Captures.find(Size); Found != Captures.end())
+    Found->second.applyTo(Work.Kernels);
+  return Work;
+}
+
+Study Task::study(const Problem &Size, const std::string &Compiler,
+                  const std::string &Method) const {
+  return {.Kernel = Kernels->Name,
+          .Fingerprint = Kernels->Fingerprint,
+          .Device = Target.Name,
+          .Architecture = Target.Architecture,
+          .Driver = Target.Driver,
+          .Compiler = compilerKey(*Kernels, Compiler),
+          .Method = Method,
+          .Size = Size};
 }
 
 std::size_t Task::jobs(const RunOptions &Options) const {
@@ -126,16 +157,28 @@ std::vector<Task> makeTasks(const std::vector<Plan> &Plans,
       Devices[Dialect] = Architecture.empty()
                              ? findDevice(Options.Device, Dialect)
                              : describeArchitecture(Architecture);
-    Task T{.Kernels = &P, .Target = Devices[Dialect], .Pinned = Pins[I]};
+    Task T{.Kernels = std::make_shared<Plan>(P),
+           .Target = Devices[Dialect],
+           .Pinned = Pins[I]};
     for (const Launch &L : P.Launches)
       requireLanguage(T.Target, L.Dialect);
-    T.Problems = problemsOf(P, &T.Target, Options.Problems);
+    if (Options.Capture.empty())
+      T.Problems = problemsOf(P, &T.Target, Options.Problems);
+    else
+      T.Captures = readCaptures(Options.Capture, P, T.Target);
+    for (const auto &Entry : T.Captures)
+      T.Problems.push_back(Entry.first);
     for (const Problem &Size : T.Problems)
       requireNonEmpty(
           T.Domains.emplace_back(spaceOf(P, {Size}, &T.Target, T.Pinned)),
           P.Name);
-    Tasks.push_back(std::move(T));
+    if (!T.Problems.empty())
+      Tasks.push_back(std::move(T));
   }
+  if (Tasks.empty() && !Options.Capture.empty())
+    fail("--capture: '{}' holds no launch of these kernels; run the "
+         "application with PRAGMATUNE_CAPTURE={}",
+         Options.Capture, shellQuote(Options.Capture));
   return Tasks;
 }
 

@@ -4,6 +4,8 @@
 #define PRAGMATUNE_TUNE_TASK_H
 
 #include "runtime/space/Space.h"
+#include "runtime/store/Store.h"
+#include "runtime/tune/Capture.h"
 #include "runtime/tune/Options.h"
 #include "runtime/worker/Protocol.h"
 
@@ -11,13 +13,15 @@ namespace pragmatune {
 
 /// One plan on one device.
 struct Task {
-  const Plan *Kernels = nullptr;
+  std::shared_ptr<const Plan> Kernels;
   DeviceInfo Target;
   /// `--set`.
   Config Pinned;
   std::vector<Problem> Problems;
   /// One for each problem. None is empty.
   std::vector<Space> Domains;
+  /// `--capture`.
+  std::map<Problem, Capture> Captures;
 
   /// As in "gemm on NVIDIA H100, n=4096".
   std::string title(const Problem &Size) const;
@@ -25,12 +29,13 @@ struct Task {
   /// Whether a reference gives the answer of every launch.
   bool hasReference() const;
   Assignment assignment(const Problem &Size, const RunOptions &Options) const;
+  Study study(const Problem &Size, const std::string &Compiler,
+              const std::string &Method) const;
   /// `--jobs`, or else as many as the cores and the memory allow.
   std::size_t jobs(const RunOptions &Options) const;
 };
 
-/// Architecture, if given, takes the place of a device. The tasks point into
-/// Plans.
+/// Architecture, if given, takes the place of a device.
 std::vector<Task> makeTasks(const std::vector<Plan> &Plans,
                             const RunOptions &Options,
                             const std::string &Architecture = "");

@@ -117,7 +117,18 @@ std::vector<TuneResult> tuneAll(const std::vector<Plan> &Plans,
   // A damaged file should show before the measuring, and not after it.
   for (const Plan &P : Plans)
     readTunedResults(P);
-  const std::vector<Task> Tasks = makeTasks(Plans, Options.Run);
+  std::vector<Task> Tasks = makeTasks(Plans, Options.Run);
+  for (Task &T : Tasks) {
+    if (const std::string Goal = Options.Minimize + Options.Maximize;
+        !Goal.empty())
+      T.Kernels = std::make_shared<Plan>(
+          withObjective(*T.Kernels, Goal, Options.Minimize.empty()));
+    if (usesEnergy(*T.Kernels) && !T.Target.HasEnergyCounter)
+      fail("'{}' asks for energy or power, and {} has no energy counter; that "
+           "takes a cuda device with NVML, from Volta on, or a hip device with "
+           "AMD SMI",
+           T.Kernels->Name, T.Target.Id);
+  }
   Store Measured(Options.Store, Store::Access::Create);
   std::size_t Searches = 0;
   for (const Task &T : Tasks)

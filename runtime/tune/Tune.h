@@ -9,7 +9,7 @@
 namespace pragmatune {
 
 /// Tunes the plans that Options select, updates their tuned files, and prints
-/// the results, which point into Plans.
+/// the results.
 std::vector<TuneResult> tune(const std::vector<Plan> &Plans,
                              TuneOptions Options);
 

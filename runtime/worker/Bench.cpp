@@ -3,7 +3,7 @@
 #include "runtime/backend/Architectures.h"
 #include "runtime/measure/Compare.h"
 #include "runtime/measure/Sampling.h"
-#include "runtime/plan/Formula.h"
+
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Stopwatch.h"
 #include "runtime/support/Text.h"
@@ -110,6 +110,7 @@ void Bench::assign(const Assignment &New) {
   Truth.reset();
   Workloads.clear();
   Stocks.clear();
+  Restoring.clear();
   Work = New;
   Constants = merged(Work.Size, deviceBindings(&Work.Target));
   if (!Target) {
@@ -232,14 +233,10 @@ void Bench::compare(std::size_t Index, const Config &Values,
                     const ArgumentShape &A, std::span<const std::byte> Expected,
                     std::span<const std::byte> Actual) const {
   const Launch &L = Work.Kernels.Launches[Index];
-  const auto Given = [&](const ExprText &Text) {
-    return Text.empty() ? std::nullopt
-                        : std::optional(toReal(
-                              evaluate(Text, merged(Values, Constants))));
-  };
+
   const std::string Mismatch =
       findMismatch(A.Spec->Name, *A.Type, Expected, Actual,
-                   {Given(L.RelativeTolerance), Given(L.AbsoluteTolerance)});
+                   toleranceOf(L, merged(Values, Constants)));
   if (!Mismatch.empty())
     throw VariantFailure(Status::Wrong, Workloads.size() > 1
                                             ? L.Kernel + ": " + Mismatch
@@ -307,6 +304,8 @@ void Bench::time(const Request &Job, const std::vector<Variant> &Variants,
     Result.Rough = Taken.Rough;
   }
   Result.ClockMhz = Latest.ClockMhz;
+  if (Work.MeasuresEnergy)
+    Result.EnergyJ = energyOf(Job.Values, Variants, Result.TimeMs.Median);
 }
 
 void Bench::tryVariant(const Request &Job, Reply &Out) {

@@ -58,6 +58,10 @@ private:
   Answers::Outputs outputsOf(std::size_t Launch, const Config &Values,
                              const SourceText &Entry, const Source &Code);
 
+  // In BenchEnergy.cpp.
+  double energyOf(const Config &Values, const std::vector<Variant> &Variants,
+                  double Milliseconds);
+
   // In BenchDrivers.cpp. First is the first launch that names a driver.
   double play(const Step &Next, const std::vector<Variant> &Variants);
   /// Calls the driver, and keeps its script. See gets what it compares.
@@ -80,6 +84,8 @@ private:
   std::map<std::string, SharedLibrary> Libraries;
   Bytes Staging;
   std::optional<Answers> Truth;
+  /// The joules of restoring buffers of these sizes.
+  std::map<std::vector<std::size_t>, double> Restoring;
 
   /// These describe the request in hand.
   double TimeoutSeconds = 0;

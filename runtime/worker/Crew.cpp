@@ -53,6 +53,13 @@ std::optional<Crew::Finished> Crew::poll() {
   return std::nullopt;
 }
 
+Reply Crew::ask(std::size_t Index, Request Job) {
+  start(Index, std::move(Job));
+  while (true)
+    if (std::optional<Finished> Done = poll())
+      return std::move(Done->Answer);
+}
+
 std::optional<Crew::Finished> Crew::receive(std::size_t Index) {
   Seat &S = Seats[Index];
   std::optional<Reply> Answer = S.Process->receive();

@@ -29,6 +29,9 @@ public:
   /// and Interrupted.
   std::optional<Finished> poll();
 
+  /// Starts Job and waits for its reply. Call it with nothing outstanding.
+  Reply ask(std::size_t Seat, Request Job);
+
 private:
   struct Seat {
     std::unique_ptr<Worker> Process;

@@ -28,13 +28,6 @@ std::optional<Scalar> onlyScalar(const ElementType &Type) {
 /// Host code has only the bits of the 16-bit reals.
 bool holdsReals(Scalar Kind) { return isReal(Kind) && sizeOf(Kind) > 2; }
 
-Scalar integerOf(std::size_t Size, bool Signed) {
-  return Size == 1   ? (Signed ? Scalar::Int8 : Scalar::UInt8)
-         : Size == 2 ? (Signed ? Scalar::Int16 : Scalar::UInt16)
-         : Size == 4 ? (Signed ? Scalar::Int32 : Scalar::UInt32)
-                     : Scalar::Int64;
-}
-
 } // namespace
 
 DriverRun::DriverRun(const Assignment &Work, std::size_t First, Bindings Names,
@@ -123,6 +116,17 @@ std::size_t DriverRun::addBuffer(const Objects &Contents) {
   return Buffers.size() - 1;
 }
 
+std::string DriverRun::path(std::string_view Name) {
+  const std::vector<InputFile> &Files =
+      Work.Kernels.Launches[First].DriverFiles;
+  const auto Found = std::ranges::find(Files, Name, &InputFile::Name);
+  if (Found == Files.end())
+    fail("the driver asks for the file '{0}'; write path(\"{0}\") with a "
+         "literal",
+         Name);
+  return Found->Path;
+}
+
 DriverRun::Made &DriverRun::made(std::size_t Id) {
   if (Id >= Buffers.size())
     fail("the driver uses a buffer from an earlier call");
@@ -137,17 +141,19 @@ void DriverRun::upload(std::size_t Id, ArgumentShape Shape) {
   checkFits({&Shape, 1}, Work.Target);
   Bytes Contents = Host.Contents ? std::move(*Host.Contents) : poisoned(Shape);
   std::optional<GuardedBuffer> &Kept = Held.Buffers[Id];
-  if (!Kept || Kept->shape() != Shape ||
+  if (!Kept || Kept->shape() != Shape || Kept->image() != Host.Image ||
       (!Contents.empty() && std::memcmp(Kept->initial().data(), Contents.data(),
                                         Contents.size()) != 0)) {
     Held.Scripts.clear();
-    Kept.emplace(Target, Shape, std::move(Contents));
+    Kept.emplace(Target, Shape, std::move(Contents), Host.Image);
   }
   Host.OnDevice = true;
 }
 
 GuardedBuffer &DriverRun::bind(std::size_t Id, const ArgumentShape &Wanted) {
   const Objects &Given = made(Id).Kind;
+  if (Buffers[Id].Image)
+    fail("'{}' is a pointer, and gets an image", Wanted.Spec->Name);
   const ElementType &Type = *Wanted.Type;
   const bool Fits =
       Given.Of == Objects::Other
@@ -216,7 +222,7 @@ Step DriverRun::makeStep(std::size_t Index,
   const Launch &L = Work.Kernels.Launches[Index];
   const std::size_t Wanted =
       std::ranges::count_if(L.Arguments, [](const Argument &A) {
-        return A.How == Passing::ByValue || A.How == Passing::Buffer;
+        return A.How != Passing::Local && A.How != Passing::Symbol;
       });
   if (Arguments.size() != Wanted)
     fail("it takes {}, and gets {}", plural(Wanted, "argument"),
@@ -233,17 +239,30 @@ Step DriverRun::makeStep(std::size_t Index,
     if (A.Spec->How == Passing::Local || A.Spec->How == Passing::Symbol)
       continue;
     const Passed &Item = *Given++;
-    if ((A.Spec->How == Passing::Buffer) == bool(Item.Value.First))
+    if ((A.Spec->How == Passing::Sampler) != bool(Item.Sampler))
+      fail("'{}' is {} sampler, and gets {} Sampling", Name,
+           Item.Sampler ? "no" : "a", Item.Sampler ? "a" : "no");
+    if (Item.Sampler) {
+      New.Arguments.push_back({.Sampler = *Item.Sampler});
+      continue;
+    }
+    const bool IsImage =
+        A.Spec->How == Passing::Texture || A.Spec->How == Passing::Surface;
+    if (IsImage && (Item.Value.First || !made(Item.BufferId).Image))
+      fail("'{}' is an image or a texture, and gets none", Name);
+    if ((A.Spec->How != Passing::ByValue) == bool(Item.Value.First))
       fail("'{}' is {} pointer, and gets {}", Name,
            Item.Value.First ? "a" : "no",
            Item.Value.First ? "no Buffer" : "a Buffer");
-    if (A.Spec->How == Passing::Buffer) {
-      GuardedBuffer &Data = bind(Item.BufferId, A);
+    if (!Item.Value.First) {
+      GuardedBuffer &Data =
+          IsImage ? bindImage(Item.BufferId, A) : bind(Item.BufferId, A);
       if (A.Spec->Use != Role::In) {
         Data.allowWrites();
         Buffers[Item.BufferId].Writer = Index;
       }
-      New.Arguments.push_back({.Buffer = &Data.memory()});
+      New.Arguments.push_back({.Buffer = &Data.memory(),
+                               .AsSurface = A.Spec->How == Passing::Surface});
       continue;
     }
     const Bytes &Value = New.Values.emplace_back(convert(Item.Value, A));

@@ -43,11 +43,16 @@ private:
     std::optional<Bytes> Contents;
     bool OnDevice = false;
     std::optional<std::size_t> Writer;
+    std::optional<ImageFormat> Image;
   };
 
   std::int64_t integerValue(std::string_view Name) override;
   double realValue(std::string_view Name) override;
   std::size_t addBuffer(const Objects &Contents) override;
+  std::size_t addImage(const Objects &Contents,
+                       const std::vector<std::size_t> &Size,
+                       const Sampling &Reads) override;
+  std::string path(std::string_view Name) override;
   void runKernel(std::string_view Name,
                  const std::vector<Passed> &Arguments) override;
   void readBuffer(std::size_t Id, void *To) override;
@@ -59,6 +64,7 @@ private:
   Step makeStep(std::size_t Index, const std::vector<Passed> &Arguments);
   static Bytes convert(const Objects &Given, const ArgumentShape &Wanted);
   GuardedBuffer &bind(std::size_t Id, const ArgumentShape &Wanted);
+  GuardedBuffer &bindImage(std::size_t Id, const ArgumentShape &Wanted);
   void upload(std::size_t Id, ArgumentShape Shape);
   Made &made(std::size_t Id);
   /// Keeps a failure of Action, which the function might catch.

@@ -41,10 +41,15 @@ void checkFits(std::span<const ArgumentShape> Arguments,
 }
 
 GuardedBuffer::GuardedBuffer(Device &Target, ArgumentShape Given,
-                             Bytes Contents)
-    : Target(&Target), Shape(std::move(Given)), Initial(std::move(Contents)),
+                             Bytes Contents, std::optional<ImageFormat> Image)
+    : Target(&Target), Shape(std::move(Given)), Image(Image),
+      Initial(std::move(Contents)),
       Before(guardContents(Shape, GuardBytes, true)),
       After(guardContents(Shape, GuardBytes, false)), Live(allocate()) {
+  if (Image) {
+    Live->write(0, Initial);
+    return;
+  }
   Live->write(0, Before);
   if (!Initial.empty())
     Live->write(GuardBytes, Initial);
@@ -52,6 +57,8 @@ GuardedBuffer::GuardedBuffer(Device &Target, ArgumentShape Given,
 }
 
 std::unique_ptr<Memory> GuardedBuffer::allocate() const {
+  if (Image)
+    return Target->allocateImage(*Image);
   return Target->allocate(std::max<std::size_t>(Initial.size(), 1), GuardBytes);
 }
 
@@ -84,6 +91,8 @@ GuardedBuffer::findChange(std::size_t Offset,
 }
 
 std::string GuardedBuffer::findOverrun(Bytes &Staging) const {
+  if (Image)
+    return {};
   const std::string &Name = Shape.Spec->Name;
   const std::size_t Size = Shape.Type->Size;
   if (const auto At = findChange(GuardBytes + Initial.size(), After, Staging))
@@ -97,8 +106,8 @@ std::string GuardedBuffer::findOverrun(Bytes &Staging) const {
 }
 
 std::string GuardedBuffer::findWriteToInput(Bytes &Staging) const {
-  const auto At =
-      Pristine ? std::nullopt : findChange(GuardBytes, Initial, Staging);
+  const auto At = Pristine || Image ? std::nullopt
+                                    : findChange(GuardBytes, Initial, Staging);
   return At ? fmt::format("it writes to the input '{0}', at {0}[{1}]",
                           Shape.Spec->Name, *At / Shape.Type->Size)
             : "";
@@ -108,7 +117,7 @@ std::span<const std::byte> GuardedBuffer::read(Bytes &Staging) const {
   Staging.resize(std::max(Staging.size(), Initial.size()));
   const std::span Contents(Staging.data(), Initial.size());
   if (!Contents.empty())
-    Live->read(GuardBytes, Contents);
+    Live->read(Image ? 0 : GuardBytes, Contents);
   return Contents;
 }
 

@@ -13,8 +13,10 @@ public:
   /// inside it.
   static constexpr std::size_t GuardBytes = 64 << 10;
 
-  /// Contents has Shape.bytes().
-  GuardedBuffer(Device &Target, ArgumentShape Shape, Bytes Contents);
+  /// Contents has Shape.bytes(). An image needs no guards: a kernel reaches it
+  /// only through calls that know its bounds.
+  GuardedBuffer(Device &Target, ArgumentShape Shape, Bytes Contents,
+                std::optional<ImageFormat> Image = std::nullopt);
 
   /// Comes before the first launch that may write it.
   void allowWrites();
@@ -26,6 +28,7 @@ public:
   std::string findWriteToInput(Bytes &Staging) const;
 
   const ArgumentShape &shape() const { return Shape; }
+  const std::optional<ImageFormat> &image() const { return Image; }
   const Memory &memory() const { return *Live; }
   std::span<const std::byte> initial() const { return Initial; }
   /// Gives the part of Staging that then has the contents.
@@ -39,6 +42,7 @@ private:
 
   Device *Target;
   ArgumentShape Shape;
+  std::optional<ImageFormat> Image;
   Bytes Initial, Before, After;
   std::unique_ptr<Memory> Live;
   /// A copy of Live as it starts, once writes are allowed.

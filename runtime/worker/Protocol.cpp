@@ -46,21 +46,22 @@ MEMBERS(Source, Name, Text, Flags)
 MEMBERS(Field, Name, Kind, Offset, Lanes)
 MEMBERS(ElementType, Name, Size, Fields, When)
 MEMBERS(Argument, Name, How, Use, Types, Count, Fill, File)
+MEMBERS(InputFile, Name, Path)
 MEMBERS(Reference, Entry, OnHost, Code)
 MEMBERS(Launch, Kernel, Entry, Dialect, Code, Block, Grid, Threads,
         DynamicShared, StaticShared, Arguments, Answer, RelativeTolerance,
-        AbsoluteTolerance, DriverEntry, DriverCode)
+        AbsoluteTolerance, DriverEntry, DriverCode, DriverFiles)
 MEMBERS(Plan, Name, Parameters, Launches)
 MEMBERS(DeviceInfo, Id, Name, Architecture, Driver, Languages, IsCpu, WarpSize,
         ComputeUnits, MaxThreadsPerBlock, SharedMemoryPerBlock, MaxBlock,
-        MemoryBytes, MaxBufferBytes)
+        MemoryBytes, MaxBufferBytes, HasEnergyCounter, Location)
 MEMBERS(DeviceOptions, Compiler, ColdCache, Sanitize)
 MEMBERS(Resources, Registers, SharedBytes, SpillBytes)
 MEMBERS(Estimate, Median, Low, High)
 MEMBERS(Measurement, Outcome, Message, TimeMs, Samples, Rough, Usage, ClockMhz,
-        TimeoutSeconds, CompileSeconds, VerifySeconds, RunSeconds)
+        EnergyJ, TimeoutSeconds, CompileSeconds, VerifySeconds, RunSeconds)
 MEMBERS(Assignment, Kernels, Size, Target, Options, AnswerPath, KeepDirectory,
-        CompileSeconds, Precise)
+        CompileSeconds, Precise, MeasuresEnergy)
 MEMBERS(Request, What, Subject, Work, Values, Binaries, Ahead, Standalone,
         Verify, Time, TimeoutSeconds, RivalMs)
 MEMBERS(Reply, Entered, Fatal, Result, Tainted, DiedBetweenRuns, Binaries,

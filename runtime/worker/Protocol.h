@@ -20,7 +20,7 @@ struct Assignment {
   /// `--keep`.
   std::string KeepDirectory;
   double CompileSeconds = 0;
-  bool Precise = false;
+  bool Precise = false, MeasuresEnergy = false;
 };
 
 struct Request {

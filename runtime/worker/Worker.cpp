@@ -3,9 +3,12 @@
 #include "runtime/support/Process.h"
 #include "runtime/worker/Bench.h"
 
+#include <bit>
 #include <csignal>
 #include <cstring>
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -28,6 +31,26 @@ std::string lastWords(const Descriptor &Output) {
   std::string Text = Output.readAll();
   Text.erase(Text.find_last_not_of(" \n") + 1);
   return Text.empty() ? "" : "\n" + Text;
+}
+
+/// Where the runtime is in a library, as in a Python extension, a worker has to
+/// load that before the program starts.
+std::vector<std::string>
+workerEnvironment(const std::filesystem::path &Scratch) {
+  std::vector<std::string> Variables{"TMPDIR=" + Scratch.string()};
+  Dl_info Ours{}, Program{};
+  if (!dladdr(&WorkerFlag, &Ours) ||
+      !dladdr(std::bit_cast<void *>(getauxval(AT_PHDR)), &Program) ||
+      Ours.dli_fbase == Program.dli_fbase)
+    return Variables;
+  const std::string Library = std::filesystem::absolute(Ours.dli_fname);
+  if (Library.find_first_of(" :") != std::string::npos)
+    fail("a worker cannot preload '{}', whose path has a space or a colon",
+         Library);
+  const char *Before = std::getenv("LD_PRELOAD");
+  Variables.push_back(
+      fmt::format("LD_PRELOAD={} {}", Before ? Before : "", Library));
+  return Variables;
 }
 
 /// A compiler's own children would outlive a worker that was simply killed.
@@ -65,7 +88,7 @@ Worker::Worker(bool InProcess) {
   fcntl(Output.get(), F_SETFL, O_APPEND);
   Process = startProcess(
       {"/proc/self/exe", std::string(WorkerFlag), std::to_string(Theirs.get())},
-      {"TMPDIR=" + Scratch.path().string()}, Output.get(), Theirs.get());
+      workerEnvironment(Scratch.path()), Output.get(), Theirs.get());
 }
 
 Worker::~Worker() { stop(); }

@@ -12,6 +12,7 @@ Command lintCommand();
 Command stageCommand();
 Command devicesCommand();
 Command harnessCommand();
+Command plansCommand();
 Command rewriteCommand();
 Command spaceCommand();
 Command tuneCommand();

@@ -139,12 +139,18 @@ private:
     return record(
         {{"Name", of(A.Name)},
          {"How", enumerator("Passing", A.How,
-                            {"ByValue", "Buffer", "Local", "Symbol"})},
+                            {"ByValue", "Buffer", "Local", "Symbol", "Texture",
+                             "Surface", "Sampler"})},
          {"Use", enumerator("Role", A.Use, {"In", "InOut", "Out", "Scratch"})},
          {"Types", of(A.Types)},
          {"Count", of(A.Count)},
          {"Fill", of(A.Fill)},
-         {"File", A.File.empty() ? "" : Hooks.DataFile(A.File)}});
+         {"File", A.File.empty() ? "" : Hooks.DataFile(A.File)},
+         {"ShapesLaunch", flag(A.ShapesLaunch)}});
+  }
+
+  std::string of(const InputFile &F) const {
+    return record({{"Name", of(F.Name)}, {"Path", Hooks.DataFile(F.Path)}});
   }
 
   std::string of(const Launch &L) const {
@@ -167,7 +173,8 @@ private:
                    {"Flops", of(L.Flops)},
                    {"Bytes", of(L.Bytes)},
                    {"DriverEntry", of(L.DriverEntry)},
-                   {"DriverCode", of(L.DriverCode)}});
+                   {"DriverCode", of(L.DriverCode)},
+                   {"DriverFiles", of(L.DriverFiles)}});
   }
 
   const PlanHooks &Hooks;

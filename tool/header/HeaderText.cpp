@@ -16,31 +16,6 @@ std::span<const EmbeddedFile> headerParts();
 
 namespace {
 
-/// A kernel goes without its template arguments, unless that is ambiguous.
-std::map<const Launch *, std::string> namesOf(const Analysis &Source) {
-  const auto Bare = [](const Launch &L) {
-    return cIdentifier(L.Kernel.substr(0, L.Kernel.find('<')));
-  };
-  std::multiset<std::string> Shared;
-  for (const Plan &P : Source.Plans)
-    for (const Launch &L : P.Launches)
-      Shared.insert(Bare(L));
-  std::map<const Launch *, std::string> Names;
-  std::map<std::string, const Launch *> Taken;
-  for (const Plan &P : Source.Plans)
-    for (const Launch &L : P.Launches) {
-      std::string Name =
-          Shared.count(Bare(L)) > 1 ? cIdentifier(L.Kernel) : Bare(L);
-      Name.erase(Name.find_last_not_of('_') + 1);
-      if (const auto [Other, IsNew] = Taken.emplace(Name, &L); !IsNew)
-        fail("the kernels '{}' and '{}' would both be 'tuned_{}'; write a "
-             "header for each",
-             Other->second->Kernel, L.Kernel, Name);
-      Names[&L] = Name;
-    }
-  return Names;
-}
-
 std::string conditionOf(const std::string &Architecture) {
   return Architecture.starts_with("sm_")
              ? fmt::format("defined(__CUDA_ARCH__) && __CUDA_ARCH__ == {}0",
@@ -121,6 +96,31 @@ private:
 
 } // namespace
 
+std::map<const Launch *, std::string>
+kernelIdentifiers(const Analysis &Source) {
+  const auto Bare = [](const Launch &L) {
+    return cIdentifier(L.Kernel.substr(0, L.Kernel.find('<')));
+  };
+  std::multiset<std::string> Shared;
+  for (const Plan &P : Source.Plans)
+    for (const Launch &L : P.Launches)
+      Shared.insert(Bare(L));
+  std::map<const Launch *, std::string> Names;
+  std::map<std::string, const Launch *> Taken;
+  for (const Plan &P : Source.Plans)
+    for (const Launch &L : P.Launches) {
+      std::string Name =
+          Shared.count(Bare(L)) > 1 ? cIdentifier(L.Kernel) : Bare(L);
+      Name.erase(Name.find_last_not_of('_') + 1);
+      if (const auto [Other, IsNew] = Taken.emplace(Name, &L); !IsNew)
+        fail("the kernels '{}' and '{}' would both be called '{}'; write a "
+             "header for each",
+             Other->second->Kernel, L.Kernel, Name);
+      Names[&L] = Name;
+    }
+  return Names;
+}
+
 std::string_view headerPart(std::string_view Name) {
   return std::ranges::find(headerParts(), Name, &EmbeddedFile::Name)->Text;
 }
@@ -138,7 +138,7 @@ std::string macroText(const Analysis &Source, const Tunable &T,
 
 std::string headerText(const Analysis &Source,
                        const std::vector<HeaderTable> &Tables) {
-  const std::map<const Launch *, std::string> Names = namesOf(Source);
+  const std::map<const Launch *, std::string> Names = kernelIdentifiers(Source);
   // The macros go last, since their names are the user's and may be any.
   std::string Functions, Definitions;
   for (const HeaderTable &Table : Tables) {

@@ -19,6 +19,10 @@ std::string macroText(const Analysis &Source, const Tunable &T,
 std::string lookUpText(const Analysis &Source, const HeaderTable &Table,
                        const Launch &L, const std::string &Name);
 
+/// What each kernel is called in generated code. It goes without its template
+/// arguments, unless that is ambiguous.
+std::map<const Launch *, std::string> kernelIdentifiers(const Analysis &Source);
+
 /// A file of tool/header/text.
 std::string_view headerPart(std::string_view Name);
 

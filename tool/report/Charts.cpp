@@ -215,6 +215,31 @@ std::string linesByCount(const std::vector<double> &Counts,
   return C.finish();
 }
 
+std::string frontChart(const Spots &Front, const Spots &Others) {
+  // Far slower ones would squeeze the front into a corner.
+  const std::vector<double> Across =
+                                ticksTo(std::max(2 * Front.back().first, 1e-9)),
+                            Up = ticksTo(std::max(2 * Front[0].second, 1e-9));
+  Canvas C(66, 260, "Time (ms)", "Energy (J)");
+  for (const double Tick : Across)
+    C.xTick(Tick / Across.back(), fmt::format("{:.4g}", Tick));
+  for (const double Tick : Up)
+    C.yTick(Tick / Up.back(), fmt::format("{:.4g}", Tick));
+  for (const bool Second : {true, false}) {
+    C.dot(Second, C.x(Second ? 0.4 : 0.02), 8);
+    C.label(C.x(Second ? 0.4 : 0.02) + 9, 12, "",
+            Second ? "beaten in both" : "on the front");
+    for (const auto &[Ms, Joules] : Second ? Others : Front)
+      if (Ms <= Across.back() && Joules <= Up.back())
+        C.dot(Second, C.x(Ms / Across.back()), C.y(Joules / Up.back()));
+  }
+  for (std::size_t I = 1; I < Front.size(); ++I)
+    C.line("mark", Front[I - 1].first / Across.back(),
+           Front[I - 1].second / Up.back(), Front[I].first / Across.back(),
+           Front[I].second / Up.back());
+  return C.finish();
+}
+
 std::string heatMap(const HeatMap &Map) {
   constexpr std::size_t Longest = 100;
   std::string Text =

@@ -33,6 +33,10 @@ std::string pointsByCategory(const std::vector<std::string> &Categories,
 std::string linesByCount(const std::vector<double> &Counts,
                          std::string_view Axis, const TwoSeries &Shares);
 
+/// Milliseconds against joules. Front is joined by a line.
+using Spots = std::vector<std::pair<double, double>>;
+std::string frontChart(const Spots &Front, const Spots &Others);
+
 struct HeatMap {
   std::string RowAxis, ColumnAxis, Legend;
   std::vector<std::string> Rows, Columns;

@@ -126,6 +126,29 @@ std::string failedCard(const Assessment &A) {
                       : Html + barChart(Bars, "Configurations", 5) + Causes;
 }
 
+std::string energyCard(const Assessment &A) {
+  constexpr std::size_t MostSpots = 500;
+  if (A.Front.empty())
+    return say("Energy was not measured.");
+  const auto SpotsOf = [&](const std::vector<std::size_t> &Rows) {
+    Spots All;
+    for (const std::size_t Pick : sampleOf(Rows.size(), MostSpots))
+      if (const Measurement &M = A.Of.Data.Results[Rows[Pick]]; M.EnergyJ)
+        All.emplace_back(M.TimeMs.Median, *M.EnergyJ);
+    std::ranges::sort(All);
+    return All;
+  };
+  std::vector<std::size_t> Others = A.Of.Ranked;
+  std::erase_if(Others, [&](std::size_t Row) {
+    return std::ranges::count(A.Front, Row) > 0;
+  });
+  std::string Lines;
+  for (const std::string &Line : listFront(A))
+    Lines += Line + "\n";
+  return say(sayFront(A)) + frontChart(SpotsOf(A.Front), SpotsOf(Others)) +
+         element("pre", Lines);
+}
+
 std::string timeCard(const Assessment &A) {
   const Labelled Stages = stagesOf(A);
   const bool Known = std::ranges::any_of(
@@ -178,6 +201,11 @@ public:
                    "and sizes.",
                    "<article>" + say(sayPortable(K)) + matrix() +
                        "</article>") +
+           (std::ranges::all_of(
+                Shown, [](const Assessment *A) { return A->Front.empty(); })
+                ? ""
+                : section("What does speed cost in energy?", "",
+                          cards(energyCard))) +
            section("What failed?", "", cards(failedCard)) +
            section("Where did the time go?", "", cards(timeCard)) +
            section("Configurations",

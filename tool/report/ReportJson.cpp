@@ -77,6 +77,12 @@ Json deviceJson(const Assessment &A) {
   addWorth(Object, A);
   addInfluence(Object, A.Parameters);
   addDifficulty(Object, A);
+  Object["front"] = Json::array();
+  for (const std::size_t Row : A.Front)
+    Object["front"].push_back(
+        {{"config", toJson(Data.Parameters, Data.config(Data.Points[Row]))},
+         {"time_ms", A.Of.timeOf(Row)},
+         {"energy_j", *Data.Results[Row].EnergyJ}});
   Object["counts"] = toJson(A.Counts);
   Object["failures"] = Json::array();
   for (const FailureKind &Kind : A.Failures)

@@ -188,6 +188,34 @@ std::string sayConvergence(const Assessment &A) {
       A.Of.Whole ? "" : ", an estimate that flatters random search");
 }
 
+std::string sayFront(const Assessment &A) {
+  if (A.Front.size() < 2)
+    return A.Front.empty()
+               ? ""
+               : "The fastest configuration also takes the least energy.";
+  const Measurement &Fast = A.Of.Data.Results[A.Front[0]],
+                    &Frugal = A.Of.Data.Results[A.Front.back()];
+  return fmt::format(
+      "{} configurations are on the front of time against energy. Beside the "
+      "fastest, the most frugal saves {} of the energy, and takes {} longer.",
+      A.Front.size(), percent(1 - *Frugal.EnergyJ / *Fast.EnergyJ),
+      percent(Frugal.TimeMs.Median / Fast.TimeMs.Median - 1));
+}
+
+std::vector<std::string> listFront(const Assessment &A) {
+  const std::size_t Count = std::min<std::size_t>(A.Front.size(), 12);
+  std::vector<std::string> Lines;
+  for (std::size_t I = 0; I < Count; ++I) {
+    const std::size_t Row =
+        A.Front[I * (A.Front.size() - 1) / std::max<std::size_t>(Count - 1, 1)];
+    Lines.push_back(fmt::format(
+        "{}, {} J: {}", formatTime(A.Of.timeOf(Row)),
+        formatFigure(*A.Of.Data.Results[Row].EnergyJ),
+        describeVaried(A.Of, A.Of.Data.config(A.Of.Data.Points[Row]))));
+  }
+  return Lines;
+}
+
 std::string sayFailures(const Assessment &A) {
   if (A.Of.Data.OnlyFinalists)
     return "A tuned file keeps no failures.";

@@ -31,6 +31,10 @@ std::string sayEffect(const Effect &E);
 std::string sayPair(const Assessment &A);
 std::string sayLandscape(const Assessment &A);
 std::string sayConvergence(const Assessment &A);
+/// Empty where energy was not measured.
+std::string sayFront(const Assessment &A);
+/// A line for each of a few along it, with both ends.
+std::vector<std::string> listFront(const Assessment &A);
 std::string sayFailures(const Assessment &A);
 std::string sayCauses(const Assessment &A, const FailureKind &Kind);
 std::string sayTime(const Assessment &A);

@@ -36,6 +36,9 @@ std::string summary(const Assessment &A) {
       item("", sayConvergence(A)) + item("Failures", sayFailures(A));
   for (const FailureKind &Kind : A.Failures)
     Text += item("", sayCauses(A, Kind));
+  Text += item("Energy", sayFront(A));
+  for (const std::string &Line : listFront(A))
+    Text += item("", Line);
   return Text + item("Time", sayTime(A)) + "\n";
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/plan/Variant.h"
 #include "runtime/store/Choice.h"
 #include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
 #include "runtime/tune/PlanSpace.h"
 #include "tool/Defaults.h"
 
@@ -72,6 +73,12 @@ public:
     TunableValues Result;
     for (std::size_t I = 0; I < Own.size(); ++I)
       Result.merge(valuesOf(I, Own[I], Lack));
+    if (const auto Online = tunedPath(
+            ".pragmatune" / std::filesystem::path(Options.Files[0]).filename());
+        !AnyResults && !Given && exists(Online))
+      fmt::print(stderr,
+                 "note: to bake what an application found, add --results {}\n",
+                 shellQuote(Online.string()));
     if (!AnyResults && Target.empty())
       fail("there are no results for '{}'; run '{}', or give values with --set",
            fmt::join(Options.Files, "', '"),

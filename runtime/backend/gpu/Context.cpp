@@ -51,12 +51,10 @@ void Context::checkVariant(int Result, std::string_view Doing) const {
   }
 }
 
-std::string Context::pciAddress() const {
-  char Address[32] = {};
-  return Api.DevicePciAddress(Address, sizeof Address - 1, Device) ==
-                 GpuDriver::Success
-             ? Address
-             : "";
+Handle createEvent(const Context &Gpu) {
+  void *Event = nullptr;
+  Gpu.check(Gpu.Api.CreateEvent(&Event, 0), "create an event");
+  return {Event, Gpu.Api.DestroyEvent};
 }
 
 GpuMemory::GpuMemory(const Context &Gpu, std::size_t Bytes, std::size_t Guard)
@@ -145,12 +143,12 @@ void Module::prepare(const Geometry &Shape) {
   }
 }
 
-void Module::enqueue(const Geometry &Shape,
-                     std::vector<void *> Parameters) const {
+void Module::enqueue(const Geometry &Shape, std::span<void *> Parameters,
+                     void *Stream) const {
   auto Call = [&](auto Launch, auto... Extra) {
     return Launch(Function, Shape.Grid[0], Shape.Grid[1], Shape.Grid[2],
                   Shape.Block[0], Shape.Block[1], Shape.Block[2],
-                  Shape.DynamicShared, nullptr, Parameters.data(), Extra...);
+                  Shape.DynamicShared, Stream, Parameters.data(), Extra...);
   };
   Gpu.checkVariant(Code.Cooperative ? Call(Gpu.Api.LaunchCooperative)
                                     : Call(Gpu.Api.Launch, nullptr),

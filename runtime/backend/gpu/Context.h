@@ -20,14 +20,18 @@ public:
   /// Makes the GPU current on this thread. Api outlives this.
   Context(const GpuDriver &Api, int Ordinal);
 
+  /// For an application's context, which the caller makes current.
+  struct Borrowed {
+    int Device;
+  };
+  Context(const GpuDriver &Api, Borrowed Given)
+      : Api(Api), Device(Given.Device) {}
+
   /// Throws Error, as "cannot DOING: ...", unless Result is Success. That is
   /// VariantFailure where a kernel's fault has broken the context.
   void check(int Result, std::string_view Doing) const;
   /// As check, but any failure is the variant's.
   void checkVariant(int Result, std::string_view Doing) const;
-
-  /// As in "0000:3b:00.0".
-  std::string pciAddress() const;
 
   const GpuDriver &Api;
   const int Device;
@@ -36,7 +40,15 @@ private:
   Handle Primary;
 };
 
-class GpuMemory : public Memory {
+Handle createEvent(const Context &Gpu);
+
+/// Memory that a kernel takes as 64 bits.
+class GpuObject : public Memory {
+public:
+  virtual DeviceAddress argument(bool AsSurface) const = 0;
+};
+
+class GpuMemory : public GpuObject {
 public:
   /// Throws Error, which says how much is free, where there is no room.
   GpuMemory(const Context &Gpu, std::size_t Bytes, std::size_t Guard);
@@ -50,6 +62,7 @@ public:
 
   /// Of the first byte after the guard.
   DeviceAddress address() const { return Start + Guard; }
+  DeviceAddress argument(bool) const override { return address(); }
 
 private:
   const Context &Gpu;
@@ -66,7 +79,8 @@ public:
   /// Does all that has to come before a launch of this shape.
   void prepare(const Geometry &Shape);
   /// Queues a launch and does not wait. Each of Parameters points to a value.
-  void enqueue(const Geometry &Shape, std::vector<void *> Parameters) const;
+  void enqueue(const Geometry &Shape, std::span<void *> Parameters,
+               void *Stream = nullptr) const;
 
 private:
   const Context &Gpu;

@@ -1,6 +1,7 @@
 #include "runtime/backend/gpu/GpuBackends.h"
 
 #include "runtime/backend/Architectures.h"
+#include "runtime/backend/gpu/Image.h"
 #include "runtime/backend/gpu/Timer.h"
 
 namespace pragmatune {
@@ -29,6 +30,21 @@ public:
   std::unique_ptr<Memory> allocate(std::size_t Bytes,
                                    std::size_t Guard) override {
     return std::make_unique<GpuMemory>(context(), Bytes, Guard);
+  }
+
+  std::unique_ptr<Memory> allocateImage(const ImageFormat &Format) override {
+    return createImage(context(), Format);
+  }
+  void finish() override {
+    if (const int Fault = Api->Synchronize(nullptr))
+      throw VariantFailure(Status::Crashed, Api->describe(Fault));
+  }
+  double joules() override {
+    const Sensor *Meter = timer().sensor();
+    if (const std::optional<double> Now =
+            Meter ? Meter->joules() : std::nullopt)
+      return *Now;
+    fail("the energy counter of {} cannot be read", Info.Id);
   }
 
   /// The first use of either takes hold of the GPU.
@@ -74,6 +90,22 @@ public:
 
   LaunchTime launch(const Geometry &Shape,
                     std::span<const KernelArgument> Arguments) override {
+    LaunchTime Taken;
+    withLaunch(Shape, Arguments, [&](const auto &Enqueue) {
+      Taken = Owner.timer().time(Enqueue);
+    });
+    return Taken;
+  }
+  void enqueue(const Geometry &Shape,
+               std::span<const KernelArgument> Arguments) override {
+    withLaunch(Shape, Arguments, [](const auto &Enqueue) { Enqueue(); });
+  }
+
+private:
+  /// Use gets a function that does nothing but queue the launch.
+  template <typename Function>
+  void withLaunch(const Geometry &Shape,
+                  std::span<const KernelArgument> Arguments, Function Use) {
     // This also keeps each size within the 32 bits that the driver takes.
     if (std::string Why = whyCannotLaunch(Owner.Info, Code.Usage, Shape);
         !Why.empty())
@@ -86,17 +118,17 @@ public:
     for (const KernelArgument &Each : Arguments) {
       DeviceAddress &Address = Addresses[Parameters.size()];
       if (Each.Buffer)
-        Address = static_cast<const GpuMemory *>(Each.Buffer)->address();
+        Address = static_cast<const GpuObject *>(Each.Buffer)
+                      ->argument(Each.AsSurface);
       // The driver only reads a value. One with no bytes is a null pointer.
       if (Each.Bytes.empty())
         Parameters.push_back(&Address);
       else
         Parameters.push_back(const_cast<std::byte *>(Each.Bytes.data()));
     }
-    return Owner.timer().time([&] { Ready.enqueue(Shape, Parameters); });
+    Use([&] { Ready.enqueue(Shape, Parameters); });
   }
 
-private:
   Module &loaded() {
     if (!OnDevice)
       OnDevice.emplace(Owner.context(), Code);
@@ -163,8 +195,11 @@ template <Vendor Maker> std::vector<DeviceInfo> enumerate() {
   std::vector<DeviceInfo> Devices(Api.start());
   const std::string Software = describeSoftware(Api);
   for (int Ordinal = 0; DeviceInfo &Info : Devices) {
-    Info = describeDevice(Api, Ordinal++);
+    Info = describeDevice(Api, Ordinal);
     Info.Driver = Software;
+    Info.Location = Api.pciAddress(Api.device(Ordinal++));
+    const auto Meter = Sensor::open(Maker, Info.Location);
+    Info.HasEnergyCounter = Meter && Meter->joules();
   }
   return Devices;
 }
@@ -176,6 +211,12 @@ std::unique_ptr<Device> open(const DeviceInfo &Info,
 }
 
 } // namespace
+
+DeviceInfo describeGpu(const GpuDriver &Api, int Ordinal) {
+  DeviceInfo Info = describeDevice(Api, Ordinal);
+  Info.Driver = describeSoftware(Api);
+  return Info;
+}
 
 Backend cudaBackend() {
   return {"cuda", enumerate<Vendor::Nvidia>, open<Vendor::Nvidia>};

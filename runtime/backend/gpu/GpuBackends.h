@@ -7,11 +7,14 @@
 #define PRAGMATUNE_RUNTIME_BACKEND_GPU_GPUBACKENDS_H
 
 #include "runtime/backend/Backend.h"
+#include "runtime/backend/gpu/GpuDriver.h"
 
 namespace pragmatune {
 
 Backend cudaBackend();
 Backend hipBackend();
+
+DeviceInfo describeGpu(const GpuDriver &Api, int Ordinal);
 
 } // namespace pragmatune
 

@@ -123,6 +123,13 @@ std::string GpuDriver::architecture(int Device) const {
   return Properties.substr(Start, std::strcspn(&Properties[Start], ":"));
 }
 
+std::string GpuDriver::pciAddress(int Device) const {
+  char Address[32] = {};
+  return DevicePciAddress(Address, sizeof Address - 1, Device) == Success
+             ? Address
+             : "";
+}
+
 int GpuDriver::version() const {
   int Number = 0;
   check(Version(&Number), "read the driver's version");

@@ -40,6 +40,8 @@ public:
   std::int64_t attribute(int Device, Attribute Which) const;
   /// As in "sm_90" or "gfx90a".
   std::string architecture(int Device) const;
+  /// As in "0000:3b:00.0".
+  std::string pciAddress(int Device) const;
   /// The newest CUDA that the driver runs, as in 12040. For HIP, its own.
   int version() const;
   /// As in "libcuda.so.580.65.06".
@@ -49,6 +51,16 @@ public:
   std::string describe(int Status) const;
   /// Throws Error, as "cannot DOING: ...", unless Status is Success.
   void check(int Status, std::string_view Doing) const;
+
+  /// A call that few runs need. Throws Error where the driver lacks it. ROCm 5
+  /// has a few only under their C++ names.
+  template <typename Function>
+  Function *lookUp(const char *Cuda, const char *Hip,
+                   const char *Mangled = nullptr) const {
+    if (Mangled && Library.find(Mangled))
+      Hip = Mangled;
+    return Library.get<Function>(Maker == Vendor::Nvidia ? Cuda : Hip);
+  }
 
   const Vendor Maker;
 

@@ -43,6 +43,15 @@ public:
                         Reasons(Gpu, &Why) != 0 || (Why & Slowing) != 0};
   }
 
+  std::optional<double> joules() const override {
+    auto *Energy = reinterpret_cast<int (*)(void *, unsigned long long *)>(
+        Library.find("nvmlDeviceGetTotalEnergyConsumption"));
+    unsigned long long Millijoules = 0;
+    if (!Energy || Energy(Gpu, &Millijoules) != 0)
+      return std::nullopt;
+    return Millijoules * 1e-3;
+  }
+
 private:
   SharedLibrary Library{{"libnvidia-ml.so.1"}};
   Session Started{Library.get<int()>("nvmlInit_v2")(),
@@ -80,6 +89,19 @@ public:
       return std::nullopt;
     // The reasons are in a struct that changes from release to release.
     return ClockReading{static_cast<double>(Info[0]), true};
+  }
+
+  std::optional<double> joules() const override {
+    auto *Energy = reinterpret_cast<int (*)(void *, std::uint64_t *, float *,
+                                            std::uint64_t *)>(
+        Library.find("amdsmi_get_energy_count"));
+    std::uint64_t Count = 0, Stamp = 0;
+    float MicrojoulesEach = 0;
+    // A GPU that does not count gives none or all ones.
+    if (!Energy || Energy(Gpu, &Count, &MicrojoulesEach, &Stamp) != 0 ||
+        Count == 0 || Count == UINT64_MAX)
+      return std::nullopt;
+    return 1e-6 * MicrojoulesEach * Count;
   }
 
 private:

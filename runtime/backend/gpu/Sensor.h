@@ -1,4 +1,5 @@
-// Reads a GPU's clock through NVML or AMD SMI, and tells when it has dropped.
+// Reads a GPU's clock and energy through NVML or AMD SMI, and tells when the
+// clock has dropped.
 
 #ifndef PRAGMATUNE_RUNTIME_BACKEND_GPU_SENSOR_H
 #define PRAGMATUNE_RUNTIME_BACKEND_GPU_SENSOR_H
@@ -20,6 +21,8 @@ public:
                                       const std::string &PciAddress);
   virtual ~Sensor() = default;
   virtual std::optional<ClockReading> read() const = 0;
+  /// Joules since the driver started, where the GPU counts them.
+  virtual std::optional<double> joules() const = 0;
 };
 
 /// Many cards are at their power limit whenever they work. That is their speed,

@@ -30,12 +30,6 @@ extern "C" __global__ void pragmatune_helper(long long Cycles, uint4 *Data,
 /// What an event resolves. No time is less, so that ratios are defined.
 constexpr double ResolutionMs = 0.0005;
 
-Handle createEvent(const Context &Gpu) {
-  void *Event = nullptr;
-  Gpu.check(Gpu.Api.CreateEvent(&Event, 0), "create an event");
-  return {Event, Gpu.Api.DestroyEvent};
-}
-
 std::size_t bytesToFlush(const Context &Gpu, const DeviceInfo &Info) {
   // Replacement is not strictly by age, hence several times the size. HIP does
   // not report the Infinity Cache, of up to 256 MiB.
@@ -50,7 +44,7 @@ std::size_t bytesToFlush(const Context &Gpu, const DeviceInfo &Info) {
 Timer::Timer(const Context &Gpu, const DeviceInfo &Info, Compiler &Tools,
              bool ColdCache)
     : Gpu(Gpu), Start(createEvent(Gpu)), Stop(createEvent(Gpu)),
-      Clock(Sensor::open(Gpu.Api.Maker, Gpu.pciAddress())) {
+      Clock(Sensor::open(Gpu.Api.Maker, Gpu.Api.pciAddress(Gpu.Device))) {
   try {
     HelperCode = Tools.compile({.Dialect = Language::CUDA,
                                 .Code = {"helper.cu", HelperSource},
@@ -72,7 +66,8 @@ Timer::Timer(const Context &Gpu, const DeviceInfo &Info, Compiler &Tools,
 void Timer::enqueueHelper(const Geometry &Shape, long long Cycles,
                           DeviceAddress Data, std::size_t Bytes) const {
   unsigned long long Count = Bytes / 16;
-  Helper->enqueue(Shape, {&Cycles, &Data, &Count});
+  void *Parameters[] = {&Cycles, &Data, &Count};
+  Helper->enqueue(Shape, Parameters);
 }
 
 double Timer::betweenEvents(const std::function<void()> &Enqueue,

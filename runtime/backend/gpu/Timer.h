@@ -24,6 +24,8 @@ public:
 
   /// Enqueue queues the work to be timed.
   LaunchTime time(const std::function<void()> &Enqueue);
+  /// Null where there is none.
+  const Sensor *sensor() const { return Clock.get(); }
 
 private:
   void enqueueHelper(const Geometry &Shape, long long Cycles,

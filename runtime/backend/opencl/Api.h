@@ -22,21 +22,28 @@ struct OpenCLApi {
   PRAGMATUNE_CL(CreateBuffer);
   PRAGMATUNE_CL(CreateCommandQueue);
   PRAGMATUNE_CL(CreateContext);
+  PRAGMATUNE_CL(CreateImage);
   PRAGMATUNE_CL(CreateKernel);
   PRAGMATUNE_CL(CreateProgramWithBinary);
   PRAGMATUNE_CL(CreateProgramWithSource);
+  PRAGMATUNE_CL(CreateSampler);
   PRAGMATUNE_CL(CreateSubBuffer);
   PRAGMATUNE_CL(EnqueueCopyBuffer);
+  PRAGMATUNE_CL(EnqueueCopyImage);
   PRAGMATUNE_CL(EnqueueNDRangeKernel);
   PRAGMATUNE_CL(EnqueueReadBuffer);
+  PRAGMATUNE_CL(EnqueueReadImage);
   PRAGMATUNE_CL(EnqueueWriteBuffer);
+  PRAGMATUNE_CL(EnqueueWriteImage);
   PRAGMATUNE_CL(Finish);
   PRAGMATUNE_CL(Flush);
+  PRAGMATUNE_CL(GetCommandQueueInfo);
   PRAGMATUNE_CL(GetDeviceIDs);
   PRAGMATUNE_CL(GetDeviceInfo);
   PRAGMATUNE_CL(GetEventInfo);
   PRAGMATUNE_CL(GetEventProfilingInfo);
   PRAGMATUNE_CL(GetKernelWorkGroupInfo);
+  PRAGMATUNE_CL(GetMemObjectInfo);
   PRAGMATUNE_CL(GetPlatformIDs);
   PRAGMATUNE_CL(GetProgramBuildInfo);
   PRAGMATUNE_CL(GetProgramInfo);
@@ -46,6 +53,8 @@ struct OpenCLApi {
   PRAGMATUNE_CL(ReleaseKernel);
   PRAGMATUNE_CL(ReleaseMemObject);
   PRAGMATUNE_CL(ReleaseProgram);
+  PRAGMATUNE_CL(ReleaseSampler);
+  PRAGMATUNE_CL(RetainContext);
   PRAGMATUNE_CL(SetKernelArg);
   PRAGMATUNE_CL(WaitForEvents);
 #undef PRAGMATUNE_CL

@@ -1,8 +1,11 @@
 #include "runtime/backend/opencl/Device.h"
 
+#include "runtime/backend/opencl/Image.h"
 #include "runtime/backend/opencl/Join.h"
+#include "runtime/backend/opencl/Program.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <thread>
 
@@ -10,78 +13,7 @@ namespace pragmatune {
 
 namespace {
 
-template <typename T>
-using Handle = std::unique_ptr<std::remove_pointer_t<T>, cl_int (*)(T)>;
-
-/// Outcome is the variant's where Code is an error.
-void require(cl_int Code, std::string_view Call, Status Outcome) {
-  if (Code != CL_SUCCESS)
-    throw VariantFailure(Outcome, describeOpenCLError(Code, Call));
-}
-
-/// The context and queue, which memory and kernels share.
-struct Session {
-  Session(cl_device_id Id, bool IsCpu, DeviceOptions Options)
-      : Id(Id), IsCpu(IsCpu), Options(std::move(Options)) {
-    cl_int Code = 0;
-    Context.reset(Api.CreateContext(nullptr, 1, &Id, nullptr, nullptr, &Code));
-    checkOpenCL(Code, "clCreateContext");
-    Queue.reset(Api.CreateCommandQueue(Context.get(), Id,
-                                       CL_QUEUE_PROFILING_ENABLE, &Code));
-    checkOpenCL(Code, "clCreateCommandQueue");
-  }
-
-  Handle<cl_mem> createBuffer(std::size_t Bytes) const {
-    cl_int Code = 0;
-    Handle<cl_mem> Buffer(Api.CreateBuffer(Context.get(), CL_MEM_READ_WRITE,
-                                           Bytes, nullptr, &Code),
-                          Api.ReleaseMemObject);
-    if (Code != CL_SUCCESS)
-      throw VariantFailure(
-          Status::LaunchFailed,
-          fmt::format("the device has no memory for {} more bytes: {}", Bytes,
-                      describeOpenCLError(Code, "clCreateBuffer")));
-    return Buffer;
-  }
-
-  void copy(cl_mem From, cl_mem To, std::size_t Offset,
-            std::size_t Bytes) const {
-    require(Api.EnqueueCopyBuffer(Queue.get(), From, To, 0, Offset, Bytes, 0,
-                                  nullptr, nullptr),
-            "clEnqueueCopyBuffer", Status::LaunchFailed);
-    require(Api.Finish(Queue.get()), "clFinish", Status::Crashed);
-  }
-
-  /// Displaces the cache's contents by copying within a larger buffer.
-  void flushCache() {
-    // Some drivers report their first-level cache, and no L2 is known to pass
-    // this.
-    constexpr cl_ulong AtLeast = 64 << 20, AtMost = 256 << 20;
-    const std::size_t Half =
-        std::clamp(query<cl_ulong>(Api.GetDeviceInfo, "clGetDeviceInfo", Id,
-                                   CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-                   AtLeast, AtMost);
-    if (!Filler) {
-      Filler = createBuffer(2 * Half);
-      // Pages that were never written all share one line of the cache.
-      const std::vector<char> Ones(Half, 1);
-      require(Api.EnqueueWriteBuffer(Queue.get(), Filler.get(), CL_TRUE, 0,
-                                     Half, Ones.data(), 0, nullptr, nullptr),
-              "clEnqueueWriteBuffer", Status::LaunchFailed);
-    }
-    copy(Filler.get(), Filler.get(), Half, Half);
-  }
-
-  const OpenCLApi &Api = opencl();
-  cl_device_id Id;
-  bool IsCpu;
-  DeviceOptions Options;
-  Handle<cl_context> Context{nullptr, Api.ReleaseContext};
-  Handle<cl_command_queue> Queue{nullptr, Api.ReleaseCommandQueue};
-  Handle<cl_mem> Filler{nullptr, Api.ReleaseMemObject};
-};
-
-class OpenCLMemory : public Memory {
+class OpenCLMemory : public OpenCLObject {
 public:
   OpenCLMemory(const Session &S, std::size_t Bytes, std::size_t Guard)
       : S(S), Size(Bytes + 2 * Guard), Whole(S.createBuffer(Size)) {
@@ -109,17 +41,12 @@ public:
            Size);
   }
 
-  cl_mem visible() const { return Inner.get(); }
+  cl_mem visible() const override { return Inner.get(); }
 
 private:
   const Session &S;
   std::size_t Size;
-  Handle<cl_mem> Whole, Inner{nullptr, S.Api.ReleaseMemObject};
-};
-
-struct BuiltProgram {
-  std::shared_ptr<std::remove_pointer_t<cl_program>> Program;
-  std::string Log;
+  ClHandle<cl_mem> Whole, Inner{nullptr, S.Api.ReleaseMemObject};
 };
 
 class OpenCLKernel : public Kernel {
@@ -159,11 +86,7 @@ public:
   LaunchTime launch(const Geometry &Shape,
                     std::span<const KernelArgument> Arguments) override {
     setArguments(Arguments);
-    std::array<std::size_t, 3> Global{}, Local{};
-    for (std::size_t Axis = 0; Axis < 3; ++Axis) {
-      Local[Axis] = Shape.Block[Axis];
-      Global[Axis] = Local[Axis] * Shape.Grid[Axis];
-    }
+
     if (S.Options.ColdCache)
       S.flushCache();
 
@@ -173,23 +96,14 @@ public:
     if (Compiles)
       S.Options.OnLateCompile(true);
     cl_event Raw = nullptr;
-    require(S.Api.EnqueueNDRangeKernel(S.Queue.get(), Entry.get(),
-                                       Shape.Dimensions, nullptr, Global.data(),
-                                       Local.data(), 0, nullptr, &Raw),
-            "clEnqueueNDRangeKernel", Status::LaunchFailed);
-    const Handle<cl_event> Event(Raw, S.Api.ReleaseEvent);
+    S.enqueue(S.Queue.get(), Entry.get(), Shape, &Raw);
+    const ClHandle<cl_event> Event(Raw, S.Api.ReleaseEvent);
     if (Compiles) {
       awaitStart(Raw);
       S.Options.OnLateCompile(false);
     }
     require(S.Api.WaitForEvents(1, &Raw), "clWaitForEvents", Status::Crashed);
-    const auto Stamp = [&](cl_profiling_info When) {
-      return query<cl_ulong>(S.Api.GetEventProfilingInfo,
-                             "clGetEventProfilingInfo", Raw, When);
-    };
-    return {
-        (Stamp(CL_PROFILING_COMMAND_END) - Stamp(CL_PROFILING_COMMAND_START)) *
-        1e-6};
+    return {S.millisecondsOf(Raw)};
   }
 
 private:
@@ -203,9 +117,16 @@ private:
     for (cl_uint I = 0; I < Arguments.size(); ++I) {
       const KernelArgument &A = Arguments[I];
       cl_mem Buffer =
-          A.Buffer ? static_cast<const OpenCLMemory *>(A.Buffer)->visible()
+          A.Buffer ? static_cast<const OpenCLObject *>(A.Buffer)->visible()
                    : nullptr;
       LocalBytes += A.LocalBytes;
+      if (A.Sampler) {
+        cl_sampler Sampler = (Samplers[I] = createSampler(S, *A.Sampler)).get();
+        require(S.Api.SetKernelArg(Entry.get(), I, sizeof(cl_sampler),
+                                   static_cast<void *>(&Sampler)),
+                "clSetKernelArg", Status::LaunchFailed);
+        continue;
+      }
       require(Buffer ? S.Api.SetKernelArg(Entry.get(), I, sizeof(cl_mem),
                                           static_cast<void *>(&Buffer))
               : A.Bytes.empty()
@@ -232,28 +153,15 @@ private:
 
   Session &S;
   decltype(BuiltProgram::Program) Program;
-  Handle<cl_kernel> Entry{nullptr, S.Api.ReleaseKernel};
+  ClHandle<cl_kernel> Entry{nullptr, S.Api.ReleaseKernel};
   std::string Name, Log;
   Resources Usage;
   cl_ulong LocalLimit = query<cl_ulong>(S.Api.GetDeviceInfo, "clGetDeviceInfo",
                                         S.Id, CL_DEVICE_LOCAL_MEM_SIZE);
   std::set<std::pair<Extent, Extent>> Launched;
+  std::map<cl_uint, std::shared_ptr<std::remove_pointer_t<cl_sampler>>>
+      Samplers;
 };
-
-/// Drivers split their options at spaces, each in its own way, so macros go
-/// into the text.
-std::string textOf(const Source &Code) {
-  std::string Text;
-  for (const std::string &Flag : Code.Flags) {
-    const std::size_t Equals = std::min(Flag.find('='), Flag.size());
-    if (Flag.starts_with("-D"))
-      Text += fmt::format("#define {} {}\n", Flag.substr(2, Equals - 2),
-                          Equals < Flag.size() ? Flag.substr(Equals + 1) : "1");
-    else if (Flag.starts_with("-U"))
-      Text += fmt::format("#undef {}\n", Flag.substr(2));
-  }
-  return Text + Code.Text;
-}
 
 class OpenCLDevice : public Device {
 public:
@@ -262,7 +170,7 @@ public:
 
   std::unique_ptr<Kernel> compile(const CompileJob &Job) override {
     return std::make_unique<OpenCLKernel>(
-        S, build(textOf(Job.Code), Job.Code.Flags), Job.Entry);
+        S, buildProgram(S, textOf(Job.Code), Job.Code.Flags), Job.Entry);
   }
 
   std::vector<std::unique_ptr<Kernel>>
@@ -275,7 +183,7 @@ public:
         return {};
       Text += *Part;
     }
-    const BuiltProgram Built = build(Text, Jobs[0].Code.Flags);
+    const BuiltProgram Built = buildProgram(S, Text, Jobs[0].Code.Flags);
     std::vector<std::unique_ptr<Kernel>> Made(Jobs.size());
     for (std::size_t I = 0; I < Jobs.size(); ++I)
       Made[I] =
@@ -284,54 +192,19 @@ public:
   }
 
   std::unique_ptr<Kernel> load(const std::string &Saved) override {
-    const std::size_t NameEnd = Saved.find('\n');
-    const auto *Start =
-        reinterpret_cast<const unsigned char *>(Saved.data()) + NameEnd + 1;
-    const std::size_t Length = Saved.size() - NameEnd - 1;
-    cl_int Code = 0;
-    Handle<cl_program> Program(
-        S.Api.CreateProgramWithBinary(S.Context.get(), 1, &S.Id, &Length,
-                                      &Start, nullptr, &Code),
-        S.Api.ReleaseProgram);
-    require(Code, "clCreateProgramWithBinary", Status::CompileFailed);
-    return std::make_unique<OpenCLKernel>(S, build(std::move(Program), ""),
-                                          Saved.substr(0, NameEnd));
+    return std::make_unique<OpenCLKernel>(S, loadProgram(S, Saved),
+                                          Saved.substr(0, Saved.find('\n')));
   }
 
   std::unique_ptr<Memory> allocate(std::size_t Bytes,
                                    std::size_t Guard) override {
     return std::make_unique<OpenCLMemory>(S, Bytes, Guard);
   }
+  std::unique_ptr<Memory> allocateImage(const ImageFormat &Format) override {
+    return createImage(S, Format);
+  }
 
 private:
-  BuiltProgram build(Handle<cl_program> Program, const std::string &Options) {
-    const cl_int Code = S.Api.BuildProgram(Program.get(), 1, &S.Id,
-                                           Options.c_str(), nullptr, nullptr);
-    const std::string Log =
-        queryText(S.Api.GetProgramBuildInfo, "clGetProgramBuildInfo",
-                  Program.get(), S.Id, CL_PROGRAM_BUILD_LOG);
-    if (Code != CL_SUCCESS && !Log.empty())
-      throw VariantFailure(Status::CompileFailed, Log);
-    require(Code, "clBuildProgram", Status::CompileFailed);
-    return {std::move(Program), Log};
-  }
-
-  BuiltProgram build(const std::string &Text,
-                     const std::vector<std::string> &Flags) {
-    const char *Start = Text.data();
-    const std::size_t Length = Text.size();
-    cl_int Code = 0;
-    Handle<cl_program> Program(S.Api.CreateProgramWithSource(
-                                   S.Context.get(), 1, &Start, &Length, &Code),
-                               S.Api.ReleaseProgram);
-    checkOpenCL(Code, "clCreateProgramWithSource");
-    std::string Options;
-    for (const std::string &Flag : Flags)
-      if (Flag.starts_with("-cl-"))
-        Options += Flag + ' ';
-    return build(std::move(Program), Options);
-  }
-
   Session S;
 };
 

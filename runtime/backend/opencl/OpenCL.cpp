@@ -117,6 +117,15 @@ std::unique_ptr<Device> openDevice(const DeviceInfo &Info,
 
 } // namespace
 
+DeviceInfo describeOpenCLDevice(cl_device_id Id) {
+  const std::vector<cl_device_id> Devices = allDevices();
+  const std::size_t Index = std::ranges::find(Devices, Id) - Devices.begin();
+  DeviceInfo Info = describeDevice(Id, Index);
+  if (Index == Devices.size())
+    Info.Id.clear();
+  return Info;
+}
+
 Backend openclBackend() { return {"opencl", enumerate, openDevice}; }
 
 } // namespace pragmatune

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -24,6 +25,23 @@ private:
   Buffer(std::size_t Id, std::size_t Count) : Id(Id), Count(Count) {}
 
   std::size_t Id, Count;
+};
+
+/// How a kernel reads an image. In OpenCL, pass one for a `sampler_t`.
+struct Sampling {
+  enum Edge { Clamp, Border, Wrap, Mirror };
+  Edge Outside = Clamp;
+  /// Interpolates between pixels.
+  bool Linear = false;
+  /// Coordinates run from 0 to 1. Wrap and Mirror need this.
+  bool Normalized = false;
+  /// Integers of 8 or 16 bits are read as reals up to 1.
+  bool AsFraction = false;
+
+  bool operator==(const Sampling &Other) const {
+    return Outside == Other.Outside && Linear == Other.Linear &&
+           Normalized == Other.Normalized && AsFraction == Other.AsFraction;
+  }
 };
 
 /// One run of one configuration. A failure is thrown: let it pass.
@@ -46,6 +64,21 @@ public:
   template <typename T> Buffer<T> buffer(std::size_t Count) {
     return {addBuffer(describe<T>(nullptr, Count)), Count};
   }
+
+  /// For an image, a texture or a surface. Size has the width, and any height
+  /// and depth. Contents has 1, 2 or 4 numbers for each pixel.
+  template <typename T>
+  Buffer<T> image(const std::vector<T> &Contents,
+                  const std::vector<std::size_t> &Size,
+                  const Sampling &Reads = {}) {
+    static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 4,
+                  "an image holds floats, or integers of up to 32 bits");
+    return {addImage(describe(Contents), Size, Reads), Contents.size()};
+  }
+
+  /// Where to open an input file, whose Name is relative to the annotated file.
+  /// Write it as a literal: results then go stale when the file changes.
+  virtual std::string path(std::string_view Name) = 0;
 
   /// Runs a kernel with the geometry of its clauses, and waits. The arguments
   /// are its parameters in order, less any `__local` pointers.
@@ -83,10 +116,11 @@ protected:
     std::size_t Count = 0, Size = 0;
     Kind Of = Other;
   };
-  /// With no Value.First, a buffer.
+  /// With no Value.First and no Sampler, a buffer.
   struct Passed {
     Objects Value;
     std::size_t BufferId = 0;
+    const Sampling *Sampler = nullptr;
   };
 
   ~Driver() = default;
@@ -95,6 +129,9 @@ private:
   virtual std::int64_t integerValue(std::string_view Name) = 0;
   virtual double realValue(std::string_view Name) = 0;
   virtual std::size_t addBuffer(const Objects &Contents) = 0;
+  virtual std::size_t addImage(const Objects &Contents,
+                               const std::vector<std::size_t> &Size,
+                               const Sampling &Reads) = 0;
   virtual void runKernel(std::string_view Name,
                          const std::vector<Passed> &Arguments) = 0;
   virtual void readBuffer(std::size_t Id, void *To) = 0;
@@ -117,6 +154,7 @@ private:
   template <typename T> static Passed pass(const T &Value) {
     return {describe(&Value, 1)};
   }
+  static Passed pass(const Sampling &Sampler) { return {{}, 0, &Sampler}; }
   template <typename T> static Passed pass(const Buffer<T> &Memory) {
     return {{}, Memory.Id};
   }

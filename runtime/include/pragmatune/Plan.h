@@ -100,7 +100,12 @@ enum class Passing {
   /// An OpenCL `__local` pointer, which has a size and no contents.
   Local,
   /// A `__constant__` variable, which is no parameter of the kernel.
-  Symbol
+  Symbol,
+  /// Only a driver passes these: an image or texture that is only read, one
+  /// that may be written, and an OpenCL sampler.
+  Texture,
+  Surface,
+  Sampler
 };
 
 enum class Role {
@@ -130,6 +135,8 @@ struct Argument {
   std::vector<ExprText> Fill;
   /// A .npy file with the contents.
   std::string File;
+  /// For a value: counts or the geometry were worked out from its Fill.
+  bool ShapesLaunch = false;
 };
 
 /// What gives the right answer. With no Entry, the default configuration does.
@@ -142,6 +149,12 @@ struct Reference {
   bool OnHost = false;
   /// For a host function with no Text, Entry is exported by this program.
   Source Code;
+};
+
+struct InputFile {
+  /// As the driver writes it.
+  std::string Name;
+  std::string Path;
 };
 
 struct Launch {
@@ -168,11 +181,14 @@ struct Launch {
   /// and serves every Launch that names it.
   std::string DriverEntry;
   Source DriverCode;
+  /// What it may ask Driver::path for.
+  std::vector<InputFile> DriverFiles;
 };
 
 struct Metric {
   std::string Name;
-  /// May use `time_ms`.
+  /// May use `time_ms`, `energy_j` and `power_w`.
+
   ExprText Formula;
 };
 
@@ -190,7 +206,7 @@ struct Plan {
   std::vector<std::vector<ExprText>> Problems;
   std::vector<Launch> Launches;
   std::vector<Metric> Metrics;
-  /// May use `time_ms`, which it is when absent.
+  /// As Metric::Formula. It is `time_ms` when absent.
   ExprText Objective;
   bool Maximize = false;
 };

@@ -169,8 +169,43 @@ def kernel_library(tool):
     return {"vendor": vendor, "shares": shares}
 
 
+def textures(tool):
+    source, text = Path("texture.cu"), (HERE / "texture.cu").read_text()
+    if tool.device.startswith("hip"):
+        source, text = Path("texture.hip"), text.replace("cuda", "hip")
+    source.write_text(text)
+    result = tool.tune(source)
+    require(result["counts"]["ok"] == 2, f"the counts are {result['counts']}")
+    return summary(result)
+
+
+def online_tuning(tool):
+    program = tool.program.with_name("reconstruction")
+    if not tool.device.startswith("cuda") or not program.exists():
+        return {"not_run": "it needs an NVIDIA GPU, and a bundle made beside a CUDA toolkit"}
+    source = Path(shutil.copytree(ROOT / "kernels" / "fourier3d", "kernel")) / "fourier3d.cu"
+    # The program fails unless its volume is right.
+    untuned = run(program, 2000, PRAGMATUNE_ONLINE="off", PRAGMATUNE_CAPTURE="captured")
+    tuned = run(program, 20000)
+    found = ".pragmatune/fourier3d.cu.tuned.toml"
+    require(Path(found).exists(), f"nothing was tuned:\n{tuned}")
+    run(tool.program, "rewrite", source, "--results", found)
+    offline = tool.tune(source, "--capture", "captured", "--budget", 4)
+    require(offline["counts"]["ok"] == 4, f"on the capture, the counts are {offline['counts']}")
+    return {"untuned": untuned.splitlines(), "tuned": tuned.splitlines()}
+
+
+def energy(tool):
+    name = write_stream("stream.hip" if tool.device.startswith("hip") else "stream.cu")
+    result = tool.tune(name, "--minimize", "energy_j", "--budget", 4)
+    watts = [point["metrics"]["power_w"] for point in result["front"]]
+    require(watts and all(10 < each < 2000 for each in watts), f"the front draws {watts} W")
+    return summary(result) | {"front": result["front"]}
+
+
 ANYWHERE = [both_languages, faulty_variants, iterated_stencil]
-ON_A_GPU = [own_timing, cold_cache, compile_scaling, beside_kernel_tuner, kernel_library]
+ON_A_GPU = [own_timing, cold_cache, textures, online_tuning, energy]
+ON_A_GPU += [compile_scaling, beside_kernel_tuner, kernel_library]
 
 
 def attempt(step, tool):

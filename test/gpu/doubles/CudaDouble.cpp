@@ -5,12 +5,14 @@
 
 #include <cuda.h>
 #include <elf.h>
+#include <map>
 
 using namespace simulator;
 
 #define GLOBAL(...)                                                            \
   return CUresult(global(__func__, [&]() -> int { return __VA_ARGS__; }))
 #define IN_CONTEXT(...)                                                        \
+  require(Current, "this thread has a context");                               \
   return CUresult(inContext(__func__, [&]() -> int { return __VA_ARGS__; }))
 
 namespace {
@@ -20,6 +22,9 @@ void *host(CUdeviceptr Address) { return reinterpret_cast<void *>(Address); }
 template <typename T> void **out(T *Handle) {
   return reinterpret_cast<void **>(Handle);
 }
+
+int Primary;
+thread_local CUcontext Current;
 
 int attribute(CUdevice_attribute Which) {
   switch (Which) {
@@ -82,14 +87,16 @@ CUresult cuDeviceTotalMem(size_t *Bytes, CUdevice) {
   GLOBAL(memoryInfo(&Free, Bytes));
 }
 CUresult cuDevicePrimaryCtxRetain(CUcontext *Context, CUdevice) {
-  static int Primary;
-  GLOBAL(*out(Context) = &Primary, 0);
+  GLOBAL(*out(Context) = &Primary, openContext());
 }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { GLOBAL(closeContext()); }
 CUresult cuCtxSetCurrent(CUcontext Context) {
-  require(Context, "a context is retained first");
-  GLOBAL(openContext());
+  require(!Context || *out(&Context) == &Primary,
+          "a context is retained first");
+  GLOBAL(Current = Context, 0);
 }
+CUresult cuCtxGetCurrent(CUcontext *Context) { GLOBAL(*Context = Current, 0); }
+CUresult cuCtxGetDevice(CUdevice *Device) { IN_CONTEXT(*Device = 0); }
 CUresult cuMemGetInfo(size_t *Free, size_t *Total) {
   IN_CONTEXT(memoryInfo(Free, Total));
 }
@@ -106,6 +113,67 @@ CUresult cuMemcpyDtoH(void *To, CUdeviceptr From, size_t Size) {
 CUresult cuMemcpyDtoD(CUdeviceptr To, CUdeviceptr From, size_t Size) {
   IN_CONTEXT(copy(host(To), true, host(From), true, Size));
 }
+CUresult cuMemcpyHtoDAsync(CUdeviceptr To, const void *From, size_t Size,
+                           CUstream Stream) {
+  IN_CONTEXT(
+      outsideCapture(Stream, [&] { return cuMemcpyHtoD(To, From, Size); }));
+}
+CUresult cuMemcpyDtoHAsync(void *To, CUdeviceptr From, size_t Size,
+                           CUstream Stream) {
+  IN_CONTEXT(
+      outsideCapture(Stream, [&] { return cuMemcpyDtoH(To, From, Size); }));
+}
+CUresult cuMemcpyDtoDAsync(CUdeviceptr To, CUdeviceptr From, size_t Size,
+                           CUstream Stream) {
+  IN_CONTEXT(
+      outsideCapture(Stream, [&] { return cuMemcpyDtoD(To, From, Size); }));
+}
+CUresult cuArray3DCreate(CUarray *Array,
+                         const CUDA_ARRAY3D_DESCRIPTOR *Wanted) {
+  require(Wanted->Flags == CUDA_ARRAY3D_SURFACE_LDST,
+          "an array allows surfaces");
+  const std::map<int, size_t> Bytes{{CU_AD_FORMAT_FLOAT, 4},
+                                    {CU_AD_FORMAT_SIGNED_INT16, 2}};
+  IN_CONTEXT(createArray(out(Array),
+                         {Wanted->Width, Wanted->Height, Wanted->Depth},
+                         Bytes.at(Wanted->Format) * Wanted->NumChannels));
+}
+CUresult cuArrayDestroy(CUarray Array) { IN_CONTEXT(release(Array)); }
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D *P) {
+  require(P->srcMemoryType ==
+                  (P->srcArray ? CU_MEMORYTYPE_ARRAY : CU_MEMORYTYPE_HOST) &&
+              P->dstMemoryType ==
+                  (P->dstArray ? CU_MEMORYTYPE_ARRAY : CU_MEMORYTYPE_HOST),
+          "an end has its kind");
+  require(P->srcPitch == P->WidthInBytes && P->dstPitch == P->WidthInBytes &&
+              P->srcHeight == P->Height && P->dstHeight == P->Height,
+          "rows are packed");
+  IN_CONTEXT(copyArray(
+      P->dstArray, P->dstHost, P->srcArray, P->srcHost,
+      {P->WidthInBytes / pixelBytes(P->dstArray ? P->dstArray : P->srcArray),
+       P->Height, P->Depth}));
+}
+CUresult cuTexObjectCreate(CUtexObject *Object,
+                           const CUDA_RESOURCE_DESC *Resource,
+                           const CUDA_TEXTURE_DESC *Reads,
+                           const CUDA_RESOURCE_VIEW_DESC *) {
+  require(Resource->resType == CU_RESOURCE_TYPE_ARRAY,
+          "a resource is an array");
+  IN_CONTEXT(createObject(
+      out(Object), Resource->res.array.hArray,
+      std::string("texture") +
+          (Reads->addressMode[2] == CU_TR_ADDRESS_MODE_MIRROR ? " mirror"
+                                                              : "") +
+          (Reads->filterMode == CU_TR_FILTER_MODE_LINEAR ? " linear" : "") +
+          (Reads->flags & CU_TRSF_NORMALIZED_COORDINATES ? " normalized" : "") +
+          (Reads->flags & CU_TRSF_READ_AS_INTEGER ? "" : " fraction")));
+}
+CUresult cuTexObjectDestroy(CUtexObject) { IN_CONTEXT(0); }
+CUresult cuSurfObjectCreate(CUsurfObject *Object,
+                            const CUDA_RESOURCE_DESC *Resource) {
+  IN_CONTEXT(createObject(out(Object), Resource->res.array.hArray, "surface"));
+}
+CUresult cuSurfObjectDestroy(CUsurfObject) { IN_CONTEXT(0); }
 CUresult cuModuleLoadData(CUmodule *Module, const void *Image) {
   IN_CONTEXT(loadModule(out(Module), Image, EM_CUDA));
 }
@@ -145,7 +213,17 @@ CUresult cuLaunchCooperativeKernel(CUfunction Function, unsigned GridX,
   IN_CONTEXT(launch(Function, size_t{GridX} * GridY * GridZ, X * Y * Z, Shared,
                     48 << 10, Parameters));
 }
-CUresult cuStreamSynchronize(CUstream) { IN_CONTEXT(synchronize()); }
+CUresult cuStreamSynchronize(CUstream Stream) {
+  IN_CONTEXT(outsideCapture(Stream, synchronize));
+}
+CUresult cuStreamIsCapturing(CUstream Stream, CUstreamCaptureStatus *State) {
+  IN_CONTEXT(*State = isCapturing(Stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                          : CU_STREAM_CAPTURE_STATUS_NONE,
+             0);
+}
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *Mode) {
+  GLOBAL(exchangeCaptureMode(reinterpret_cast<int *>(Mode)));
+}
 CUresult cuEventCreate(CUevent *Event, unsigned Flags) {
   require(!(Flags & CU_EVENT_DISABLE_TIMING), "an event keeps time");
   IN_CONTEXT(createEvent(out(Event)));

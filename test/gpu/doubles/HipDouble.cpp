@@ -5,6 +5,7 @@
 
 #include <elf.h>
 #include <hip/hip_runtime_api.h>
+#include <map>
 
 using namespace simulator;
 
@@ -83,7 +84,8 @@ hipError_t hipDeviceTotalMem(size_t *Bytes, hipDevice_t) {
   size_t Free = 0;
   GLOBAL(memoryInfo(&Free, Bytes));
 }
-hipError_t hipSetDevice(int) { GLOBAL(openContext()); }
+hipError_t hipSetDevice(int) { GLOBAL(keepContext()); }
+hipError_t hipGetDevice(int *Device) { GLOBAL(*Device = 0); }
 hipError_t hipMemGetInfo(size_t *Free, size_t *Total) {
   IN_CONTEXT(memoryInfo(Free, Total));
 }
@@ -100,6 +102,69 @@ hipError_t hipMemcpyDtoH(void *To, hipDeviceptr_t From, size_t Size) {
 hipError_t hipMemcpyDtoD(hipDeviceptr_t To, hipDeviceptr_t From, size_t Size) {
   IN_CONTEXT(copy(To, true, From, true, Size));
 }
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t To, HostSource From, size_t Size,
+                              hipStream_t Stream) {
+  IN_CONTEXT(
+      outsideCapture(Stream, [&] { return hipMemcpyHtoD(To, From, Size); }));
+}
+hipError_t hipMemcpyDtoHAsync(void *To, hipDeviceptr_t From, size_t Size,
+                              hipStream_t Stream) {
+  IN_CONTEXT(
+      outsideCapture(Stream, [&] { return hipMemcpyDtoH(To, From, Size); }));
+}
+hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t To, hipDeviceptr_t From,
+                              size_t Size, hipStream_t Stream) {
+  IN_CONTEXT(
+      outsideCapture(Stream, [&] { return hipMemcpyDtoD(To, From, Size); }));
+}
+hipError_t hipArray3DCreate(hipArray_t *Array,
+                            const HIP_ARRAY3D_DESCRIPTOR *Wanted) {
+  require(Wanted->Flags == hipArraySurfaceLoadStore,
+          "an array allows surfaces");
+  const std::map<int, size_t> Bytes{{HIP_AD_FORMAT_FLOAT, 4},
+                                    {HIP_AD_FORMAT_SIGNED_INT16, 2}};
+  IN_CONTEXT(createArray(out(Array),
+                         {Wanted->Width, Wanted->Height, Wanted->Depth},
+                         Bytes.at(Wanted->Format) * Wanted->NumChannels));
+}
+hipError_t hipArrayDestroy(hipArray_t Array) { IN_CONTEXT(release(Array)); }
+hipError_t hipMemcpy3D(const hipMemcpy3DParms *P) {
+  require(P->kind == (!P->srcArray   ? hipMemcpyHostToDevice
+                      : !P->dstArray ? hipMemcpyDeviceToHost
+                                     : hipMemcpyDeviceToDevice),
+          "a copy has its direction");
+  for (const hipPitchedPtr &Host : {P->srcPtr, P->dstPtr})
+    require(!Host.ptr ||
+                (Host.pitch ==
+                     P->extent.width *
+                         pixelBytes(P->dstArray ? P->dstArray : P->srcArray) &&
+                 Host.ysize == P->extent.height),
+            "rows are packed");
+  IN_CONTEXT(copyArray(P->dstArray, P->dstPtr.ptr, P->srcArray, P->srcPtr.ptr,
+                       {P->extent.width, P->extent.height, P->extent.depth}));
+}
+hipError_t hipTexObjectCreate(hipTextureObject_t *Object,
+                              const HIP_RESOURCE_DESC *Resource,
+                              const HIP_TEXTURE_DESC *Reads,
+                              const HIP_RESOURCE_VIEW_DESC *) {
+  require(Resource->resType == HIP_RESOURCE_TYPE_ARRAY,
+          "a resource is an array");
+  IN_CONTEXT(createObject(
+      out(Object), Resource->res.array.hArray,
+      std::string("texture") +
+          (Reads->addressMode[2] == HIP_TR_ADDRESS_MODE_MIRROR ? " mirror"
+                                                               : "") +
+          (Reads->filterMode == HIP_TR_FILTER_MODE_LINEAR ? " linear" : "") +
+          (Reads->flags & HIP_TRSF_NORMALIZED_COORDINATES ? " normalized"
+                                                          : "") +
+          (Reads->flags & HIP_TRSF_READ_AS_INTEGER ? "" : " fraction")));
+}
+hipError_t hipTexObjectDestroy(hipTextureObject_t) { IN_CONTEXT(0); }
+hipError_t hipCreateSurfaceObject(hipSurfaceObject_t *Object,
+                                  const hipResourceDesc *Resource) {
+  IN_CONTEXT(createObject(out(Object), Resource->res.array.array, "surface"));
+}
+hipError_t hipDestroySurfaceObject(hipSurfaceObject_t) { IN_CONTEXT(0); }
 hipError_t hipModuleLoadData(hipModule_t *Module, const void *Image) {
   IN_CONTEXT(loadModule(out(Module), Image, EM_AMDGPU));
 }
@@ -128,7 +193,18 @@ hipError_t hipModuleLaunchKernel(hipFunction_t Function, unsigned GridX,
   IN_CONTEXT(launch(Function, size_t{GridX} * GridY * GridZ, X * Y * Z, Shared,
                     64 << 10, Parameters));
 }
-hipError_t hipStreamSynchronize(hipStream_t) { IN_CONTEXT(synchronize()); }
+hipError_t hipStreamSynchronize(hipStream_t Stream) {
+  IN_CONTEXT(outsideCapture(Stream, synchronize));
+}
+hipError_t hipStreamIsCapturing(hipStream_t Stream,
+                                hipStreamCaptureStatus *State) {
+  IN_CONTEXT(*State = isCapturing(Stream) ? hipStreamCaptureStatusActive
+                                          : hipStreamCaptureStatusNone,
+             0);
+}
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *Mode) {
+  GLOBAL(exchangeCaptureMode(reinterpret_cast<int *>(Mode)));
+}
 hipError_t hipEventCreateWithFlags(hipEvent_t *Event, unsigned Flags) {
   require(!(Flags & hipEventDisableTiming), "an event keeps time");
   IN_CONTEXT(createEvent(out(Event)));

@@ -1,12 +1,14 @@
 #include "Simulator.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <elf.h>
 #include <fstream>
 #include <iostream>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <unistd.h>
 #include <vector>
 
@@ -49,6 +51,9 @@ double Now = 0;
 /// How many times the host has waited.
 long Batch = 0;
 std::map<const char *, std::vector<char>> Allocations;
+std::map<void *, std::pair<Triple, std::size_t>> Arrays;
+std::atomic<double> Joules = 0;
+std::recursive_mutex Lock;
 
 const char *text(const std::string &Name) {
   return std::getenv(("DOUBLE_" + Name).c_str());
@@ -75,7 +80,9 @@ template <typename Type> Type valueOf(void *Parameter) {
 }
 
 void runScale(std::size_t Blocks, long Threads, void **Parameters) {
-  Now += 0.1 + 0.001 * std::abs(Threads - 128);
+  const double Ms = 0.1 + 0.001 * std::abs(Threads - 128);
+  Now += Ms;
+  Joules += 1e-3 * Ms * Threads * Threads / 128;
   const std::size_t Count = valueOf<int>(Parameters[0]);
   auto *Items = valueOf<float *>(Parameters[2]);
   requireAllocated(Items, Count * sizeof(float));
@@ -99,6 +106,7 @@ void require(bool Holds, const char *Rule) {
 }
 
 int global(const char *Call, const std::function<int()> &Body) {
+  const std::scoped_lock Held(Lock);
   if (const char *Log = text("LOG"))
     std::ofstream(Log, std::ios::app) << Call << "\n";
   const std::string Prefix = std::string(Call) + ":";
@@ -142,9 +150,22 @@ int openContext() {
   return 0;
 }
 
+int keepContext() { return HasContext && !Sticky ? 0 : openContext(); }
+
 int closeContext() {
   require(Sticky || Allocations.empty(), "memory is freed before its context");
   HasContext = false;
+  return 0;
+}
+
+int outsideCapture(const void *Stream, const std::function<int()> &Body) {
+  require(!isCapturing(Stream), "a stream that captures gets only launches");
+  return Body();
+}
+
+int exchangeCaptureMode(int *Mode) {
+  thread_local int Current = 0;
+  std::swap(*Mode, Current);
   return 0;
 }
 
@@ -180,7 +201,35 @@ int copy(void *To, bool ToDevice, const void *From, bool FromDevice,
   if (FromDevice)
     requireAllocated(From, Size);
   std::memcpy(To, From, Size);
+  Joules += ToDevice && FromDevice ? 0.02 : 0;
   return 0;
+}
+
+int createArray(void **Array, Triple Size, std::size_t PixelBytes) {
+  require(Size[0] && (Size[1] || !Size[2]), "only the last dimensions are 0");
+  Size = {Size[0], Size[1] + !Size[1], Size[2] + !Size[2]};
+  const int Status = allocate(Array, Size[0] * Size[1] * Size[2] * PixelBytes);
+  Arrays[*Array] = {Size, PixelBytes};
+  return Status;
+}
+
+int createObject(void **Object, void *Array, const std::string &Settings) {
+  require(Arrays.contains(Array), "a resource is an array");
+  *Object = Array;
+  return global(("(" + Settings + ")").c_str(), [] { return 0; });
+}
+
+std::size_t pixelBytes(void *Array) { return Arrays.at(Array).second; }
+
+int copyArray(void *ToArray, void *ToHost, void *FromArray,
+              const void *FromHost, Triple Pixels) {
+  require(!ToArray != !ToHost && !FromArray != !FromHost,
+          "an end is of one kind");
+  const auto [Size, Each] = Arrays.at(ToArray ? ToArray : FromArray);
+  require(Pixels == Size, "a copy has its array's extent");
+  return copy(ToArray ? ToArray : ToHost, ToArray,
+              FromArray ? FromArray : FromHost, FromArray,
+              Size[0] * Size[1] * Size[2] * Each);
 }
 
 int loadModule(void **Module, const void *Bytes, int ElfMachine) {
@@ -247,6 +296,11 @@ int launch(void *Function, std::size_t Blocks, unsigned Threads,
   Hanging = Threads == setting("HANG", 0);
   if (Entry.Name.find("scale") != std::string::npos)
     runScale(Blocks, Threads, Parameters);
+  if (Entry.Name.find("transfer") != std::string::npos) {
+    void *From = valueOf<void *>(Parameters[0]);
+    return copyArray(valueOf<void *>(Parameters[1]), nullptr, From, nullptr,
+                     Arrays.at(From).first);
+  }
   return 0;
 }
 
@@ -286,3 +340,6 @@ int elapsedTime(float *Milliseconds, void *Start, void *Stop) {
 }
 
 } // namespace simulator
+
+/// How the double of a sensor finds what the driver's has used.
+extern "C" double simulatedJoules() { return simulator::Joules; }

@@ -7,6 +7,9 @@
 //   void scale(int n, float a, float *x) { x[i] *= a; }   // for each i < n
 //
 // and takes 0.1 ms, and 1 us more for each thread that its block is from 128.
+// It draws T * T / 128 watts in blocks of T threads, and a copy on the device
+// takes 20 mJ. One with "transfer" in its name copies a texture, its first
+// argument, to a surface.
 //
 // These variables of the environment, each after DOUBLE_, set the scene:
 //
@@ -15,11 +18,14 @@
 //   CRASH, HANG, WRONG=THREADS   what a block of that size does
 //   WEDGE=FILE    a crash creates it, and while it exists every kernel crashes
 //   MEMORY=MIB, VERSION=N, MHZ=N, REASONS=MASK
+//   ENERGY=1      the sensors have an energy counter
 
 #ifndef PRAGMATUNE_TEST_GPU_DOUBLES_SIMULATOR_H
 #define PRAGMATUNE_TEST_GPU_DOUBLES_SIMULATOR_H
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 
@@ -39,13 +45,32 @@ int countDevices(int *Count);
 int findDevice(int *Device, int Ordinal);
 int copyText(char *To, int Size, const char *Text);
 int openContext();
+/// The same, but one that works stays as it is.
+int keepContext();
 int closeContext();
+/// Any other handle is a stream that runs its work.
+inline bool isCapturing(const void *Stream) {
+  return reinterpret_cast<std::uintptr_t>(Stream) == 0xCA;
+}
+/// For a call that a stream must not get while it captures a graph.
+int outsideCapture(const void *Stream, const std::function<int()> &Body);
+int exchangeCaptureMode(int *Mode);
 int memoryInfo(std::size_t *Free, std::size_t *Total);
 
 int allocate(void **Address, std::size_t Size);
 int release(void *Address);
 int copy(void *To, bool ToDevice, const void *From, bool FromDevice,
          std::size_t Size);
+
+/// A texture or a surface is the address of its array. Their settings are
+/// logged.
+using Triple = std::array<std::size_t, 3>;
+int createArray(void **Array, Triple Size, std::size_t PixelBytes);
+int createObject(void **Object, void *Array, const std::string &Settings);
+/// Each end is an array, or else packed rows on the host.
+int copyArray(void *ToArray, void *ToHost, void *FromArray,
+              const void *FromHost, Triple Pixels);
+std::size_t pixelBytes(void *Array);
 
 int loadModule(void **Module, const void *Image, int ElfMachine);
 int unloadModule(void *Module);

@@ -2,6 +2,7 @@
 // compilers. They check the calls, and prove nothing about a GPU.
 
 #include "runtime/backend/Architectures.h"
+#include "runtime/backend/Attachment.h"
 #include "runtime/backend/gpu/GpuBackends.h"
 #include "runtime/backend/gpu/RuntimeCompiler.h"
 #include "runtime/backend/gpu/Sensor.h"
@@ -125,6 +126,73 @@ TEST_P(OnDouble, DescribesItsDeviceAndCompilesWithNoContext) {
   EXPECT_THAT(failureOf([&] { Gpu->allocate(1, 0); }),
               HasSubstr("is an architecture, on which nothing can run"));
   EXPECT_EQ(calls(), "");
+}
+
+TEST_P(OnDouble, ImagesAreDescribedAsTheVendorsHeadersSay) {
+  open();
+  const ImageFormat Format{
+      {3, 2}, Scalar::Int16, 2, {Sampling::Mirror, true, true, true}};
+  const std::array<std::int16_t, 12> Pixels{1, 2, 3, 4,  5,  6,
+                                            7, 8, 9, 10, 11, 12};
+  const auto First = Gpu->allocateImage(Format),
+             From = Gpu->allocateImage(Format), To = Gpu->allocateImage(Format);
+  First->write(0, std::as_bytes(std::span(Pixels)));
+  From->copyFrom(*First);
+  const KernelArgument Arguments[] = {{.Buffer = From.get()},
+                                      {.Buffer = To.get(), .AsSurface = true}};
+  Gpu->compile({Language::CUDA,
+                {"k.cu", "__global__ void transfer(void *, void *) {}"},
+                "&transfer"})
+      ->launch({}, Arguments);
+  std::array<std::int16_t, 12> After{};
+  To->read(0, std::as_writable_bytes(std::span(After)));
+  EXPECT_EQ(After, Pixels);
+  EXPECT_THAT(calls(),
+              AllOf(HasSubstr("(texture mirror linear normalized fraction)"),
+                    HasSubstr("(surface)")));
+}
+
+TEST_P(OnDouble, CountsEnergyWhereTheSensorDoes) {
+  EXPECT_FALSE(Info.HasEnergyCounter);
+  set("ENERGY", "1");
+  Info = Tested.Enumerate().at(0);
+  EXPECT_TRUE(Info.HasEnergyCounter);
+  open();
+  const auto Joules = [&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    return Gpu->joules();
+  };
+  const double Before = Joules();
+  launch(256);
+  EXPECT_NEAR(Joules() - Before, 0.117, 0.002);
+}
+
+TEST_P(OnDouble, AnApplicationsStreamIsBorrowed) {
+  open();
+  const auto Attached =
+      (GetParam() == Vendor::Nvidia ? CudaStreams : HipStreams).Attach(nullptr);
+  EXPECT_EQ(Attached->Info.Driver, Info.Driver);
+  EXPECT_FALSE(Attached->isCapturing(nullptr));
+  EXPECT_TRUE(
+      Attached->isCapturing(std::bit_cast<RawQueue>(std::uintptr_t{0xCA})));
+  const auto Code = Attached->load(Scale, Variant->save());
+  std::array<float, 2> Values{1, 2};
+  Attached->borrow(nullptr, [&] {
+    const auto First = Attached->allocate(sizeof Values),
+               Second = Attached->allocate(sizeof Values);
+    Attached->write(First.get(), std::as_bytes(std::span(Values)));
+    RawBuffer Address = Second.get();
+    Attached->copy(Address, First.get(), sizeof Values);
+    const int Count = 2;
+    const float Factor = 3;
+    const RawArgument Arguments[] = {
+        {&Count, sizeof Count},
+        {&Factor, sizeof Factor},
+        {static_cast<void *>(&Address), sizeof Address}};
+    EXPECT_GE(Attached->time(*Code, {.Block = {128, 1, 1}}, Arguments), 0.1);
+    Attached->read(Address, std::as_writable_bytes(std::span(Values)));
+  });
+  EXPECT_THAT(Values, ElementsAre(3, 6));
 }
 
 TEST_P(OnDouble, PassesArgumentsAndTimesTheKernelAlone) {

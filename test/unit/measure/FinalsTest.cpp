@@ -27,7 +27,7 @@ private:
 };
 
 std::vector<Finalist> finals(const std::vector<double> &TrueMs, Noise Timer) {
-  std::vector<Finalist> Field(TrueMs.size(), {.Cost = std::identity()});
+  std::vector<Finalist> Field(TrueMs.size());
   runFinals(Field, [&](std::size_t I) { return Timer(TrueMs[I]); });
   return Field;
 }
@@ -52,7 +52,7 @@ TEST(Finals, ARealLeadWins) {
 }
 
 TEST(Finals, OneThatFailsLateOrIsBarredCannotWin) {
-  std::vector<Finalist> Field(4, {.Cost = std::identity()});
+  std::vector<Finalist> Field(4);
   Field[2].Barred = true;
   runFinals(Field, [&](std::size_t I) -> std::optional<double> {
     if (I == 1 && Field[1].TimesMs.size() == 2)

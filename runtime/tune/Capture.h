@@ -1,0 +1,46 @@
+#ifndef PRAGMATUNE_TUNE_CAPTURE_H
+#define PRAGMATUNE_TUNE_CAPTURE_H
+
+// The real arguments of a launch, as a folder of .npy files and a launch.json.
+// docs/online.md has the format.
+
+#include "runtime/backend/Backend.h"
+#include "runtime/measure/Elements.h"
+#include "runtime/measure/Shape.h"
+
+#include <filesystem>
+
+namespace pragmatune {
+
+/// Whether a capture holds A. The others follow from the sizes or the tunables,
+/// or are only written.
+bool isCaptured(const Plan &P, const Argument &A);
+
+/// Writes a folder in Root for the one launch of P, and gives its path.
+/// Contents has those of Shape's arguments that are captured, at their
+/// positions.
+std::filesystem::path writeCapture(const std::filesystem::path &Root,
+                                   const Plan &P, const Problem &Size,
+                                   const LaunchShape &Shape,
+                                   const std::vector<Bytes> &Contents);
+
+/// The captures of a plan's launches at one size.
+struct Capture {
+  /// By Launch::Kernel. Any other launch keeps the arguments of its clauses.
+  std::map<std::string, std::filesystem::path> Folders;
+  /// Of the files' contents.
+  std::string Digest;
+
+  /// Makes the files the launches' arguments.
+  void applyTo(Plan &P) const;
+};
+
+/// Those in Root that are of P's kernels. Throws Error for a file that does not
+/// fit its argument.
+std::map<Problem, Capture> readCaptures(const std::filesystem::path &Root,
+                                        const Plan &P,
+                                        const DeviceInfo &Target);
+
+} // namespace pragmatune
+
+#endif
