@@ -19,6 +19,18 @@ target_compile_definitions(pragmatune_internal INTERFACE
   PRAGMATUNE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.cpp)
+# Only MPI's header is needed here: the library is loaded at run time.
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND AND MPI_C_LIBRARIES)
+  list(FILTER SOURCES EXCLUDE REGEX /NoMpi.cpp$)
+  list(GET MPI_C_LIBRARIES 0 MPI_LIBRARY_PATH)
+  list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE MPI_INCLUDE_OPTIONS)
+  set_source_files_properties(cluster/Mpi.cpp PROPERTIES COMPILE_OPTIONS "${MPI_INCLUDE_OPTIONS}"
+    COMPILE_DEFINITIONS PRAGMATUNE_MPI_LIBRARY="${MPI_LIBRARY_PATH}")
+else()
+  message(STATUS "MPI was not found, so --mpi will be refused")
+  list(FILTER SOURCES EXCLUDE REGEX /Mpi.cpp$)
+endif()
 add_library(pragmatune_runtime STATIC ${SOURCES})
 add_library(pragmatune::runtime ALIAS pragmatune_runtime)
 set_target_properties(pragmatune_runtime PROPERTIES EXPORT_NAME runtime)

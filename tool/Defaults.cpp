@@ -31,7 +31,12 @@ void applyDefaults(const SourceOptions &Source, TuneOptions &Options) {
 }
 
 void applyDefaults(const SourceOptions &Source, CheckOptions &Options) {
-  applyToRun(settingsFor(Source.Files.at(0)), Options.Run);
+  Settings Given = settingsFor(Source.Files.at(0));
+  // Of several devices, one is enough for this.
+  Given.Device = Given.Device == "all"
+                     ? ""
+                     : Given.Device.substr(0, Given.Device.find(','));
+  applyToRun(Given, Options.Run);
   if (!Options.Architecture.empty())
     Options.Run.Device.clear();
 }

@@ -1,5 +1,6 @@
 #include "runtime/check/Check.h"
 
+#include "runtime/backend/Architectures.h"
 #include "runtime/check/Cover.h"
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Variant.h"
@@ -9,8 +10,9 @@
 #include "runtime/support/Text.h"
 #include "runtime/tune/Format.h"
 #include "runtime/tune/Progress.h"
-#include "runtime/tune/Site.h"
 #include "runtime/tune/Task.h"
+#include "runtime/worker/Devices.h"
+#include "runtime/worker/Site.h"
 
 #include <algorithm>
 #include <fstream>
@@ -43,7 +45,7 @@ public:
         Workers(T.Target,
                 InProcess     ? 1
                 : CompileOnly ? Options.Run.Jobs.value_or(usableCores())
-                              : T.jobs(Options.Run),
+                              : T.posting(Options.Run).jobs(),
                 CompileOnly ? Depth::Compile : Depth::Verify, InProcess) {}
 
   CheckResult run() {
@@ -173,10 +175,14 @@ std::vector<CheckResult> check(const std::vector<Plan> &Plans,
   if (!Options.Keep.empty())
     createDirectories(Options.Keep);
   std::vector<CheckResult> Results;
+  const auto Target = [&](Language Dialect) {
+    return std::vector{Options.Architecture.empty()
+                           ? findDevice(Options.Run.Device, Dialect)
+                           : describeArchitecture(Options.Architecture)};
+  };
   runInterruptibly(
       [&] {
-        for (const Task &T :
-             makeTasks(Plans, Options.Run, Options.Architecture))
+        for (const Task &T : makeTasks(Plans, Options.Run, Target))
           Results.push_back(Checker(T, Options).run());
       },
       "Interrupted.");

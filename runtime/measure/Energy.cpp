@@ -59,10 +59,11 @@ double measureEnergy(const std::function<void(std::size_t)> &RunMany,
   double Seconds = 0;
   {
     const std::shared_ptr<void> Stop(nullptr, [&](void *) { Done = true; });
-    for (Clock.lap(); Seconds < (Steps < LeastSteps ? Window.MostSeconds
-                                                    : Window.LeastSeconds);
-         Seconds = Clock.seconds()) {
+    Clock.lap();
+    while (Seconds <
+           (Steps < LeastSteps ? Window.MostSeconds : Window.LeastSeconds)) {
       RunMany(Batch);
+      Seconds = Clock.seconds();
       Runs += Batch;
     }
   }

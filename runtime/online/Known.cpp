@@ -70,13 +70,14 @@ Config Known::own(const Config &Values) const {
   return Own;
 }
 
-std::optional<Config> Known::winner(const Problem &Size) const {
+std::optional<Config> Known::winner(const Problem &Size,
+                                    const std::string &Aliases) const {
   const std::scoped_lock Held(Lock);
   for (const auto &[Results, Name] :
        {std::pair(&Found, &Alone.Name),
         std::pair(&BuiltIn, &Source.Kernels.Name)})
     for (const TunedResult &R : *Results)
-      if (R.Kernel == *Name && R.Fingerprint == Alone.Fingerprint &&
+      if (R.Kernel == *Name + Aliases && R.Fingerprint == Alone.Fingerprint &&
           R.Device == Device && std::ranges::includes(R.Size, Size))
         return own(R.Best.Values);
   return std::nullopt;
@@ -128,7 +129,18 @@ std::optional<TunedResult> Known::joined(const TunedResult &Own) const {
   return Sum;
 }
 
-void Known::save(const TunedResult &New) {
+void Known::save(const TunedResult &New, const std::string &Aliases) {
+  if (!Aliases.empty()) {
+    // The worker has passed it on separate buffers too, where those have no
+    // winner of their own.
+    const std::optional<Config> Plain = winner(New.Size, "");
+    const bool Serves = !Plain || Plain == winner(New.Size, Aliases);
+    TunedResult Own = New;
+    Own.Kernel += Aliases;
+    updateTunedFile(File, {Own});
+    if (!Serves)
+      return load();
+  }
   updateTunedFile(File, {New});
   load();
   if (Source.Kernels.Launches.size() > 1)

@@ -21,8 +21,10 @@ public:
   /// Reads what earlier runs found. Throws Error where that is damaged.
   void load();
 
-  /// What won at just this size on this device.
-  std::optional<Config> winner(const Problem &Size) const;
+  /// What won at just this size on this device, and with these
+  /// Signature::aliasesOf.
+  std::optional<Config> winner(const Problem &Size,
+                               const std::string &Aliases) const;
 
   /// Winners to try first: of the nearest sizes, of other devices, and of
   /// kernels that share a tunable.
@@ -33,7 +35,7 @@ public:
 
   /// Also writes the result that `rewrite` needs of kernels that share a
   /// tunable.
-  void save(const TunedResult &New);
+  void save(const TunedResult &New, const std::string &Aliases);
 
 private:
   /// A value for each of the kernel's tunables.

@@ -4,7 +4,6 @@
 #include "runtime/tune/Capture.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace pragmatune {
 
@@ -35,21 +34,10 @@ std::vector<Bytes> readArguments(Attachment &Device, const Plan &P,
 
 std::vector<std::size_t> Shadows::aliases(const Call &Made,
                                           std::size_t Index) const {
-  const auto StartOf = [&](std::size_t I) {
-    return std::bit_cast<std::uintptr_t>(Made.buffer(I));
-  };
-  const ArgumentShape &Own = Shape.Arguments[Index];
   std::vector<std::size_t> Same;
-  for (std::size_t I = 0; I < Copies.size(); ++I) {
-    const ArgumentShape &Other = Shape.Arguments[I];
-    if (!isMemory(Other))
-      continue;
-    if (StartOf(I) == StartOf(Index))
+  for (std::size_t I = 0; I < Copies.size(); ++I)
+    if (isMemory(Shape.Arguments[I]) && Made.buffer(I) == Made.buffer(Index))
       Same.push_back(I);
-    else if (Device.HasAddresses && StartOf(I) < StartOf(Index) + Own.bytes() &&
-             StartOf(Index) < StartOf(I) + Other.bytes())
-      fail("'{}' overlaps a part of '{}'", Own.Spec->Name, Other.Spec->Name);
-  }
   return Same;
 }
 

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace pragmatune {
@@ -59,6 +60,11 @@ Signature::Signature(const Plan &P, const DeviceInfo &Target)
     if (const std::string Size = sizeReceived(P, A); !Size.empty() && S.Kind)
       S.Size = std::ranges::find(P.Sizes, Size) - P.Sizes.begin();
   }
+  for (std::size_t I = 0; I < All.size(); ++I)
+    for (std::size_t K = I + 1; K < All.size(); ++K)
+      if (All[I].How == Passing::Buffer && All[K].How == Passing::Buffer &&
+          (All[I].Use != Role::In || All[K].Use != Role::In))
+        Pairs.emplace_back(I, K);
   for (std::size_t I = 0; I < P.Sizes.size(); ++I)
     if (const auto S = std::ranges::find(Slots, I, &Slot::Size);
         S == Slots.end() || isReal(*S->Kind))
@@ -130,6 +136,29 @@ void Signature::read(std::span<const Passed> Given, Call &Into) const {
     if (S.Size)
       Into.Sizes[*S.Size] = loadInteger(*S.Kind, bytesAt(Value));
   }
+  Into.Key = Into.Sizes;
+  for (std::size_t I = 0; I < Pairs.size(); ++I)
+    if (RawBuffer First = Into.buffer(Pairs[I].first);
+        First && First == Into.buffer(Pairs[I].second))
+      Into.Key.push_back(I);
+}
+
+std::string Signature::aliasesOf(const Call &Made) const {
+  const std::vector<Argument> &All = P.Launches[0].Arguments;
+  std::string Text;
+  for (const std::int64_t I : std::span(Made.Key).subspan(Made.Sizes.size()))
+    Text += fmt::format(" ({} is {})", All[Pairs[I].first].Name,
+                        All[Pairs[I].second].Name);
+  return Text;
+}
+
+bool Signature::overlaps(const Call &Made, const LaunchShape &Shape) const {
+  return std::ranges::any_of(Pairs, [&](const auto &Pair) {
+    const auto A = std::bit_cast<std::uintptr_t>(Made.buffer(Pair.first)),
+               B = std::bit_cast<std::uintptr_t>(Made.buffer(Pair.second));
+    return A && B && A != B && A < B + Shape.Arguments[Pair.second].bytes() &&
+           B < A + Shape.Arguments[Pair.first].bytes();
+  });
 }
 
 Problem Signature::problemOf(const Call &Made) const {

@@ -18,6 +18,10 @@ struct Call {
   /// One for each of the launch's. A Variant gives those that the call does
   /// not.
   std::vector<RawArgument> Arguments;
+  /// The sizes, and then the pairs of arguments that are one buffer, which is
+  /// written. A
+  /// variant that is right for separate buffers may be wrong for those.
+  std::vector<std::int64_t> Key;
   /// Room for numbers that were converted.
   std::vector<std::int64_t> Cells;
 
@@ -47,6 +51,11 @@ public:
   void read(std::span<const Passed> Given, Call &Into) const;
 
   Problem problemOf(const Call &Made) const;
+  /// As in " (x is y)", or else "".
+  std::string aliasesOf(const Call &Made) const;
+  /// Whether a buffer that is written shares a part of another, and not its
+  /// start.
+  bool overlaps(const Call &Made, const LaunchShape &Shape) const;
 
   /// Whether the grid has no block at this size, as for an empty array.
   bool isEmpty(const Problem &Size) const;
@@ -87,6 +96,8 @@ private:
   Bindings Device;
   /// One for each argument of a call.
   std::vector<Slot> Slots;
+  /// The buffers, two by two, where either is written.
+  std::vector<std::pair<std::size_t, std::size_t>> Pairs;
 };
 
 } // namespace pragmatune

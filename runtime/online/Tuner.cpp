@@ -51,7 +51,8 @@ Tuner::Tuner(const OnlinePlan &Source, std::shared_ptr<const Plan> Own,
       Winners(Source, *Alone, Device->Info, Options.Store),
       CaptureFolder(variable("PRAGMATUNE_CAPTURE")) {
   const std::string Switch = variable("PRAGMATUNE_ONLINE");
-  Tunes = Options.Share > 0 && Switch != "off" && Switch != "0" &&
+  Tunes = Options.Share > 0 &&
+          (Switch.empty() || Switch == "on" || Switch == "1") &&
           !Alone->Parameters.empty();
   try {
     Winners.load();
@@ -114,13 +115,16 @@ std::shared_ptr<LoadedKernel> Tuner::program(const Config &Values) {
 }
 
 std::shared_ptr<Tuner::Sized> Tuner::addSize() {
-  const auto S = std::make_shared<Sized>(
-      Sized{.Size = Form.problemOf(Current), .Best = {Defaults}});
+  const auto S =
+      std::make_shared<Sized>(Sized{.Size = Form.problemOf(Current),
+                                    .Aliases = Form.aliasesOf(Current),
+                                    .Best = {Defaults}});
   S->Settled = S->IsEmpty = Form.isEmpty(S->Size);
   if (!S->IsEmpty) {
-    S->Best = Form.variant(Defaults, S->Size);
+    S->Best = S->Default = Form.variant(Defaults, S->Size);
     S->Fixed = Signature::fixedParts(S->Best);
-    if (const std::optional<Config> Values = Winners.winner(S->Size);
+    if (const std::optional<Config> Values =
+            Winners.winner(S->Size, S->Aliases);
         Values && Device->WhyNoCompiler.empty() &&
         !spaceOf(*Alone, {S->Size}, &Device->Info).firstBroken(*Values))
       try {
@@ -137,7 +141,7 @@ std::shared_ptr<Tuner::Sized> Tuner::addSize() {
   if (Sizes.size() >= MostSizes)
     std::erase_if(
         Sizes, [](const auto &Entry) { return Entry.second.use_count() == 1; });
-  return Sizes[Current.Sizes] = S;
+  return Sizes[Current.Key] = S;
 }
 
 void Tuner::capture(RawQueue Queue, Sized &S) {
@@ -147,7 +151,7 @@ void Tuner::capture(RawQueue Queue, Sized &S) {
         "nothing more is captured",
         fmt::format("a kernel has more than {} sizes", MostCaptures));
   try {
-    const LaunchShape Shape = Form.variant(Defaults, S.Size).Shape;
+    const LaunchShape &Shape = S.Default.Shape;
     Device->borrow(Queue, [&] {
       writeCapture(CaptureFolder, *Alone, S.Size, Shape,
                    readArguments(*Device, *Alone, Shape, Current));
@@ -193,7 +197,7 @@ void Tuner::launch(RawQueue Queue,
                    std::span<const Signature::Passed> Arguments) {
   const std::scoped_lock Held(Lock);
   Form.read(Arguments, Current);
-  if (const auto Found = Sizes.find(Current.Sizes); Found == Sizes.end())
+  if (const auto Found = Sizes.find(Current.Key); Found == Sizes.end())
     Latest = addSize();
   else if (Latest != Found->second)
     Latest = Found->second;
@@ -201,6 +205,11 @@ void Tuner::launch(RawQueue Queue,
   if (S.IsEmpty)
     return;
   Form.checkFixed(Current, S.Fixed);
+  if (Device->HasAddresses && Form.overlaps(Current, S.Default.Shape)) {
+    S.Default.complete(Current.Arguments);
+    return program(Defaults)->enqueue(Queue, S.Default.Shape.Threads,
+                                      Current.Arguments);
+  }
   S.Best.complete(Current.Arguments);
   ++Count;
   ++S.Count;

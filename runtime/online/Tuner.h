@@ -40,12 +40,15 @@ private:
     std::exception_ptr Failure;
   };
 
-  /// The calls at one problem size.
+  /// The calls that have one Call::Key.
   struct Sized {
     Problem Size;
+    /// Signature::aliasesOf.
+    std::string Aliases;
     /// There is nothing to launch, and so no variant.
     bool IsEmpty = false;
-    Variant Best;
+    /// Default has no Code.
+    Variant Best, Default;
     std::vector<Signature::Fixed> Fixed;
     /// Its next turn comes no sooner than at so many calls.
     std::uint64_t Count = 0, TurnAt = 0;

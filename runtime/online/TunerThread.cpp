@@ -4,6 +4,7 @@
 
 #include "runtime/online/Turn.h"
 #include "runtime/support/Interrupt.h"
+#include "runtime/support/Text.h"
 #include "runtime/tune/PlanSpace.h"
 #include "runtime/worker/Kernels.h"
 
@@ -143,7 +144,7 @@ void Tuner::takeTurn(Sized &S, Store &Measured, const std::stop_token &Stop) {
                  .Target = Device->Info,
                  .Problems = {S.Size},
                  .Domains = {spaceOf(*Alone, {S.Size}, &Device->Info)}};
-  Turn::Start Given{.Default = Form.variant(Defaults, S.Size)};
+  Turn::Start Given{.Default = S.Default, .Aliases = S.Aliases};
   std::unique_lock Held(Lock);
   Given.Best = S.Best;
   Given.BestMs = *S.ProbeMs;
@@ -166,7 +167,7 @@ void Tuner::takeTurn(Sized &S, Store &Measured, const std::stop_token &Stop) {
       tellOnce(
           fmt::format("the tuning of '{}' waits for other data", Alone->Name),
           "the output is constant or unchanged, so a wrong variant could match "
-          "it");
+          "it; name write-only buffers in out(...)");
     Held.lock();
     S.Settled = Ended;
     S.TurnAt = Ended ? 0 : 2 * S.Count;
@@ -209,7 +210,7 @@ void Tuner::work(const std::stop_token &Stop) {
     return;
   } catch (const std::exception &Failure) {
     const std::scoped_lock Held(Lock);
-    giveUp(Failure.what());
+    giveUp(replaceAll(Failure.what(), "--store", "OnlineOptions::Store"));
   }
 }
 

@@ -44,7 +44,7 @@ Turn::Turn(const Task &T, const Signature &Form, Attachment &Device,
     : Job(T), Form(Form), Device(Device), Measured(Measured), Winners(Winners),
       App(App), Now(std::move(Given)),
       Constants(merged(T.Problems[0], deviceBindings(&T.Target))),
-      Book(Measured, T.study(T.Problems[0], "", "online")),
+      Book(Measured, T.study(T.Problems[0], "", "online" + Now.Aliases)),
       Copies(Device, *T.Kernels, Now.Default.Shape), Worker(T, App) {}
 
 bool Turn::inSpace(const Config &Values) const {
@@ -68,7 +68,7 @@ bool Turn::run() {
   const std::string Request = requestOf(Job.Domains[0]);
   if (Now.Afresh)
     Measured.reopen(Book.key().Id);
-  else if (Winners.winner(Job.Problems[0]) == Now.Best.Values &&
+  else if (Winners.winner(Job.Problems[0], Now.Aliases) == Now.Best.Values &&
            Measured.isFinished(Book.key().Id, Request))
     return true;
   Book.reuse(
@@ -266,7 +266,7 @@ void Turn::save() {
     if (!R.find(T->Values) && (R.Finalists.size() < Finalists ||
                                std::ranges::count(Guests, T->Values)))
       R.Finalists.push_back({T->Values, *T->Cost});
-  Winners.save(R);
+  Winners.save(R, Now.Aliases);
 }
 
 } // namespace pragmatune

@@ -21,6 +21,7 @@ public:
     double BestMs = 0;
     /// Stored times no longer hold.
     bool Afresh = false;
+    std::string Aliases;
   };
 
   /// T has the one size that App has.

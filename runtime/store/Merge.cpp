@@ -5,10 +5,6 @@
 namespace pragmatune {
 namespace {
 
-double costOfBest(const TunedResult &R) {
-  return R.Best.Objective.value_or(R.Best.TimeMs) * (R.Maximize ? -1 : 1);
-}
-
 TunedResult join(TunedResult Lead, TunedResult Other) {
   if (std::tie(Lead.Goal, Lead.Maximize) !=
       std::tie(Other.Goal, Other.Maximize))

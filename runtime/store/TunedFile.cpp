@@ -193,6 +193,10 @@ std::vector<TunedResult> readTunedResults(const Plan &P) {
   return Results;
 }
 
+double costOfBest(const TunedResult &R) {
+  return R.Best.Objective.value_or(R.Best.TimeMs) * (R.Maximize ? -1 : 1);
+}
+
 void editTunedFile(
     const std::filesystem::path &Path,
     const std::function<void(std::vector<TunedResult> &)> &Edit) {

@@ -55,6 +55,9 @@ std::vector<TunedResult> readTunedFile(const std::filesystem::path &Path);
 std::vector<TunedResult> parseTunedFile(const std::string &Text,
                                         const std::string &Name);
 
+/// Lower is better.
+double costOfBest(const TunedResult &R);
+
 /// The results beside each of the plan's files, for this plan alone.
 std::vector<TunedResult> readTunedResults(const Plan &P);
 

@@ -15,7 +15,8 @@ public:
   explicit Handler(int Signal) : Signal(Signal) {
     struct sigaction Note{};
     Note.sa_handler = [](int Number) { Caught = Number; };
-    Note.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    Note.sa_flags =
+        static_cast<int>((Signal == SIGINT ? SA_RESETHAND : 0) | SA_RESTART);
     sigaction(Signal, &Note, &Before);
   }
   Handler(const Handler &) = delete;

@@ -21,8 +21,8 @@ void stopIfInterrupted();
 bool isTerminated();
 
 /// Runs Work so that Ctrl-C and SIGTERM unwind it. It then prints Farewell, and
-/// the program dies of that signal, as a shell expects. A second signal ends it
-/// at once.
+/// the program dies of that signal, as a shell expects. A second Ctrl-C ends it
+/// at once; a job may get SIGTERM by several routes.
 void runInterruptibly(const std::function<void()> &Work,
                       std::string_view Farewell);
 

@@ -157,6 +157,12 @@ std::map<Problem, Capture> readCaptures(const fs::path &Root, const Plan &P,
     Size = merged(Size, problemsOf(P, &Target)[0]);
     if (All.contains(Size))
       continue;
+    for (const Launch &L : P.Launches)
+      if (!Joined.Folders.contains(L.Kernel))
+        fmt::print(stderr,
+                   "note: '{}' has no capture at {}, and gets the arguments of "
+                   "its clauses\n",
+                   L.Kernel, toString(Size));
     Joined.Digest =
         checkAndDigest(Joined, P, merged(Size, deviceBindings(&Target)));
     All.emplace(Size, std::move(Joined));

@@ -29,10 +29,12 @@ int runHarness(const std::vector<Plan> &Plans, int Argc, char **Argv) {
                   .Summary = "Tunes the kernels that are built into it.",
                   .Example = "./" + Name + " --budget 100",
                   .Run = [&] {
-                    const std::vector<TuneResult> Results =
-                        tune(Plans, Options);
-                    if (!Options.Run.AsJson)
-                      printNextSteps(Results);
+                    tune({[&](bool) { return Plans; },
+                          [&](const std::vector<TuneResult> &Results) {
+                            if (!Options.Run.AsJson)
+                              printNextSteps(Results);
+                          }},
+                         Options);
                     return 0;
                   }};
   Options.addTo(Program);

@@ -67,6 +67,10 @@ Plan withObjective(Plan P, const std::string &Text, bool Maximize) {
       if (!Known.contains(Name))
         fail("'{}' has no tunable, size or metric '{}'{}", P.Name, Name,
              didYouMean(Name, Names));
+    if (const auto Named = Known.find(Goal.str());
+        Named != Known.end() &&
+        std::holds_alternative<std::string>(Named->second))
+      fail("it is a type, and an objective is a number");
     const Formula Typed(Expr::apply(Op::Negate, {Goal}), Known, {});
     P.Objective = Goal.str() == "time_ms" && !Maximize ? "" : Goal.str();
   } catch (const Error &Failure) {

@@ -1,5 +1,7 @@
 #include "runtime/tune/Options.h"
 
+#include <algorithm>
+
 namespace pragmatune {
 
 void RunOptions::addTo(Command &C) {
@@ -39,6 +41,8 @@ void RunOptions::addTo(Command &C) {
 
 void TuneOptions::addTo(Command &C) {
   Run.addTo(C);
+  std::ranges::find(C.Options, "--device", &Option::Names)->Help +=
+      "; or several with commas, or all";
   C.Options.insert(
       C.Options.end(),
       {{"--strategy", "NAME",
@@ -71,6 +75,11 @@ void TuneOptions::addTo(Command &C) {
                 "warm)",
         .Target = &Cache,
         .Choices = {"warm", "cold"}},
+       {"--mpi", "", "Share the search among the ranks of mpirun or srun",
+        &Mpi},
+       {"--rank-timeout", "S",
+        "Give up a rank that is silent for so long (default: 20)",
+        &RankTimeout},
        {"--top", "N", "Rows in the table (default: 5)", &Top},
        {"--timings", "", "Show where the time went", &Timings}});
 }

@@ -24,9 +24,9 @@ struct TuneOptions {
   RunOptions Run;
   std::string Strategy, Store, Cache, Minimize, Maximize;
   std::vector<std::string> Priors;
-  std::optional<double> TimeLimit;
+  std::optional<double> TimeLimit, RankTimeout;
   std::optional<std::size_t> Top;
-  bool Fresh = false, Precise = false, Timings = false;
+  bool Fresh = false, Precise = false, Timings = false, Mpi = false;
 
   void addTo(Command &C);
 };

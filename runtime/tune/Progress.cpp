@@ -33,9 +33,9 @@ std::string duration(double Seconds) {
 } // namespace
 
 Progress::Progress(std::size_t Known, std::optional<std::size_t> Total,
-                   std::optional<double> Seconds)
+                   std::optional<double> Seconds, std::string Label)
     : Known(Known), Done(Known), Total(Total), Seconds(Seconds),
-      OnTerminal(canRedraw()) {}
+      Label(std::move(Label)), OnTerminal(this->Label.empty() && canRedraw()) {}
 
 Progress::~Progress() {
   if (OnTerminal)
@@ -56,7 +56,8 @@ void Progress::improve(std::string Brief, const std::string &Detail) {
 }
 
 std::string Progress::tally() const {
-  return Total ? fmt::format("{}/{}", Done, *Total) : std::to_string(Done);
+  return Label + (Label.empty() ? "" : ": ") +
+         (Total ? fmt::format("{}/{}", Done, *Total) : std::to_string(Done));
 }
 
 std::optional<double> Progress::secondsLeft() const {

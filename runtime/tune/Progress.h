@@ -13,9 +13,10 @@ namespace pragmatune {
 class Progress {
 public:
   /// The run ends at Total configurations or after Seconds, whichever is first.
-  /// Known of them were done before it started.
+  /// Known of them were done before it started. One of several that run at once
+  /// has a Label, and no bar.
   Progress(std::size_t Known, std::optional<std::size_t> Total,
-           std::optional<double> Seconds);
+           std::optional<double> Seconds, std::string Label = "");
   Progress(const Progress &) = delete;
   Progress &operator=(const Progress &) = delete;
   ~Progress();
@@ -34,7 +35,7 @@ private:
   std::size_t Known, Done, Failures = 0;
   std::optional<std::size_t> Total;
   std::optional<double> Seconds;
-  std::string Best;
+  std::string Best, Label;
   bool OnTerminal;
   Stopwatch Elapsed, SinceShown;
 };

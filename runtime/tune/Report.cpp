@@ -93,6 +93,13 @@ std::string timings(const Timings &Spent) {
       "lr");
 }
 
+std::vector<std::size_t> shares(const TuneResult &R) {
+  std::vector<std::size_t> Counts(R.Stations.size());
+  for (const auto &[Station, Count] : R.ByStation)
+    Counts.at(Station) = Count;
+  return Counts;
+}
+
 Json placingJson(const TuneResult &R, const Placing &P) {
   Json Object{{"config", toJson(R.Kernels->Parameters, P.Values)},
               {"time_ms", P.TimeMs.Median},
@@ -119,6 +126,11 @@ void printResult(const TuneResult &R, bool WithTimings) {
     fmt::print("{}", front(R));
   fmt::print("{} measured, {} reused: {}. Stopped: {}.\n", R.Measured, R.Reused,
              formatCounts(R.Counts), R.Stop);
+  if (R.Stations.size() > 1)
+    fmt::print("  measured by {}: {}\n",
+               R.OnRanks ? "rank"
+                         : fmt::format("{}", fmt::join(R.Stations, ", ")),
+               fmt::join(shares(R), ", "));
   for (const Failure &F : R.Examples)
     fmt::print("  {}, such as {}: {}\n", toString(F.Outcome),
                describe(R.Kernels->Parameters, F.Values), gist(F.Message));
@@ -174,6 +186,11 @@ void printResultsAsJson(const std::vector<TuneResult> &Results) {
                      {"verify", R.Spent.Verify},
                      {"time", R.Spent.Run},
                      {"finals", R.Spent.Finals}}}});
+    if (R.OnRanks)
+      All.back()["measured_by_rank"] = shares(R);
+    else if (R.Stations.size() > 1)
+      for (const auto &[Station, Count] : R.ByStation)
+        All.back()["measured_by_device"][R.Stations[Station]] = Count;
   }
   printJson({{"results", All}});
 }

@@ -40,6 +40,9 @@ struct SearchLimits {
 };
 
 constexpr std::size_t DefaultBudget = 250, DefaultPatience = 120;
+/// A search that learns needs results while most of its budget is left.
+constexpr std::size_t mostOutstanding(std::size_t Budget) { return Budget / 8; }
+
 /// As a share of the best cost. Less is within the noise of most timings.
 constexpr double LeastGain = 0.005;
 

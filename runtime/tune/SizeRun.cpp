@@ -38,22 +38,29 @@ Assignment assignmentOf(const Task &T, const Problem &Size,
 
 class DeviceEvaluator : public Evaluator {
 public:
-  std::size_t capacity() const override { return Capacity; }
+  std::size_t capacity() const override {
+    return Workers->capacity(Adaptive, Enough);
+  }
   void submit(const Config &Values) override { Workers->submit(Values); }
   double seconds() const override { return Clock.seconds(); }
 
   std::optional<Trial> wait() override {
     while (!Limit || seconds() < *Limit) {
       Bar->tick();
-      if (std::optional<Pipeline::Done> Done = Workers->poll())
+      if (std::optional<Pipeline::Done> Done = Workers->poll()) {
+        Station = Done->Station;
         return Judge(std::move(Done->Values), std::move(Done->Result));
+      }
     }
     return std::nullopt;
   }
 
-  Pipeline *Workers = nullptr;
+  Team *Workers = nullptr;
   Progress *Bar = nullptr;
-  std::size_t Capacity = 1;
+  bool Adaptive = false;
+  std::size_t Enough = SIZE_MAX;
+  /// That of the latest result.
+  std::size_t Station = 0;
   std::optional<double> Limit;
   std::function<Trial(Config, Measurement)> Judge;
   Stopwatch Clock;
@@ -75,14 +82,14 @@ std::optional<std::size_t> expectedTotal(const SpaceSize &Size,
 } // namespace
 
 SizeRun::SizeRun(const Task &T, std::size_t SizeIndex,
-                 const TuneOptions &Options, Store &Measured, Pipeline &Workers)
+                 const TuneOptions &Options, Store &Measured, Team &Workers)
     : Job(T), SizeIndex(SizeIndex), Domain(T.Domains[SizeIndex]),
       Options(Options), Measured(Measured), Workers(Workers),
       Defaults(defaultConfig(*T.Kernels)),
       Goal(*T.Kernels,
            merged(T.Problems[SizeIndex], deviceBindings(&T.Target))),
-      Place(Workers, assignmentOf(T, T.Problems[SizeIndex], Options),
-            Options.Run.Timeout),
+      Place{SizeIndex, assignmentOf(T, T.Problems[SizeIndex], Options),
+            Options.Run.Timeout},
       Book(Measured, T.study(T.Problems[SizeIndex], Options.Run.Compiler,
                              methodOf(T, T.Problems[SizeIndex], Options))) {}
 
@@ -137,11 +144,19 @@ void SizeRun::failDefault(const Measurement &Result) const {
        toString(Result.Outcome), Result.Message);
 }
 
-void SizeRun::enter() {
-  if (const Measurement Made = Place.enter(); !Made.ok())
+void SizeRun::record(const Trial &New, std::size_t Station) {
+  Book.record(New);
+  MeasuredBy.emplace(New.Values, Station);
+}
+
+void SizeRun::enter(bool ToSearch) {
+  const Stopwatch Clock;
+  Place.ToSearch = ToSearch;
+  if (const Measurement Made = Workers.enter(Place); !Made.ok())
     failDefault(Made);
+  Spent.Answer += Clock.seconds();
   if (const Trial *Default = Book.find(Defaults))
-    Workers.expect(Default->Result.TimeMs.Median);
+    Workers.expect(Default->Result.reading());
 }
 
 void SizeRun::measureDefault() {
@@ -149,15 +164,16 @@ void SizeRun::measureDefault() {
       Workers.runAlone(Defaults, Request::Timer::Estimate);
   if (!Result.ok())
     failDefault(Result);
-  Book.record(judge(Defaults, Result));
-  Workers.expect(Result.TimeMs.Median);
+  record(judge(Defaults, Result), Workers.lead());
+  Workers.expect(Result.reading());
   Spent.Compile += Result.CompileSeconds;
   Spent.Verify += Result.VerifySeconds;
   Spent.Run += Result.RunSeconds;
 }
 
 void SizeRun::search(std::optional<double> Seconds,
-                     const std::vector<TunedResult> &Tuned) {
+                     const std::vector<TunedResult> &Tuned,
+                     const std::string &Label) {
   const Stopwatch Clock;
   SearchLimits Limits =
       withDefaults({.Budget = Options.Run.Budget, .Seconds = Seconds},
@@ -173,16 +189,17 @@ void SizeRun::search(std::optional<double> Seconds,
   const SpaceSize Size = Domain.size(),
                   FullSize = Job.Pinned.empty() ? Size : Full.size();
   Book.describeSpace(*Job.Kernels, Full, FullSize);
-  const StopReason Reason = explore(Limits, Size, Tuned);
+  const StopReason Reason = explore(Limits, Size, Tuned, Label);
   Book.describeSpace(*Job.Kernels, Full, FullSize);
   Limits.Seconds = Options.TimeLimit;
   Stop = describe(Reason, Limits);
   Measured.markFinished(Book.key().Id, request());
-  Spent.Search = Clock.seconds() - Place.seconds();
+  Spent.Search = Clock.seconds() - Spent.Answer;
 }
 
 StopReason SizeRun::explore(const SearchLimits &Limits, const SpaceSize &Size,
-                            const std::vector<TunedResult> &Tuned) {
+                            const std::vector<TunedResult> &Tuned,
+                            const std::string &Label) {
   DeviceEvaluator Judge;
   SearchContext Context = launchContext(Job, SizeIndex);
   Context.Seed = static_cast<std::uint64_t>(Options.Run.Seed);
@@ -203,8 +220,10 @@ StopReason SizeRun::explore(const SearchLimits &Limits, const SpaceSize &Size,
     fmt::print(stderr, "  guided by {}\n", Context.Priors[I].Origin);
 
   Progress Bar(Book.trials().size(),
-               expectedTotal(Size, Limits, !inSpace(Defaults)), Limits.Seconds);
-  enter();
+               expectedTotal(Size, Limits, !inSpace(Defaults)), Limits.Seconds,
+               Label);
+
+  enter(true);
   if (!Book.find(Defaults)) {
     measureDefault();
     Bar.count(true);
@@ -227,17 +246,19 @@ StopReason SizeRun::explore(const SearchLimits &Limits, const SpaceSize &Size,
 
   Judge.Workers = &Workers;
   Judge.Bar = &Bar;
-  Judge.Capacity = Workers.capacity(
-      Options.Strategy == "auto"
-          ? Guided
-          : Limits.Seconds.has_value() || (Options.Strategy != "exhaustive" &&
-                                           Options.Strategy != "random"));
+  const bool Learns =
+      Options.Strategy != "exhaustive" && Options.Strategy != "random";
+  Judge.Adaptive = Options.Strategy == "auto"
+                       ? Guided
+                       : Limits.Seconds.has_value() || Learns;
+  if (Learns && Limits.Budget && *Limits.Budget < Size.Count)
+    Judge.Enough = mostOutstanding(*Limits.Budget);
   Judge.Limit = Limits.Seconds;
   Judge.Judge = std::bind_front(&SizeRun::judge, this);
   const SearchRequest Search{.Limits = Limits,
                              .Known = Book.trials(),
                              .OnResult = [&](const Trial &T) {
-                               Book.record(T);
+                               record(T, Judge.Station);
                                Bar.count(T.Result.ok());
                                Consider(T);
                                Spent.Compile += T.Result.CompileSeconds;

@@ -4,8 +4,8 @@
 #include "runtime/measure/Finals.h"
 #include "runtime/tune/Ledger.h"
 #include "runtime/tune/Result.h"
-#include "runtime/tune/Site.h"
 #include "runtime/tune/Task.h"
+#include "runtime/worker/Team.h"
 
 namespace pragmatune {
 
@@ -14,11 +14,11 @@ namespace pragmatune {
 class SizeRun {
 public:
   SizeRun(const Task &T, std::size_t SizeIndex, const TuneOptions &Options,
-          Store &Measured, Pipeline &Workers);
+          Store &Measured, Team &Workers);
 
-  /// Seconds is this run's share of the time limit.
+  /// Seconds is this run's share of the time limit. Label is for its progress.
   void search(std::optional<double> Seconds,
-              const std::vector<TunedResult> &Tuned);
+              const std::vector<TunedResult> &Tuned, const std::string &Label);
 
   const Ledger &ledger() const { return Book; }
   /// The best that the search found, the default among them if it is in the
@@ -29,6 +29,8 @@ public:
   void holdFinals(const std::vector<Config> &Guests);
 
   TuneResult result() const;
+  /// What the search's own times say, where there is no time for finals.
+  std::optional<TunedResult> interim() const;
 
 private:
   bool inSpace(const Config &Values) const;
@@ -37,13 +39,16 @@ private:
   bool isUsable(const StoredResult &Row) const;
   std::string request() const;
   Trial judge(Config Values, Measurement Result) const;
-  void enter();
+  void enter(bool ToSearch);
+  void record(const Trial &New, std::size_t Station);
   void measureDefault();
   [[noreturn]] void failDefault(const Measurement &Result) const;
   StopReason explore(const SearchLimits &Limits, const SpaceSize &Size,
-                     const std::vector<TunedResult> &Tuned);
+                     const std::vector<TunedResult> &Tuned,
+                     const std::string &Label);
   void enrol();
   bool recallFinals();
+  TunedResult heading() const;
   bool timeFinalists();
   Placing place(const Config &Values, const Estimate &TimeMs,
                 std::optional<double> Joules) const;
@@ -55,13 +60,14 @@ private:
   const Space &Domain;
   const TuneOptions &Options;
   Store &Measured;
-  Pipeline &Workers;
+  Team &Workers;
   Config Defaults;
   Objective Goal;
-  Site Place;
+  SiteRequest Place;
   Ledger Book;
   std::string Stop;
   Timings Spent;
+  std::map<Config, std::size_t> MeasuredBy;
   std::vector<Config> Invited;
   /// The default first, and a finalist for each.
   std::vector<Config> Entrants;

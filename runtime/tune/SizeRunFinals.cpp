@@ -57,7 +57,7 @@ bool SizeRun::recallFinals() {
 /// False where one that the search had passed fails now, so that another should
 /// take its place.
 bool SizeRun::timeFinalists() {
-  enter();
+  enter(false);
   Workers.warm({Entrants.begin() + 1, Entrants.end()});
   bool Settled = true;
   std::vector<bool> Verified(Field.size());
@@ -70,7 +70,7 @@ bool SizeRun::timeFinalists() {
       failDefault(Result);
     }
     if (Book.find(Entrants[I])) {
-      Book.record({Entrants[I], Result, std::nullopt});
+      record({Entrants[I], Result, std::nullopt}, Workers.lead());
       Settled = false;
     }
     return std::optional<Reading>();
@@ -93,12 +93,16 @@ bool SizeRun::timeFinalists() {
 
 void SizeRun::holdFinals(const std::vector<Config> &Guests) {
   const Stopwatch Clock;
-  const double Before = Place.seconds();
+  const double Before = Spent.Answer;
   Invited = Guests;
-  do
-    enrol();
-  while (!recallFinals() && !timeFinalists());
-  Spent.Finals = Clock.seconds() - (Place.seconds() - Before);
+  for (bool Done = false; !Done;)
+    try {
+      enrol();
+      Done = recallFinals() || timeFinalists();
+    } catch (const LeadLost &) {
+      continue;
+    }
+  Spent.Finals = Clock.seconds() - (Spent.Answer - Before);
   if (Field[decide(Field).Winner].Barred)
     fail("no configuration of '{}' with {} works{}", Job.Kernels->Name,
          toString(Job.Pinned),
@@ -142,22 +146,44 @@ std::vector<Placing> SizeRun::front(const TuneResult &R) const {
   return Front;
 }
 
+TunedResult SizeRun::heading() const {
+  const Study &Key = Book.key();
+  return {.Kernel = Key.Kernel,
+          .Device = Key.Device,
+          .Architecture = Key.Architecture,
+          .Size = Key.Size,
+          .Fingerprint = Key.Fingerprint,
+          .Goal = Job.Kernels->Objective,
+          .Maximize = Job.Kernels->Maximize};
+}
+
+std::optional<TunedResult> SizeRun::interim() const {
+  const Trial *Default = Book.find(Defaults);
+  const std::vector<const Trial *> Ranked = Book.ranking();
+  const auto Leader = std::ranges::find_if(
+      Ranked, [&](const Trial *T) { return Job.honoursPins(T->Values); });
+  if (!Default || Leader == Ranked.end())
+    return std::nullopt;
+  const bool WithinNoise =
+      Goal.isTime() && Job.honoursPins(Defaults) &&
+      (*Leader)->Result.TimeMs.High >= Default->Result.TimeMs.Low;
+  TunedResult R = heading();
+  R.Best = timed(place(WithinNoise ? *Default : **Leader, {}));
+  R.Default = timed(place(*Default, {}));
+  return R;
+}
+
 TuneResult SizeRun::result() const {
   const Study &Key = Book.key();
   TuneResult R{.Kernels = Job.Kernels,
                .Title = Job.title(Key.Size),
-               .Tuned = {.Kernel = Key.Kernel,
-                         .Device = Key.Device,
-                         .Architecture = Key.Architecture,
-                         .Size = Key.Size,
-                         .Fingerprint = Key.Fingerprint,
-                         .Goal = Job.Kernels->Objective,
-                         .Maximize = Job.Kernels->Maximize},
+               .Tuned = heading(),
                .Measured = Book.measured(),
                .Reused = Book.trials().size() - Book.measured(),
                .Stop = Stop,
                .Spent = Spent};
-  R.Spent.Answer = Place.seconds();
+  for (const auto &[Values, Station] : MeasuredBy)
+    ++R.ByStation[Station];
   for (const Trial &T : Book.trials())
     if (R.Counts.at(static_cast<std::size_t>(T.Result.Outcome))++ == 0 &&
         !T.Result.ok())

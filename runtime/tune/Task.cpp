@@ -1,22 +1,18 @@
 #include "runtime/tune/Task.h"
 
-#include "runtime/backend/Architectures.h"
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Variant.h"
-#include "runtime/support/Process.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/PlanSpace.h"
 #include "runtime/worker/Devices.h"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <unistd.h>
 
 namespace pragmatune {
 namespace {
 
 constexpr double DefaultCompileSeconds = 120;
-constexpr std::size_t MostJobs = 256;
 
 /// A template may be named without its arguments.
 std::vector<std::string> namesOf(const Plan &P) {
@@ -121,27 +117,18 @@ Study Task::study(const Problem &Size, const std::string &Compiler,
           .Size = Size};
 }
 
-std::size_t Task::jobs(const RunOptions &Options) const {
-  if (Options.Jobs)
-    return std::min(*Options.Jobs, MostJobs);
-  // On the CPU every worker holds the arguments, and their initial contents
-  // twice over.
-  constexpr double CompilerBytes = 0x1p28, Copies = 4;
-  const double Each =
-      CompilerBytes + (Target.IsCpu ? Copies * footprint(*this) : 0);
-  const double Spare = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
-                       static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
-  return static_cast<std::size_t>(
-      std::max(1.0, std::min<double>(usableCores(), Spare / Each)));
+Posting Task::posting(const RunOptions &Options) const {
+  return {Target, Options.Jobs,
+          Target.IsCpu && !Options.Jobs ? footprint(*this) : 0};
 }
 
-std::vector<Task> makeTasks(const std::vector<Plan> &Plans,
-                            const RunOptions &Options,
-                            const std::string &Architecture) {
+std::vector<Task>
+makeTasks(const std::vector<Plan> &Plans, const RunOptions &Options,
+          const std::function<std::vector<DeviceInfo>(Language)> &Targets) {
   checkKernelNames(Plans, Options.Kernels);
   checkProblemOverrides(Plans, Options.Problems);
   const std::vector<Config> Pins = parseSettings(Plans, Options.Settings);
-  std::map<Language, DeviceInfo> Devices;
+  std::map<Language, std::vector<DeviceInfo>> Devices;
   std::vector<Task> Tasks;
   for (std::size_t I = 0; I < Plans.size(); ++I) {
     const Plan &P = Plans[I];
@@ -154,26 +141,27 @@ std::vector<Task> makeTasks(const std::vector<Plan> &Plans,
       fail("the plan '{}' has no launch", P.Name);
     const Language Dialect = P.Launches[0].Dialect;
     if (!Devices.contains(Dialect))
-      Devices[Dialect] = Architecture.empty()
-                             ? findDevice(Options.Device, Dialect)
-                             : describeArchitecture(Architecture);
-    Task T{.Kernels = std::make_shared<Plan>(P),
-           .Target = Devices[Dialect],
-           .Pinned = Pins[I]};
-    for (const Launch &L : P.Launches)
-      requireLanguage(T.Target, L.Dialect);
-    if (Options.Capture.empty())
-      T.Problems = problemsOf(P, &T.Target, Options.Problems);
-    else
-      T.Captures = readCaptures(Options.Capture, P, T.Target);
-    for (const auto &Entry : T.Captures)
-      T.Problems.push_back(Entry.first);
-    for (const Problem &Size : T.Problems)
-      requireNonEmpty(
-          T.Domains.emplace_back(spaceOf(P, {Size}, &T.Target, T.Pinned)),
-          P.Name);
-    if (!T.Problems.empty())
-      Tasks.push_back(std::move(T));
+      Devices[Dialect] = Targets(Dialect);
+    for (const DeviceInfo &Target : Devices[Dialect]) {
+      Task T{.Kernels = std::make_shared<Plan>(P),
+             .Target = Target,
+             .PlanIndex = I,
+             .Pinned = Pins[I]};
+      for (const Launch &L : P.Launches)
+        requireLanguage(T.Target, L.Dialect);
+      if (Options.Capture.empty())
+        T.Problems = problemsOf(P, &T.Target, Options.Problems);
+      else
+        T.Captures = readCaptures(Options.Capture, P, T.Target);
+      for (const auto &Entry : T.Captures)
+        T.Problems.push_back(Entry.first);
+      for (const Problem &Size : T.Problems)
+        requireNonEmpty(
+            T.Domains.emplace_back(spaceOf(P, {Size}, &T.Target, T.Pinned)),
+            P.Name);
+      if (!T.Problems.empty())
+        Tasks.push_back(std::move(T));
+    }
   }
   if (Tasks.empty() && !Options.Capture.empty())
     fail("--capture: '{}' holds no launch of these kernels; run the "

@@ -7,7 +7,7 @@
 #include "runtime/store/Store.h"
 #include "runtime/tune/Capture.h"
 #include "runtime/tune/Options.h"
-#include "runtime/worker/Protocol.h"
+#include "runtime/worker/Team.h"
 
 namespace pragmatune {
 
@@ -15,6 +15,8 @@ namespace pragmatune {
 struct Task {
   std::shared_ptr<const Plan> Kernels;
   DeviceInfo Target;
+  /// Which of the plans it is.
+  std::size_t PlanIndex = 0;
   /// `--set`.
   Config Pinned;
   std::vector<Problem> Problems;
@@ -31,14 +33,14 @@ struct Task {
   Assignment assignment(const Problem &Size, const RunOptions &Options) const;
   Study study(const Problem &Size, const std::string &Compiler,
               const std::string &Method) const;
-  /// `--jobs`, or else as many as the cores and the memory allow.
-  std::size_t jobs(const RunOptions &Options) const;
+  Posting posting(const RunOptions &Options) const;
 };
 
-/// Architecture, if given, takes the place of a device.
-std::vector<Task> makeTasks(const std::vector<Plan> &Plans,
-                            const RunOptions &Options,
-                            const std::string &Architecture = "");
+/// For each plan that Options select, one on each of the devices that Targets
+/// gives.
+std::vector<Task>
+makeTasks(const std::vector<Plan> &Plans, const RunOptions &Options,
+          const std::function<std::vector<DeviceInfo>(Language)> &Targets);
 
 } // namespace pragmatune
 

@@ -3,15 +3,25 @@
 #ifndef PRAGMATUNE_TUNE_TUNE_H
 #define PRAGMATUNE_TUNE_TUNE_H
 
+#include "runtime/cluster/Station.h"
 #include "runtime/tune/Options.h"
 #include "runtime/tune/Result.h"
 
 namespace pragmatune {
 
+struct TuneSteps {
+  /// Leads says that this is the process that searches. Another rank may give
+  /// none.
+  std::function<std::vector<Plan>(bool Leads)> Plans;
+  /// Follows in the process that searched.
+  std::function<void(const std::vector<TuneResult> &)> Done;
+  decltype(Equipment::MakeTeam) MakeTeam = makeSolo;
+};
+
 /// Tunes the plans that Options select, updates their tuned files, and prints
-/// the results.
-std::vector<TuneResult> tune(const std::vector<Plan> &Plans,
-                             TuneOptions Options);
+/// the results. Call it while the program has one thread. Steps.Plans may still
+/// change Options.
+void tune(const TuneSteps &Steps, const TuneOptions &Options);
 
 } // namespace pragmatune
 

@@ -36,7 +36,7 @@ void Crew::start(std::size_t Index, Request Job) {
   S.Job = std::move(Job);
 }
 
-std::optional<Crew::Finished> Crew::poll() {
+std::optional<Crew::Finished> Crew::poll(int Wake) {
   // Often enough for a progress bar, and too seldom to disturb a timing.
   constexpr int PatienceMs = 250;
   std::vector<pollfd> Sockets;
@@ -45,9 +45,10 @@ std::optional<Crew::Finished> Crew::poll() {
       return receive(Sockets.size());
     Sockets.push_back({S.Job ? S.Process->descriptor() : -1, POLLIN, 0});
   }
+  Sockets.push_back({Wake, POLLIN, 0});
   ::poll(Sockets.data(), Sockets.size(), PatienceMs);
   stopIfInterrupted();
-  for (std::size_t I = 0; I < Sockets.size(); ++I)
+  for (std::size_t I = 0; I < Seats.size(); ++I)
     if (Sockets[I].revents != 0)
       return receive(I);
   return std::nullopt;

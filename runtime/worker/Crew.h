@@ -25,9 +25,9 @@ public:
     std::size_t Seat;
     Reply Answer;
   };
-  /// Waits briefly for any outstanding request. Throws Error for a fatal reply,
-  /// and Interrupted.
-  std::optional<Finished> poll();
+  /// Waits briefly for any outstanding request, or until Wake can be read.
+  /// Throws Error for a fatal reply, and Interrupted.
+  std::optional<Finished> poll(int Wake = -1);
 
   /// Starts Job and waits for its reply. Call it with nothing outstanding.
   Reply ask(std::size_t Seat, Request Job);

@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <list>
+#include <sstream>
 
 namespace pragmatune {
 
@@ -34,7 +36,7 @@ std::vector<std::string> backendNames() {
   return Names;
 }
 
-DeviceInfo bestDevice(Language Dialect) {
+std::vector<DeviceInfo> devicesFor(Language Dialect) {
   std::vector<std::string> Names{Dialect == Language::OpenCL ? "opencl"
                                                              : "cuda"};
   if (Dialect == Language::HIP)
@@ -51,6 +53,11 @@ DeviceInfo bestDevice(Language Dialect) {
              ? ""
              : "\n  --device cpu runs the kernel on the host, which checks it "
                "but says nothing of a GPU's speed");
+  return Found;
+}
+
+DeviceInfo bestDevice(Language Dialect) {
+  const std::vector<DeviceInfo> Found = devicesFor(Dialect);
   // CUDA and HIP put their fastest device first; OpenCL has no order.
   return Dialect != Language::OpenCL
              ? Found[0]
@@ -59,7 +66,8 @@ DeviceInfo bestDevice(Language Dialect) {
                });
 }
 
-DeviceInfo namedDevice(const std::string &Id) {
+/// A back end's name stands for all of its devices.
+std::vector<DeviceInfo> namedDevices(const std::string &Id) {
   const std::string Name = Id.substr(0, Id.find(':'));
   if (!std::ranges::count(backendNames(), Name))
     fail<UsageError>("unknown device '{}': write cuda:N, hip:N, opencl:N or "
@@ -68,10 +76,12 @@ DeviceInfo namedDevice(const std::string &Id) {
   const BackendReport Report = ask({Name})[0];
   if (Report.Devices.empty())
     fail("there is no device {}: {}", Id, Report.Unavailable);
+  if (Id == Name)
+    return Report.Devices;
   std::vector<std::string> Known;
   for (const DeviceInfo &D : Report.Devices) {
-    if (D.Id == Id || Id == Name)
-      return D;
+    if (D.Id == Id)
+      return {D};
     Known.push_back(fmt::format("{} ({})", D.Id, D.Name));
   }
   fail("there is no device {}, only {}", Id, fmt::join(Known, ", "));
@@ -82,8 +92,30 @@ DeviceInfo namedDevice(const std::string &Id) {
 std::vector<BackendReport> listDevices() { return ask(backendNames()); }
 
 DeviceInfo findDevice(const std::string &Id, Language Dialect) {
-  DeviceInfo Found = Id.empty() ? bestDevice(Dialect) : namedDevice(Id);
+  DeviceInfo Found = Id.empty() ? bestDevice(Dialect) : namedDevices(Id)[0];
   requireLanguage(Found, Dialect);
+  return Found;
+}
+
+std::vector<DeviceInfo> findDevices(const std::string &Choice,
+                                    Language Dialect) {
+  std::vector<DeviceInfo> Found;
+  if (Choice.empty() || Choice == "all") {
+    Found = devicesFor(Dialect);
+    if (Choice.empty() && !std::ranges::all_of(Found, &DeviceInfo::IsCpu))
+      std::erase_if(Found, std::mem_fn(&DeviceInfo::IsCpu));
+    return Found;
+  }
+  std::istringstream List(Choice);
+  for (std::string Id; std::getline(List >> std::ws, Id, ',');)
+    for (DeviceInfo &D : namedDevices(Id)) {
+      requireLanguage(D, Dialect);
+      if (std::ranges::count(Found, D.Id, &DeviceInfo::Id))
+        fail<UsageError>("--device names {} twice", D.Id);
+      Found.push_back(std::move(D));
+    }
+  if (Found.empty())
+    fail<UsageError>("--device names no device");
   return Found;
 }
 

@@ -21,6 +21,12 @@ std::vector<BackendReport> listDevices();
 /// Dialect.
 DeviceInfo findDevice(const std::string &Id, Language Dialect);
 
+/// The devices that a choice of several stands for: a list with commas, a back
+/// end's name, or `all`. For "", the GPUs that run Dialect, or else the other
+/// devices that do.
+std::vector<DeviceInfo> findDevices(const std::string &Choice,
+                                    Language Dialect);
+
 /// Throws Error unless Target runs Dialect.
 void requireLanguage(const DeviceInfo &Target, Language Dialect);
 

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 
 namespace pragmatune {
 
@@ -124,6 +125,8 @@ std::string DriverRun::path(std::string_view Name) {
     fail("the driver asks for the file '{0}'; write path(\"{0}\") with a "
          "literal",
          Name);
+  if (!std::filesystem::is_regular_file(Found->Path))
+    fail("the driver reads '{}', and there is no such file", Found->Path);
   return Found->Path;
 }
 

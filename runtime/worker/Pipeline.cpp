@@ -224,11 +224,11 @@ std::optional<Pipeline::Done> Pipeline::skipTiming() {
   return Known;
 }
 
-std::optional<Pipeline::Done> Pipeline::poll() {
+std::optional<Pipeline::Done> Pipeline::poll(int Wake) {
   if (std::optional<Done> Known = skipTiming())
     return Known;
   dispatch();
-  std::optional<Crew::Finished> Event = Workers.poll();
+  std::optional<Crew::Finished> Event = Workers.poll(Wake);
   return Event ? advance(Event->Seat, std::move(Event->Answer)) : std::nullopt;
 }
 

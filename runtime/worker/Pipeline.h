@@ -43,10 +43,12 @@ public:
   struct Done {
     Config Values;
     Measurement Result;
+    /// Which station measured it, where there are several.
+    std::size_t Station = 0;
   };
   /// Waits briefly for any outstanding configuration. Throws Error where a run
   /// of failures turns out to be the device's.
-  std::optional<Done> poll();
+  std::optional<Done> poll(int Wake = -1);
 
   /// Verifies or times Values with nothing else running, and always in the same
   /// worker. Call it with nothing outstanding.

@@ -43,10 +43,12 @@ workerEnvironment(const std::filesystem::path &Scratch) {
       !dladdr(std::bit_cast<void *>(getauxval(AT_PHDR)), &Program) ||
       Ours.dli_fbase == Program.dli_fbase)
     return Variables;
-  const std::string Library = std::filesystem::absolute(Ours.dli_fname);
-  if (Library.find_first_of(" :") != std::string::npos)
-    fail("a worker cannot preload '{}', whose path has a space or a colon",
-         Library);
+  std::string Library = std::filesystem::absolute(Ours.dli_fname);
+  // The loader would split the path there.
+  if (Library.find_first_of(" :") != std::string::npos) {
+    static const int Open = open(Library.c_str(), O_RDONLY | O_CLOEXEC);
+    Library = fmt::format("/proc/{}/fd/{}", getpid(), Open);
+  }
   const char *Before = std::getenv("LD_PRELOAD");
   Variables.push_back(
       fmt::format("LD_PRELOAD={} {}", Before ? Before : "", Library));
@@ -186,6 +188,9 @@ void serveIfWorker(int Argc, char **Argv) {
   const rlimit NoCore{};
   setrlimit(RLIMIT_CORE, &NoCore);
   std::signal(SIGXFSZ, SIG_IGN);
+  // A batch system signals every process of a job, and that is no variant's
+  // crash.
+  std::signal(SIGTERM, SIG_IGN);
 
   Bench Inside(Socket);
   while (const std::optional<Request> Job = receiveRequest(Socket))

@@ -50,6 +50,17 @@ for program in ("nvcc", "chromium"):
     if shutil.which(program, path=config.environment["PATH"]):
         config.available_features.add(program)
 
+with open(os.path.join(config.build_dir, "compile_commands.json")) as commands:
+    if "cluster/Mpi.cpp" in commands.read() and shutil.which("mpirun"):
+        config.available_features.add("mpi")
+config.substitutions.append(
+    (
+        "%{mpirun}",
+        "mpirun --allow-run-as-root --oversubscribe --bind-to none "
+        "--mca btl self,vader --mca oob_tcp_if_include lo",
+    )
+)
+
 for feature, architecture in (("nvrtc", "sm_90"), ("hiprtc", "gfx90a")):
     probe = os.path.join(config.test_source_root, "Inputs", "probe.hip")
     tried = subprocess.run(

@@ -15,6 +15,18 @@ __kernel void add(int n, short step, __global const int *x, __local int *room, _
     y[i] += x[i] + step;
 }
 
+// HASTY is right only where x is not y.
+#pragma tune param(HASTY: 0, 1)
+#define HASTY 0
+#pragma tune kernel(twice) problem(n: 4096) block(16) threads(n) args(x[n], y[n]) out(y)
+__kernel void twice(int n, __global const int *x, __global int *y) {
+  const int i = get_global_id(0), before = x[i];
+  for (volatile int k = 0; k < !HASTY * 300; ++k)
+    ;
+  y[i] = 1;
+  y[i] += HASTY ? x[i] : before;
+}
+
 #pragma tune param(GROUP: 1, 64)
 #define GROUP 1
 typedef struct {

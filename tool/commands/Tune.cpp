@@ -19,40 +19,71 @@ void warnBeforeMeasuring(const Analysis &Found) {
                  fmt::join(T.UnmeasuredKernels, "', '"));
 }
 
+std::string targetOf(const std::vector<TuneResult> &Results) {
+  const std::string &First = Results[0].Tuned.Device;
+  const bool Several = std::ranges::any_of(Results, [&](const TuneResult &R) {
+    return R.Tuned.Kernel == Results[0].Tuned.Kernel && R.Tuned.Device != First;
+  });
+  return Several ? "portable" : First;
+}
+
 struct TuneCommand {
   SourceOptions Source;
   TuneOptions Options;
   bool Bake = false;
+  std::optional<Analysis> Found;
 
   void printNextStep(const std::vector<TuneResult> &Results) const {
-    if (std::ranges::all_of(Results, [](const TuneResult &R) {
-          return R.Tuned.Best.Values == R.Tuned.Default.Values;
-        })) {
-      fmt::print("Next: commit {}; the source needs no change\n",
-                 tunedPath(Results[0].Kernels->Files.at(0)).string());
-      return;
-    }
-    const std::string &Device = Results[0].Tuned.Device;
+    const std::string Device = targetOf(Results);
     bool HasOthers = false;
     for (const TuneResult &R : Results)
       for (const TunedResult &Stored : readTunedResults(*R.Kernels))
         HasOthers |= Stored.Device != Device;
+    const bool Stays = std::ranges::all_of(Results, [](const TuneResult &R) {
+      return R.Tuned.Best.Values == R.Tuned.Default.Values;
+    });
+    if (Stays && !HasOthers) {
+      fmt::print("Next: commit {}; the source needs no change\n",
+                 tunedPath(Results[0].Kernels->Files.at(0)).string());
+      return;
+    }
     std::vector<std::string> Words{"-i"};
     if (HasOthers)
-      Words.insert(Words.end(), {"--target", Device});
+      Words.insert(Words.end(), {"--target", Stays ? "portable" : Device});
     fmt::print("Next: {}\n", commandLine("rewrite", Source, Words));
   }
 
-  int run() {
-    applyDefaults(Source, Options);
-    const Analysis Found = Source.analyzeKernels();
-    warnBeforeMeasuring(Found);
-    const std::vector<TuneResult> Results = tune(Found.Plans, Options);
+  std::vector<Plan> plans(bool Leads) {
+    if (Leads) {
+      applyDefaults(Source, Options);
+      Found = Source.analyzeKernels();
+      warnBeforeMeasuring(*Found);
+      return Found->Plans;
+    }
+    // A rank that has no sources gets what it needs from rank 0.
+    if (std::ranges::none_of(Source.Files, [](const std::string &File) {
+          return std::filesystem::exists(File);
+        }))
+      return {};
+    try {
+      return Source.analyze().Plans;
+    } catch (const Diagnosed &) {
+      fail("its sources have errors, and those of rank 0 have none");
+    }
+  }
+
+  void finish(const std::vector<TuneResult> &Results) const {
     if (Bake)
-      writeInPlace(Found, rewrite(Found, tunedValues(Source, Found,
-                                                     Results[0].Tuned.Device)));
+      writeInPlace(*Found, rewrite(*Found, tunedValues(Source, *Found,
+                                                       targetOf(Results))));
     else if (!Options.Run.AsJson)
       printNextStep(Results);
+  }
+
+  int run() {
+    tune({std::bind_front(&TuneCommand::plans, this),
+          std::bind_front(&TuneCommand::finish, this)},
+         Options);
     return 0;
   }
 };

@@ -121,7 +121,7 @@ onlineFiles(const Analysis &Source, const std::filesystem::path &Header,
       }
       const std::string Head =
           fmt::format("pragmatune::OnlinePlan plan_{}()", Names.at(&L));
-      Declarations += Head + ";\n";
+      Declarations += Head + "; // NOLINT\n";
       Definitions += fmt::format("\n{} {{\n  using namespace pragmatune;\n  "
                                  "return {{{},\n  {}, {}, {{{}}}}};\n}}\n",
                                  Head, planText(P), I, stringOf(Tuned),

@@ -84,7 +84,8 @@ std::string queryText(Function Get, std::string_view Call, Ts... Subject) {
 template <typename T, typename Function, typename... Ts>
 T query(Function Get, std::string_view Call, Ts... Subject) {
   T Result{};
-  checkOpenCL(Get(Subject..., sizeof(T), &Result, nullptr), Call);
+  checkOpenCL(Get(Subject..., sizeof(T), static_cast<void *>(&Result), nullptr),
+              Call);
   return Result;
 }
 

@@ -88,6 +88,22 @@ TEST_F(Online, ACandidateIsCheckedOnTheDataThatItWouldGet) {
   EXPECT_EQ(Add.configuration(), Default);
 }
 
+TEST_F(Online, AWinnerOnSeparateBuffersIsNotTrustedOnOne) {
+  for (int Run = 0; Run < 2; ++Run) {
+    OnlineKernel Twice(plan_twice(), options());
+    for (cl_mem From : {X, Y}) {
+      do {
+        std::vector<int> Expected = App.read<int>(From, N);
+        for (int &Each : Expected)
+          ++Each;
+        Twice(App.Queue, N, From, Y);
+        ASSERT_EQ(App.read<int>(Y, N), Expected);
+      } while (!Twice.settled());
+      EXPECT_EQ(Twice.configuration(), From == X ? "HASTY=1" : "HASTY=0");
+    }
+  }
+}
+
 TEST_F(Online, ThreadsAndContextsShareAKernel) {
   Application Other;
   const std::array Places{std::tuple(&App, X, Y),

@@ -1,5 +1,5 @@
-#ifndef PRAGMATUNE_TUNE_SITE_H
-#define PRAGMATUNE_TUNE_SITE_H
+#ifndef PRAGMATUNE_WORKER_SITE_H
+#define PRAGMATUNE_WORKER_SITE_H
 
 #include "runtime/worker/Pipeline.h"
 
@@ -13,7 +13,7 @@ public:
 
   /// Assigns the workers to this site. Gives the default configuration's
   /// failure, where that keeps the answer from being made.
-  Measurement enter();
+  Measurement enter(bool Warns = true);
 
   /// Wall time spent on the inputs and the answer.
   double seconds() const { return Seconds; }
@@ -28,4 +28,4 @@ private:
 
 } // namespace pragmatune
 
-#endif // PRAGMATUNE_TUNE_SITE_H
+#endif // PRAGMATUNE_WORKER_SITE_H

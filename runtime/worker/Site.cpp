@@ -1,4 +1,4 @@
-#include "runtime/tune/Site.h"
+#include "runtime/worker/Site.h"
 
 #include "runtime/support/Stopwatch.h"
 
@@ -9,7 +9,7 @@ namespace pragmatune {
 Site::Site(Pipeline &Workers, Assignment Work, std::optional<double> Timeout)
     : Workers(Workers), Work(std::move(Work)), Timeout(Timeout) {}
 
-Measurement Site::enter() {
+Measurement Site::enter(bool Warns) {
   if (Answer.get() >= 0) {
     Workers.assign(Work, Timeout);
     return {};
@@ -20,7 +20,8 @@ Measurement Site::enter() {
   Workers.assign(Work, Timeout);
   const Reply Made = Workers.makeAnswer();
   for (const std::string &Warning : Made.Warnings)
-    fmt::print(stderr, "warning: {}\n", Warning);
+    if (Warns)
+      fmt::print(stderr, "warning: {}\n", Warning);
   if (Made.Result.ok())
     Answer = std::move(File);
   Seconds += Clock.seconds();

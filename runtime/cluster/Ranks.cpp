@@ -1,0 +1,174 @@
+// A rank's first message is its release, as plain text that any other release
+// can read. After that an empty one is a sign of life, and any other a Notice.
+
+#include "runtime/cluster/Ranks.h"
+
+#include "runtime/cluster/Courier.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Stopwatch.h"
+
+#include <fmt/ranges.h>
+
+#include <csignal>
+#include <poll.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace pragmatune {
+namespace {
+
+constexpr std::string_view Release = "pragmatune " PRAGMATUNE_VERSION;
+
+void follow(Courier &Post, const Equipment &Tools, double TimeoutSeconds) {
+  // The courier gets these too, and its end ends this in good order.
+  for (const int Signal : {SIGINT, SIGTERM})
+    std::signal(Signal, [](int) {});
+  Post.send({0}, std::string(Release));
+  const std::jthread Pulse([&](const std::stop_token &Stop) {
+    const std::chrono::duration<double> Every(
+        std::min(TimeoutSeconds / 10, 1.0));
+    std::mutex Lock;
+    std::unique_lock Held(Lock);
+    while (!std::condition_variable_any().wait_for(
+        Held, Stop, Every, [&] { return Stop.stop_requested(); }))
+      Post.send({0}, "");
+  });
+  std::optional<Station> Own(std::in_place, Tools, [&](const Notice &Made) {
+    Post.send({0}, encode(Made));
+  });
+  while (const auto Message = Post.receive()) {
+    Order Next = decodeOrder(Message->second);
+    if (Next.What == Order::Quit) {
+      Own.reset();
+      Post.send({0}, encode(Notice{.What = Notice::Left}));
+      return Post.allowFinalize();
+    }
+    Own->give(std::move(Next));
+  }
+}
+
+/// Rank 0's view of the others.
+class Roll {
+public:
+  Roll(Courier &Post, const Equipment &Tools, double TimeoutSeconds)
+      : Stations(1, {.MakeTeam = Tools.MakeTeam}, Post.Size - 1,
+                 std::bind_front(&Roll::forward, this)),
+        Post(Post), TimeoutSeconds(TimeoutSeconds) {
+    for (std::size_t Rank = 1; Rank < Post.Size; ++Rank)
+      Present[Rank] = {};
+    while (!std::ranges::all_of(
+        Present, [](const auto &Entry) { return Entry.second.HasSpoken; }))
+      listen();
+    Listener = std::jthread([this](const std::stop_token &Stop) {
+      while (!Stop.stop_requested())
+        listen();
+    });
+  }
+
+  /// Gives those that are lost.
+  std::vector<std::size_t> dismiss() {
+    Listener = {};
+    for (const auto &[Rank, State] : Present)
+      Post.send({Rank}, encode(Order{.What = Order::Quit}));
+    while (!Present.empty())
+      listen();
+    if (Lost.empty())
+      Post.allowFinalize();
+    return Lost;
+  }
+
+  Network Stations;
+
+private:
+  struct Presence {
+    double HeardAt = 0;
+    bool HasSpoken = false;
+  };
+
+  void forward(const std::vector<std::size_t> &To, Order Message) {
+    if (Message.Where)
+      forEachFile(Message.Where->Work.Kernels, [&](const std::string &Path) {
+        Message.Files[Path] = readFile(Path);
+      });
+    Post.send(To, encode(Message));
+  }
+
+  void take(std::size_t Rank, const std::string &Bytes) {
+    const auto Found = Present.find(Rank);
+    if (Found == Present.end())
+      return;
+    Found->second.HeardAt = Now;
+    if (!std::exchange(Found->second.HasSpoken, true)) {
+      if (Bytes != Release)
+        fail("rank {} runs {}, and rank 0 {}", Rank, Bytes, Release);
+    } else if (!Bytes.empty()) {
+      Notice Made = decodeNotice(Bytes);
+      Made.Station = Rank;
+      if (Made.What == Notice::Left)
+        Present.erase(Found);
+      else
+        Stations.deliver(std::move(Made));
+    }
+  }
+
+  void listen() {
+    constexpr int PatienceMs = 50;
+    pollfd Waiting{Post.descriptor(), POLLIN, 0};
+    if (::poll(&Waiting, 1, PatienceMs) > 0) {
+      if (const auto Message = Post.receive())
+        take(Message->first, Message->second);
+      else
+        std::this_thread::sleep_for(std::chrono::milliseconds(PatienceMs));
+    }
+    // While the job is suspended, or this rank is held up, nobody is late.
+    Now += std::min(Clock.lap(), 2e-3 * PatienceMs);
+    if (Now < NextCheck)
+      return;
+    NextCheck = Now + 1e-3 * PatienceMs;
+    std::erase_if(Present, [&](const auto &Entry) {
+      if (Now - Entry.second.HeardAt <= TimeoutSeconds)
+        return false;
+      Stations.lose(Lost.emplace_back(Entry.first));
+      return true;
+    });
+  }
+
+  Courier &Post;
+  double TimeoutSeconds, Now = 0, NextCheck = 0;
+  Stopwatch Clock;
+  std::map<std::size_t, Presence> Present;
+  std::vector<std::size_t> Lost;
+  std::jthread Listener;
+};
+
+} // namespace
+
+void runOnRanks(const Equipment &Tools, double TimeoutSeconds,
+                const std::function<void(Network &)> &Work) {
+  Courier Post;
+  // Each task would be a rank 0 of its own, and write the same store.
+  if (const char *Tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+      Post.Size == 1 && Tasks && std::string_view(Tasks) != "1" &&
+      !std::getenv("OMPI_COMM_WORLD_SIZE"))
+    fail("Slurm started {} tasks, and MPI does not see the others; use srun "
+         "--mpi=pmix, or mpirun",
+         Tasks);
+  if (Post.Rank > 0)
+    return follow(Post, Tools, TimeoutSeconds);
+
+  Roll Others(Post, Tools, TimeoutSeconds);
+  try {
+    Work(Others.Stations);
+  } catch (...) {
+    Others.dismiss();
+    throw;
+  }
+  std::fflush(stdout);
+  if (const std::vector<std::size_t> Lost = Others.dismiss(); !Lost.empty())
+    fail("rank {} stopped answering, so the job is aborted; the results are "
+         "written",
+         fmt::join(Lost, " and rank "));
+}
+
+} // namespace pragmatune

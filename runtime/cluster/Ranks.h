@@ -1,0 +1,17 @@
+#ifndef PRAGMATUNE_CLUSTER_RANKS_H
+#define PRAGMATUNE_CLUSTER_RANKS_H
+
+#include "runtime/cluster/Network.h"
+
+namespace pragmatune {
+
+/// The part of one rank in a job. Rank 0 calls Work, with a station for each
+/// rank; the others serve until that ends. A rank that is silent for
+/// TimeoutSeconds is lost, which is thrown as Error once Work is done. Call it
+/// while the program has one thread.
+void runOnRanks(const Equipment &Tools, double TimeoutSeconds,
+                const std::function<void(Network &)> &Work);
+
+} // namespace pragmatune
+
+#endif
