@@ -1,7 +1,7 @@
 #ifndef PRAGMATUNE_ONLINE_CALLS_H
 #define PRAGMATUNE_ONLINE_CALLS_H
 
-#include "runtime/online/Signature.h"
+#include "runtime/online/CallForm.h"
 
 namespace pragmatune {
 

@@ -22,7 +22,7 @@ public:
   void load();
 
   /// What won at just this size on this device, and with these
-  /// Signature::aliasesOf.
+  /// CallForm::aliasesOf.
   std::optional<Config> winner(const Problem &Size,
                                const std::string &Aliases) const;
 

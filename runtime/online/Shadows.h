@@ -4,7 +4,7 @@
 // Runs variants on the input of an application's call, with copies in place of
 // the buffers that they write. All of it needs Attachment::borrow.
 
-#include "runtime/online/Signature.h"
+#include "runtime/online/CallForm.h"
 
 namespace pragmatune {
 

@@ -122,7 +122,7 @@ std::shared_ptr<Tuner::Sized> Tuner::addSize() {
   S->Settled = S->IsEmpty = Form.isEmpty(S->Size);
   if (!S->IsEmpty) {
     S->Best = S->Default = Form.variant(Defaults, S->Size);
-    S->Fixed = Signature::fixedParts(S->Best);
+    S->Fixed = CallForm::fixedParts(S->Best);
     if (const std::optional<Config> Values =
             Winners.winner(S->Size, S->Aliases);
         Values && Device->WhyNoCompiler.empty() &&
@@ -194,7 +194,7 @@ void Tuner::probe(RawQueue Queue, Sized &S) {
 }
 
 void Tuner::launch(RawQueue Queue,
-                   std::span<const Signature::Passed> Arguments) {
+                   std::span<const CallForm::Passed> Arguments) {
   const std::scoped_lock Held(Lock);
   Form.read(Arguments, Current);
   if (const auto Found = Sizes.find(Current.Key); Found == Sizes.end())

@@ -26,7 +26,7 @@ public:
         const OnlineOptions &Options, std::unique_ptr<Attachment> Given);
   ~Tuner();
 
-  void launch(RawQueue Queue, std::span<const Signature::Passed> Arguments);
+  void launch(RawQueue Queue, std::span<const CallForm::Passed> Arguments);
 
   /// As OnlineKernel's.
   bool settled() const;
@@ -43,13 +43,13 @@ private:
   /// The calls that have one Call::Key.
   struct Sized {
     Problem Size;
-    /// Signature::aliasesOf.
+    /// CallForm::aliasesOf.
     std::string Aliases;
     /// There is nothing to launch, and so no variant.
     bool IsEmpty = false;
     /// Default has no Code.
     Variant Best, Default;
-    std::vector<Signature::Fixed> Fixed;
+    std::vector<CallForm::Fixed> Fixed;
     /// Its next turn comes no sooner than at so many calls.
     std::uint64_t Count = 0, TurnAt = 0;
     double LastCall = 0, NextProbe = 0;
@@ -80,7 +80,7 @@ private:
   const std::shared_ptr<const Plan> Alone;
   const OnlineOptions &Options;
   const std::unique_ptr<Attachment> Device;
-  const Signature Form;
+  const CallForm Form;
   const Config Defaults;
   Known Winners;
   std::string CaptureFolder;

@@ -39,7 +39,7 @@ std::string requestOf(const Space &Domain) {
 
 } // namespace
 
-Turn::Turn(const Task &T, const Signature &Form, Attachment &Device,
+Turn::Turn(const Task &T, const CallForm &Form, Attachment &Device,
            Store &Measured, Known &Winners, Calls &App, Start Given)
     : Job(T), Form(Form), Device(Device), Measured(Measured), Winners(Winners),
       App(App), Now(std::move(Given)),

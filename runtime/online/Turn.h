@@ -25,8 +25,8 @@ public:
   };
 
   /// T has the one size that App has.
-  Turn(const Task &T, const Signature &Form, Attachment &Device,
-       Store &Measured, Known &Winners, Calls &App, Start Given);
+  Turn(const Task &T, const CallForm &Form, Attachment &Device, Store &Measured,
+       Known &Winners, Calls &App, Start Given);
 
   /// False where the data cannot tell a wrong candidate from a right one.
   /// Throws as Calls does, and Error where nothing can be tuned.
@@ -53,7 +53,7 @@ private:
   void save();
 
   const Task &Job;
-  const Signature &Form;
+  const CallForm &Form;
   Attachment &Device;
   Store &Measured;
   Known &Winners;

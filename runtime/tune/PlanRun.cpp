@@ -61,7 +61,7 @@ std::vector<Config> fromElsewhere(const Task &T,
 
 /// What one model does. It has a connection of its own to the store.
 struct Side {
-  Side(const Model &M, Network *Stations, const TuneOptions &Options)
+  Side(const ModelTask &M, Network *Stations, const TuneOptions &Options)
       : Job(M.Job), Measured(Options.Store, Store::Access::Create) {
     std::vector<Seat> Seats = M.Seats;
     const Posting Own = Job.posting(Options.Run);
@@ -146,14 +146,14 @@ void write(const Plan &P, const std::vector<TunedResult> &Winners) {
 } // namespace
 
 std::vector<TuneResult>
-tunePlan(const std::vector<Model> &Models, Network *Stations,
+tunePlan(const std::vector<ModelTask> &Models, Network *Stations,
          const TuneOptions &Options,
          const std::function<std::optional<double>(std::size_t)> &Seconds,
          std::vector<std::string> &Failures) {
   const Plan &P = *Models[0].Job.Kernels;
   const std::vector<TunedResult> Tuned = readTunedResults(P);
   std::list<Side> Sides;
-  for (const Model &M : Models)
+  for (const ModelTask &M : Models)
     Sides.emplace_back(M, Stations, Options);
   try {
     sideBySide(Sides, Failures, [&](Side &S) {

@@ -8,7 +8,7 @@
 namespace pragmatune {
 
 /// A plan on one model of device.
-struct Model {
+struct ModelTask {
   Task Job;
   std::vector<Seat> Seats;
 };
@@ -18,7 +18,7 @@ struct Model {
 /// time limit for a model's next search, from how many it still has to do. A
 /// model that fails is added to Failures, unless all do.
 std::vector<TuneResult>
-tunePlan(const std::vector<Model> &Models, Network *Stations,
+tunePlan(const std::vector<ModelTask> &Models, Network *Stations,
          const TuneOptions &Options,
          const std::function<std::optional<double>(std::size_t)> &Seconds,
          std::vector<std::string> &Failures);

@@ -43,7 +43,7 @@ void requireSameSources(const std::vector<Plan> &Plans, Network &Ranks) {
            Theirs.Station);
 }
 
-void prepareObjective(Model &M, const TuneOptions &Options) {
+void prepareObjective(ModelTask &M, const TuneOptions &Options) {
   Task &T = M.Job;
   if (const std::string Goal = Options.Minimize + Options.Maximize;
       !Goal.empty())
@@ -58,7 +58,7 @@ void prepareObjective(Model &M, const TuneOptions &Options) {
 }
 
 /// By the position of their plan.
-std::map<std::size_t, std::vector<Model>>
+std::map<std::size_t, std::vector<ModelTask>>
 findModels(const std::vector<Plan> &Plans, const TuneOptions &Options,
            Network *Ranks) {
   std::map<Language, std::vector<Seat>> Seats;
@@ -74,10 +74,10 @@ findModels(const std::vector<Plan> &Plans, const TuneOptions &Options,
         Targets.push_back(S.Post.Target);
     return Targets;
   };
-  std::map<std::size_t, std::vector<Model>> All;
+  std::map<std::size_t, std::vector<ModelTask>> All;
   for (const Task &T : makeTasks(Plans, Options.Run, OneOfEach)) {
-    Model &M = All[T.PlanIndex].emplace_back(
-        Model{T, Seats[T.Kernels->Launches[0].Dialect]});
+    ModelTask &M = All[T.PlanIndex].emplace_back(
+        ModelTask{T, Seats[T.Kernels->Launches[0].Dialect]});
     std::erase_if(M.Seats, [&](const Seat &S) {
       return S.Post.Target.Name != T.Target.Name;
     });
@@ -87,9 +87,9 @@ findModels(const std::vector<Plan> &Plans, const TuneOptions &Options,
 }
 
 /// Those of each station, by its number.
-std::vector<std::string> stationNames(const std::vector<Model> &Models) {
+std::vector<std::string> stationNames(const std::vector<ModelTask> &Models) {
   std::vector<std::string> Names;
-  for (const Model &M : Models)
+  for (const ModelTask &M : Models)
     for (const Seat &S : M.Seats) {
       Names.resize(std::max(Names.size(), S.Station + 1));
       Names[S.Station] = S.Name;

@@ -21,10 +21,11 @@ public:
 
 class Interpreter {
 public:
-  Interpreter(const std::map<std::string, Meaning> &Names, std::size_t &Steps)
+  Interpreter(const std::map<std::string, PythonMeaning> &Names,
+              std::size_t &Steps)
       : Names(Names), Steps(Steps) {}
 
-  Meaning meaningOf(const PythonNode &N) {
+  PythonMeaning meaningOf(const PythonNode &N) {
     try {
       spend(1);
       return interpret(N);
@@ -38,14 +39,14 @@ public:
   Term scalarOf(const PythonNode &N) { return scalar(meaningOf(N), N); }
 
 private:
-  static Term scalar(const Meaning &M, const PythonNode &N) {
+  static Term scalar(const PythonMeaning &M, const PythonNode &N) {
     if (!M.Scalar)
       throw SyntaxError("a list is no value", N.Offset);
     return *M.Scalar;
   }
 
   List itemsOf(const PythonNode &N) {
-    const Meaning M = meaningOf(N);
+    const PythonMeaning M = meaningOf(N);
     if (!M.Items)
       throw SyntaxError("a list is expected", N.Offset);
     spend(M.Items->size());
@@ -82,7 +83,7 @@ private:
                           : std::nullopt;
   }
 
-  Meaning interpret(const PythonNode &N) {
+  PythonMeaning interpret(const PythonNode &N) {
     List Items;
     switch (N.Shape) {
     case Form::Constant:
@@ -110,7 +111,7 @@ private:
     return listOf(std::move(Items));
   }
 
-  Meaning lookUp(const PythonNode &N) const {
+  PythonMeaning lookUp(const PythonNode &N) const {
     for (std::size_t I = Variables.size(); I-- > 0;)
       if (Variables[I].first == N.Text)
         return {Variables[I].second};
@@ -120,7 +121,7 @@ private:
     return Found->second;
   }
 
-  Meaning element(const PythonNode &N) {
+  PythonMeaning element(const PythonNode &N) {
     const List Items = itemsOf(N.Parts[0]);
     const std::int64_t At = integerOf(scalarOf(N.Parts[1]));
     if (At >= std::ssize(Items) || At < -std::ssize(Items))
@@ -128,7 +129,7 @@ private:
     return {Items[At < 0 ? At + std::ssize(Items) : At]};
   }
 
-  Meaning choice(const PythonNode &N) {
+  PythonMeaning choice(const PythonNode &N) {
     const Term Condition = scalarOf(N.Parts[0]);
     if (const std::optional<bool> Known = truthOf(Condition))
       return meaningOf(N.Parts[*Known ? 1 : 2]);
@@ -152,8 +153,8 @@ private:
     }
   }
 
-  Meaning binary(const PythonNode &N) {
-    Meaning Left = meaningOf(N.Parts[0]);
+  PythonMeaning binary(const PythonNode &N) {
+    PythonMeaning Left = meaningOf(N.Parts[0]);
     if (!Left.Scalar && N.Text == "+") {
       List Items = *Left.Items;
       spend(Items.size());
@@ -173,7 +174,7 @@ private:
     return {applyBinary(N.Text, A, scalarOf(N.Parts[1]))};
   }
 
-  Meaning range(const List &Given) {
+  PythonMeaning range(const List &Given) {
     if (Given.empty() || Given.size() > 3)
       fail("'range' takes one to three integers");
     const __int128 Step = Given.size() == 3 ? integerOf(Given[2]) : 1;
@@ -187,7 +188,7 @@ private:
     return listOf(std::move(Items));
   }
 
-  Meaning call(const PythonNode &N) {
+  PythonMeaning call(const PythonNode &N) {
     const std::string &Name = N.Text;
     constexpr std::array OfLists{"list", "tuple", "len", "sum", "min", "max"},
         OfNumbers{"int", "float", "abs", "floor", "ceil", "pow"};
@@ -220,7 +221,7 @@ private:
     return {Total};
   }
 
-  const std::map<std::string, Meaning> &Names;
+  const std::map<std::string, PythonMeaning> &Names;
   std::size_t &Steps;
   std::vector<std::pair<std::string_view, Term>> Variables;
 };
@@ -237,7 +238,7 @@ template <typename Work> auto atPlace(const std::string &Place, Work Do) {
 
 } // namespace
 
-Meaning listOf(std::vector<Term> Items) {
+PythonMeaning listOf(std::vector<Term> Items) {
   return {.Items = std::make_shared<const List>(std::move(Items))};
 }
 
@@ -250,7 +251,7 @@ Term PythonScope::scalar(const std::string &Text,
 
 std::vector<Value> PythonScope::constants(const std::string &Text,
                                           const std::string &Place) const {
-  const Meaning Found = atPlace(Place, [&] {
+  const PythonMeaning Found = atPlace(Place, [&] {
     return Interpreter(Names, Steps).meaningOf(parsePython(Text));
   });
   std::vector<Value> Values;

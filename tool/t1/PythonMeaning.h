@@ -9,12 +9,12 @@ namespace pragmatune {
 
 /// A tunable is both: a value in arithmetic, and its list of values in
 /// `max(X)`.
-struct Meaning {
+struct PythonMeaning {
   std::optional<Term> Scalar;
   std::shared_ptr<const std::vector<Term>> Items;
 };
 
-Meaning listOf(std::vector<Term> Items);
+PythonMeaning listOf(std::vector<Term> Items);
 
 class UnknownName : public Error {
 public:
@@ -23,7 +23,7 @@ public:
 
 class PythonScope {
 public:
-  void define(const std::string &Name, Meaning Is) {
+  void define(const std::string &Name, PythonMeaning Is) {
     Names.insert_or_assign(Name, std::move(Is));
   }
 
@@ -34,7 +34,7 @@ public:
                                const std::string &Place) const;
 
 private:
-  std::map<std::string, Meaning> Names;
+  std::map<std::string, PythonMeaning> Names;
   /// Of all expressions together.
   mutable std::size_t Steps = 0;
 };

@@ -83,7 +83,7 @@ public:
   std::string configuration() const;
 
 private:
-  friend class Signature;
+  friend class CallForm;
   struct State;
 
   struct Passed {

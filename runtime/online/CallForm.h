@@ -1,5 +1,5 @@
-#ifndef PRAGMATUNE_ONLINE_SIGNATURE_H
-#define PRAGMATUNE_ONLINE_SIGNATURE_H
+#ifndef PRAGMATUNE_ONLINE_CALLFORM_H
+#define PRAGMATUNE_ONLINE_CALLFORM_H
 
 // From the arguments of an application's call to those of a launch.
 
@@ -19,8 +19,8 @@ struct Call {
   /// not.
   std::vector<RawArgument> Arguments;
   /// The sizes, and then the pairs of arguments that are one buffer, which is
-  /// written. A
-  /// variant that is right for separate buffers may be wrong for those.
+  /// written. A variant that is right for separate buffers may be wrong for
+  /// those.
   std::vector<std::int64_t> Key;
   /// Room for numbers that were converted.
   std::vector<std::int64_t> Cells;
@@ -40,12 +40,12 @@ struct Variant {
   void complete(std::span<RawArgument> Arguments) const;
 };
 
-class Signature {
+class CallForm {
 public:
   using Passed = OnlineKernel::Passed;
 
   /// P has one launch, and outlives this.
-  Signature(const Plan &P, const DeviceInfo &Target);
+  CallForm(const Plan &P, const DeviceInfo &Target);
 
   /// Throws Error where Given does not fit the kernel.
   void read(std::span<const Passed> Given, Call &Into) const;
