@@ -1,5 +1,5 @@
 #include "pragmas/Version.h"
-#include "runtime/worker/Worker.h"
+#include "runtime/exec/WorkerProcess.h"
 #include "tool/Help.h"
 #include "tool/commands/Commands.h"
 

@@ -10,7 +10,7 @@
 #include "pragmas/parse/Libraries.h"
 #include "runtime/plan/Formula.h"
 #include "runtime/plan/Operators.h"
-#include "runtime/tune/PlanSpace.h"
+#include "runtime/space/PlanSpace.h"
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Lex/Preprocessor.h>

@@ -4,7 +4,7 @@
 #define PRAGMATUNE_PRAGMAS_LOWER_SCOPE_H
 
 #include "pragmas/lower/Model.h"
-#include "runtime/tune/Objective.h"
+#include "runtime/plan/MeasuredNames.h"
 
 namespace pragmatune {
 

@@ -2,7 +2,7 @@
 
 #include "pragmas/lower/Model.h"
 #include "runtime/plan/Formula.h"
-#include "runtime/tune/Objective.h"
+#include "runtime/plan/MeasuredNames.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>

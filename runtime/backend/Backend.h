@@ -8,6 +8,7 @@
 #define PRAGMATUNE_RUNTIME_BACKEND_BACKEND_H
 
 #include "runtime/measure/Measurement.h"
+#include "runtime/plan/Geometry.h"
 #include "runtime/support/Error.h"
 
 #include <pragmatune/Driver.h>
@@ -25,29 +26,6 @@ public:
   VariantFailure(Status Outcome, const std::string &Message)
       : Error(Message), Outcome(Outcome) {}
   Status Outcome;
-};
-
-using Extent = std::array<std::int64_t, 3>;
-
-struct DeviceInfo {
-  /// As in "cuda:0" or "cpu".
-  std::string Id;
-  /// The target's name in results.
-  std::string Name;
-  /// As in "sm_90" or "gfx90a". Empty where it is not known.
-  std::string Architecture;
-  /// The versions of the driver and its compiler. Measurements are keyed by it.
-  std::string Driver;
-  std::vector<Language> Languages;
-  /// Kernels run on the cores that also compile.
-  bool IsCpu = false;
-  std::int64_t WarpSize = 1, ComputeUnits = 1;
-  std::int64_t MaxThreadsPerBlock = 0, SharedMemoryPerBlock = 0;
-  Extent MaxBlock{};
-  std::int64_t MemoryBytes = 0, MaxBufferBytes = 0;
-  bool HasEnergyCounter = false;
-  /// The PCI address, where it is known.
-  std::string Location;
 };
 
 struct DeviceOptions {
@@ -107,13 +85,6 @@ struct KernelArgument {
   std::optional<Sampling> Sampler;
   /// The image is passed as one that the kernel may write.
   bool AsSurface = false;
-};
-
-struct Geometry {
-  /// Grid counts blocks.
-  Extent Grid{1, 1, 1}, Block{1, 1, 1};
-  unsigned Dimensions = 1;
-  std::size_t DynamicShared = 0;
 };
 
 struct LaunchTime {

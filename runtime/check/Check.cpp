@@ -2,6 +2,8 @@
 
 #include "runtime/backend/Architectures.h"
 #include "runtime/check/Cover.h"
+#include "runtime/exec/Devices.h"
+#include "runtime/exec/Site.h"
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/search/Sampler.h"
@@ -11,8 +13,6 @@
 #include "runtime/tune/Format.h"
 #include "runtime/tune/Progress.h"
 #include "runtime/tune/Task.h"
-#include "runtime/worker/Devices.h"
-#include "runtime/worker/Site.h"
 
 #include <algorithm>
 #include <fstream>

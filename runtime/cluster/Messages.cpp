@@ -1,6 +1,6 @@
 #include "runtime/cluster/Messages.h"
 
-#include "runtime/worker/Members.h"
+#include "runtime/runner/Serialization.h"
 
 namespace pragmatune {
 

@@ -4,7 +4,7 @@
 #ifndef PRAGMATUNE_CLUSTER_MESSAGES_H
 #define PRAGMATUNE_CLUSTER_MESSAGES_H
 
-#include "runtime/worker/Team.h"
+#include "runtime/exec/Team.h"
 
 namespace pragmatune {
 

@@ -1,7 +1,7 @@
 #include "runtime/cluster/Seats.h"
 
+#include "runtime/exec/Devices.h"
 #include "runtime/support/Error.h"
-#include "runtime/worker/Devices.h"
 
 #include <set>
 

@@ -1,10 +1,10 @@
 #include "runtime/cluster/Station.h"
 
+#include "runtime/exec/Devices.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Interrupt.h"
 #include "runtime/support/Text.h"
-#include "runtime/worker/Devices.h"
 
 #include <cstring>
 #include <poll.h>

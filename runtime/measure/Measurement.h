@@ -51,6 +51,9 @@ struct Measurement {
   Status Outcome = Status::Ok;
   /// Why it failed.
   std::string Message;
+  /// Set when the default configuration is verified: why a wrong variant could
+  /// pass the same check, as in "'y' is all zeros". Empty where none could.
+  std::string Vacuous;
   Estimate TimeMs;
   std::size_t Samples = 0;
   /// Timing stopped early, since the configuration was clearly behind.

@@ -3,7 +3,7 @@
 #ifndef PRAGMATUNE_RUNTIME_MEASURE_SHAPE_H
 #define PRAGMATUNE_RUNTIME_MEASURE_SHAPE_H
 
-#include "runtime/backend/Backend.h"
+#include "runtime/plan/Geometry.h"
 #include "runtime/plan/Value.h"
 
 namespace pragmatune {

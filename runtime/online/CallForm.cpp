@@ -4,7 +4,7 @@
 #include "runtime/plan/Formula.h"
 #include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
-#include "runtime/tune/PlanSpace.h"
+#include "runtime/space/PlanSpace.h"
 
 #include <fmt/format.h>
 

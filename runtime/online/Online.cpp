@@ -1,9 +1,9 @@
 #include <pragmatune/Online.h>
 
+#include "runtime/exec/WorkerProcess.h"
 #include "runtime/online/Tuner.h"
 #include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
-#include "runtime/worker/Worker.h"
 
 #include <atomic>
 #include <ios>

@@ -1,10 +1,10 @@
 #ifndef PRAGMATUNE_ONLINE_PROVING_H
 #define PRAGMATUNE_ONLINE_PROVING_H
 
+#include "runtime/exec/WorkerPool.h"
 #include "runtime/online/Calls.h"
 #include "runtime/support/Files.h"
 #include "runtime/tune/Task.h"
-#include "runtime/worker/Crew.h"
 
 namespace pragmatune {
 
@@ -44,7 +44,7 @@ private:
   double Estimate, TimeoutSeconds = 0;
   TemporaryDirectory Inputs;
   Descriptor Answer;
-  Crew Worker{1, false};
+  WorkerPool Worker{1, false};
 };
 
 } // namespace pragmatune

@@ -2,10 +2,10 @@
 
 #include "runtime/online/Shadows.h"
 #include "runtime/plan/Variant.h"
+#include "runtime/runner/KernelCache.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Stopwatch.h"
 #include "runtime/tune/Capture.h"
-#include "runtime/tune/PlanSpace.h"
-#include "runtime/worker/Kernels.h"
 
 #include <algorithm>
 #include <cstdio>

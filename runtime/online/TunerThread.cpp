@@ -3,10 +3,10 @@
 #include "runtime/online/Tuner.h"
 
 #include "runtime/online/Turn.h"
+#include "runtime/runner/KernelCache.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Interrupt.h"
 #include "runtime/support/Text.h"
-#include "runtime/tune/PlanSpace.h"
-#include "runtime/worker/Kernels.h"
 
 #include <csignal>
 #include <cstdlib>

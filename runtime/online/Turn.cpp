@@ -5,11 +5,11 @@
 #include "runtime/measure/Finals.h"
 #include "runtime/measure/Sampling.h"
 #include "runtime/online/Economy.h"
+#include "runtime/runner/KernelCache.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Stopwatch.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/Guidance.h"
-#include "runtime/tune/PlanSpace.h"
-#include "runtime/worker/Kernels.h"
 
 #include <algorithm>
 #include <utility>

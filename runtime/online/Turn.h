@@ -4,7 +4,7 @@
 #include "runtime/online/Known.h"
 #include "runtime/online/Proving.h"
 #include "runtime/online/Shadows.h"
-#include "runtime/tune/Ledger.h"
+#include "runtime/tune/TrialHistory.h"
 
 namespace pragmatune {
 
@@ -60,7 +60,7 @@ private:
   Calls &App;
   Start Now;
   Bindings Constants;
-  Ledger Book;
+  TrialHistory Book;
   Shadows Copies;
   Proving Worker;
   std::vector<Config> Guests;

@@ -5,7 +5,7 @@
 #define PRAGMATUNE_RUNTIME_RECORDING_ENTRIES_H
 
 #include "runtime/measure/Measurement.h"
-#include "runtime/support/Json.h"
+#include "runtime/plan/ValueJson.h"
 
 namespace pragmatune {
 

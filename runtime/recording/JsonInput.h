@@ -4,7 +4,7 @@
 #ifndef PRAGMATUNE_RUNTIME_RECORDING_JSONINPUT_H
 #define PRAGMATUNE_RUNTIME_RECORDING_JSONINPUT_H
 
-#include "runtime/support/Json.h"
+#include "runtime/plan/ValueJson.h"
 
 #include <filesystem>
 #include <streambuf>

@@ -3,7 +3,7 @@
 #ifndef PRAGMATUNE_RUNTIME_STORE_SPACENOTES_H
 #define PRAGMATUNE_RUNTIME_STORE_SPACENOTES_H
 
-#include "runtime/support/Json.h"
+#include "runtime/plan/ValueJson.h"
 
 namespace pragmatune {
 

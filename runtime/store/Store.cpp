@@ -1,7 +1,7 @@
 #include "runtime/store/Store.h"
 
+#include "runtime/plan/ValueJson.h"
 #include "runtime/support/Files.h"
-#include "runtime/support/Json.h"
 
 #include <algorithm>
 

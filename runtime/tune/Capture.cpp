@@ -2,11 +2,11 @@
 
 #include "runtime/measure/Npy.h"
 #include "runtime/plan/Uses.h"
+#include "runtime/plan/ValueJson.h"
 #include "runtime/plan/Variant.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Files.h"
-#include "runtime/support/Json.h"
 #include "runtime/support/Text.h"
-#include "runtime/tune/PlanSpace.h"
 
 #include <fmt/format.h>
 

@@ -3,8 +3,8 @@
 #ifndef PRAGMATUNE_TUNE_FORMAT_H
 #define PRAGMATUNE_TUNE_FORMAT_H
 
+#include "runtime/plan/ValueJson.h"
 #include "runtime/space/Space.h"
-#include "runtime/support/Json.h"
 #include "runtime/tune/Result.h"
 
 namespace pragmatune {

@@ -3,7 +3,7 @@
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Formula.h"
 #include "runtime/plan/Variant.h"
-#include "runtime/tune/PlanSpace.h"
+#include "runtime/space/PlanSpace.h"
 
 #include <algorithm>
 #include <set>

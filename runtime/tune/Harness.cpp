@@ -1,8 +1,8 @@
 #include <pragmatune/Harness.h>
 
+#include "runtime/exec/WorkerProcess.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/Tune.h"
-#include "runtime/worker/Worker.h"
 
 #include <set>
 

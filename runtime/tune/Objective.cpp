@@ -2,11 +2,12 @@
 
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Formula.h"
+#include "runtime/plan/MeasuredNames.h"
 #include "runtime/search/Outcome.h"
 
 #include "runtime/plan/Variant.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
-#include "runtime/tune/PlanSpace.h"
 
 #include <algorithm>
 #include <cmath>
@@ -24,14 +25,7 @@ std::optional<double> valueOf(const ExprText &Text, const Bindings &Names) {
 
 double wattsOf(const Reading &Taken) { return 1e3 * *Taken.Joules / Taken.Ms; }
 
-constexpr std::array<std::string_view, 3> MeasuredNames{"time_ms", "energy_j",
-                                                        "power_w"};
-
 } // namespace
-
-bool isMeasuredName(std::string_view Name) {
-  return std::ranges::count(MeasuredNames, Name) > 0;
-}
 
 bool usesEnergy(const Plan &P) {
   const auto Uses = [&](const ExprText &Text) {

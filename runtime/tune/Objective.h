@@ -6,9 +6,6 @@
 
 namespace pragmatune {
 
-/// Whether Name is `time_ms`, `energy_j` or `power_w`.
-bool isMeasuredName(std::string_view Name);
-
 /// Whether the objective or a metric asks for energy or power.
 bool usesEnergy(const Plan &P);
 

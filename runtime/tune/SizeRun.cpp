@@ -5,10 +5,10 @@
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/recording/Recording.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/Format.h"
 #include "runtime/tune/Guidance.h"
-#include "runtime/tune/PlanSpace.h"
 #include "runtime/tune/Progress.h"
 
 #include <algorithm>

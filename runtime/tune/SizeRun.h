@@ -1,11 +1,11 @@
 #ifndef PRAGMATUNE_TUNE_SIZERUN_H
 #define PRAGMATUNE_TUNE_SIZERUN_H
 
+#include "runtime/exec/Team.h"
 #include "runtime/measure/Finals.h"
-#include "runtime/tune/Ledger.h"
 #include "runtime/tune/Result.h"
 #include "runtime/tune/Task.h"
-#include "runtime/worker/Team.h"
+#include "runtime/tune/TrialHistory.h"
 
 namespace pragmatune {
 
@@ -20,7 +20,7 @@ public:
   void search(std::optional<double> Seconds,
               const std::vector<TunedResult> &Tuned, const std::string &Label);
 
-  const Ledger &ledger() const { return Book; }
+  const TrialHistory &ledger() const { return Book; }
   /// The best that the search found, the default among them if it is in the
   /// space.
   std::vector<Config> leaders(std::size_t Count) const;
@@ -64,7 +64,7 @@ private:
   Config Defaults;
   Objective Goal;
   SiteRequest Place;
-  Ledger Book;
+  TrialHistory Book;
   std::string Stop;
   Timings Spent;
   std::map<Config, std::size_t> MeasuredBy;

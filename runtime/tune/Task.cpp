@@ -1,10 +1,10 @@
 #include "runtime/tune/Task.h"
 
+#include "runtime/exec/Devices.h"
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Variant.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
-#include "runtime/tune/PlanSpace.h"
-#include "runtime/worker/Devices.h"
 
 #include <algorithm>
 #include <fmt/format.h>

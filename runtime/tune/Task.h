@@ -3,11 +3,11 @@
 #ifndef PRAGMATUNE_TUNE_TASK_H
 #define PRAGMATUNE_TUNE_TASK_H
 
+#include "runtime/exec/Team.h"
 #include "runtime/space/Space.h"
 #include "runtime/store/Store.h"
 #include "runtime/tune/Capture.h"
 #include "runtime/tune/Options.h"
-#include "runtime/worker/Team.h"
 
 namespace pragmatune {
 

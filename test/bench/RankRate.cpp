@@ -1,8 +1,8 @@
 // How many results a second rank 0 can take. All is real but the devices, which
 // answer at once. Run it under mpirun, in an empty folder.
 
+#include "runtime/exec/WorkerProcess.h"
 #include "runtime/tune/Tune.h"
-#include "runtime/worker/Worker.h"
 #include "test/unit/cluster/MadeUpTeam.h"
 
 using namespace pragmatune;

@@ -1,4 +1,4 @@
-#include "runtime/worker/Devices.h"
+#include "runtime/exec/Devices.h"
 #include "runtime/support/Json.h"
 #include "runtime/support/Text.h"
 #include "tool/commands/Commands.h"

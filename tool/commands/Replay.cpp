@@ -1,6 +1,6 @@
 #include "runtime/tune/Replay.h"
+#include "runtime/plan/ValueJson.h"
 #include "runtime/support/Error.h"
-#include "runtime/support/Json.h"
 #include "runtime/support/Text.h"
 #include "tool/Inputs.h"
 #include "tool/commands/Commands.h"

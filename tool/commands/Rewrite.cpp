@@ -1,6 +1,6 @@
+#include "runtime/plan/ValueJson.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
-#include "runtime/support/Json.h"
 #include "tool/commands/Commands.h"
 #include "tool/rewrite/Diff.h"
 #include "tool/rewrite/Winners.h"

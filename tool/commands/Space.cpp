@@ -1,10 +1,10 @@
+#include "runtime/exec/Devices.h"
 #include "runtime/plan/Expr.h"
+#include "runtime/plan/ValueJson.h"
 #include "runtime/plan/Variant.h"
-#include "runtime/support/Json.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/Format.h"
-#include "runtime/tune/PlanSpace.h"
-#include "runtime/worker/Devices.h"
 #include "tool/SourceOptions.h"
 #include "tool/commands/Commands.h"
 

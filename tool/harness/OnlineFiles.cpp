@@ -1,11 +1,11 @@
 #include "tool/harness/OnlineFiles.h"
 
 #include "runtime/backend/Architectures.h"
+#include "runtime/exec/WorkerPool.h"
 #include "runtime/plan/Variant.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/store/TunedFile.h"
 #include "runtime/support/Text.h"
-#include "runtime/tune/PlanSpace.h"
-#include "runtime/worker/Crew.h"
 #include "tool/harness/PlanWriter.h"
 #include "tool/header/HeaderText.h"
 

@@ -4,7 +4,7 @@
 #ifndef PRAGMATUNE_TOOL_LINT_SPACES_H
 #define PRAGMATUNE_TOOL_LINT_SPACES_H
 
-#include "runtime/tune/PlanSpace.h"
+#include "runtime/space/PlanSpace.h"
 
 #include <functional>
 

@@ -1,10 +1,10 @@
 #include "tool/report/Peaks.h"
 
+#include "runtime/exec/Devices.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Process.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/Format.h"
-#include "runtime/worker/Devices.h"
 #include "tool/report/Parts.h"
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #include "tool/rewrite/Winners.h"
 
 #include "runtime/plan/Variant.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/store/Choice.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Text.h"
-#include "runtime/tune/PlanSpace.h"
 #include "tool/Defaults.h"
 
 #include <fmt/format.h>

@@ -4,8 +4,8 @@
 #define PRAGMATUNE_TOOL_T1_T1_H
 
 #include "runtime/backend/Backend.h"
+#include "runtime/plan/ValueJson.h"
 #include "runtime/space/Space.h"
-#include "runtime/support/Json.h"
 #include "tool/SourceOptions.h"
 
 #include <filesystem>

@@ -1,7 +1,7 @@
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Formula.h"
 #include "runtime/plan/Variant.h"
-#include "runtime/tune/PlanSpace.h"
+#include "runtime/space/PlanSpace.h"
 #include "tool/t1/PythonWriter.h"
 #include "tool/t1/T1.h"
 

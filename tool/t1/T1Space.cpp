@@ -2,8 +2,8 @@
 
 #include "runtime/plan/Variant.h"
 #include "runtime/recording/JsonInput.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
-#include "runtime/tune/PlanSpace.h"
 #include "tool/t1/PythonSyntax.h"
 
 #include <algorithm>

@@ -3,8 +3,8 @@
 #ifndef PRAGMATUNE_TOOL_T1_T1SPACE_H
 #define PRAGMATUNE_TOOL_T1_T1SPACE_H
 
+#include "runtime/plan/ValueJson.h"
 #include "runtime/space/Space.h"
-#include "runtime/support/Json.h"
 #include "tool/t1/PythonMeaning.h"
 
 namespace pragmatune {

@@ -36,6 +36,9 @@ struct Parameter {
   Value Default;
   /// The source writes 1 and 0 for true and false.
   bool BoolAsNumber = false;
+  /// The source has no place for another value, so only a configuration that
+  /// keeps Default can be baked into it.
+  bool Unwritable = false;
 };
 
 struct Restriction {
@@ -137,6 +140,8 @@ struct Argument {
   std::string File;
   /// For a value: counts or the geometry were worked out from its Fill.
   bool ShapesLaunch = false;
+  /// For a buffer: the name of an earlier argument that is the same buffer.
+  std::string SameAs;
 };
 
 /// What gives the right answer. With no Entry, the default configuration does.
@@ -192,6 +197,12 @@ struct Metric {
   ExprText Formula;
 };
 
+/// A file that fills an argument or that a driver reads, as it was when the
+/// plan's fingerprint was taken.
+struct FileDigest {
+  std::string Path, Digest;
+};
+
 struct Plan {
   /// The kernel's name, or the kernels' names joined by '+'.
   std::string Name;
@@ -209,6 +220,11 @@ struct Plan {
   /// As Metric::Formula. It is `time_ms` when absent.
   ExprText Objective;
   bool Maximize = false;
+  /// A digest of the `-D` and `-U` flags that Fingerprint covers, or empty
+  /// where it covers none. It tells another build of the same code from older
+  /// code.
+  std::string Definitions;
+  std::vector<FileDigest> InputDigests;
 };
 
 } // namespace pragmatune

@@ -1,8 +1,8 @@
 #ifndef PRAGMATUNE_TEST_UNIT_CLUSTER_MADEUPTEAM_H
 #define PRAGMATUNE_TEST_UNIT_CLUSTER_MADEUPTEAM_H
 
+#include "runtime/exec/Team.h"
 #include "runtime/support/Error.h"
-#include "runtime/worker/Team.h"
 
 #include <deque>
 #include <functional>

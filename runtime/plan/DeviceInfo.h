@@ -1,0 +1,38 @@
+// What is known of a device without opening it: its names and its limits.
+// Restrictions read these facts as `device.*`.
+
+#ifndef PRAGMATUNE_RUNTIME_PLAN_DEVICEINFO_H
+#define PRAGMATUNE_RUNTIME_PLAN_DEVICEINFO_H
+
+#include <pragmatune/Plan.h>
+
+#include <array>
+
+namespace pragmatune {
+
+using Extent = std::array<std::int64_t, 3>;
+
+struct DeviceInfo {
+  /// As in "cuda:0" or "cpu".
+  std::string Id;
+  /// The target's name in results.
+  std::string Name;
+  /// As in "sm_90" or "gfx90a". Empty where it is not known.
+  std::string Architecture;
+  /// The versions of the driver and its compiler. Measurements are keyed by it.
+  std::string Driver;
+  std::vector<Language> Languages;
+  /// Kernels run on the cores that also compile.
+  bool IsCpu = false;
+  std::int64_t WarpSize = 1, ComputeUnits = 1;
+  std::int64_t MaxThreadsPerBlock = 0, SharedMemoryPerBlock = 0;
+  Extent MaxBlock{};
+  std::int64_t MemoryBytes = 0, MaxBufferBytes = 0;
+  bool HasEnergyCounter = false;
+  /// The PCI address, where it is known.
+  std::string Location;
+};
+
+} // namespace pragmatune
+
+#endif

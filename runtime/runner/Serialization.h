@@ -1,0 +1,79 @@
+// How plans, devices and measurements travel between processes of one release.
+
+#ifndef PRAGMATUNE_RUNTIME_RUNNER_SERIALIZATION_H
+#define PRAGMATUNE_RUNTIME_RUNNER_SERIALIZATION_H
+
+#include "runtime/runner/Protocol.h"
+
+#include <nlohmann/json.hpp>
+
+namespace nlohmann {
+
+template <typename T> struct adl_serializer<std::optional<T>> {
+  // NOLINTBEGIN(readability-identifier-naming)
+  static void to_json(json &To, const std::optional<T> &From) {
+    To = From ? json(*From) : json();
+  }
+  static void from_json(const json &From, std::optional<T> &To) {
+    To = From.is_null() ? std::nullopt : std::optional(From.get<T>());
+  }
+  // NOLINTEND(readability-identifier-naming)
+};
+
+template <> struct adl_serializer<pragmatune::Value> {
+  // NOLINTBEGIN(readability-identifier-naming)
+  static void to_json(json &To, const pragmatune::Value &From) {
+    std::visit([&](const auto &Held) { To = Held; }, From);
+  }
+  static void from_json(const json &From, pragmatune::Value &To) {
+    if (From.is_number_integer())
+      To = From.get<std::int64_t>();
+    else if (From.is_number())
+      To = From.get<double>();
+    else if (From.is_boolean())
+      To = From.get<bool>();
+    else
+      To = From.get<std::string>();
+  }
+  // NOLINTEND(readability-identifier-naming)
+};
+
+} // namespace nlohmann
+
+namespace pragmatune {
+
+#define MEMBERS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+// A worker needs no values but the default, and no restrictions.
+MEMBERS(Parameter, Name, Default, BoolAsNumber)
+MEMBERS(Source, Name, Text, Flags)
+MEMBERS(Field, Name, Kind, Offset, Lanes)
+MEMBERS(ElementType, Name, Size, Fields, When)
+MEMBERS(Argument, Name, How, Use, Types, Count, Fill, File, SameAs)
+MEMBERS(InputFile, Name, Path)
+MEMBERS(Reference, Entry, OnHost, Code)
+MEMBERS(Launch, Kernel, Entry, Dialect, Code, Block, Grid, Threads,
+        DynamicShared, StaticShared, Arguments, Answer, RelativeTolerance,
+        AbsoluteTolerance, DriverEntry, DriverCode, DriverFiles)
+MEMBERS(Plan, Name, Parameters, Launches)
+MEMBERS(DeviceInfo, Id, Name, Architecture, Driver, Languages, IsCpu, WarpSize,
+        ComputeUnits, MaxThreadsPerBlock, SharedMemoryPerBlock, MaxBlock,
+        MemoryBytes, MaxBufferBytes, HasEnergyCounter, Location)
+MEMBERS(DeviceOptions, Compiler, ColdCache, Sanitize)
+MEMBERS(Resources, Registers, SharedBytes, SpillBytes)
+MEMBERS(Estimate, Median, Low, High)
+MEMBERS(Measurement, Outcome, Message, Vacuous, TimeMs, Samples, Rough, Usage,
+        ClockMhz, EnergyJ, TimeoutSeconds, CompileSeconds, VerifySeconds,
+        RunSeconds)
+MEMBERS(Assignment, Kernels, Size, Target, Options, AnswerPath, KeepDirectory,
+        CompileSeconds, Precise, MeasuresEnergy)
+
+/// CBOR carries any bytes in a string, which JSON does not.
+inline std::string pack(const nlohmann::json &Message) {
+  std::string Bytes;
+  nlohmann::json::to_cbor(Message, Bytes);
+  return Bytes;
+}
+
+} // namespace pragmatune
+
+#endif

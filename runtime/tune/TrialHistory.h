@@ -1,0 +1,54 @@
+#ifndef PRAGMATUNE_RUNTIME_TUNE_TRIALHISTORY_H
+#define PRAGMATUNE_RUNTIME_TUNE_TRIALHISTORY_H
+
+#include "runtime/store/Store.h"
+#include "runtime/tune/Objective.h"
+#include "runtime/tune/SearchLoop.h"
+
+#include <set>
+
+namespace pragmatune {
+
+/// The results that count for one run at one size: those that it takes from the
+/// store, and those that it adds.
+class TrialHistory {
+public:
+  TrialHistory(Store &Measured, const Study &Key);
+
+  const Study &key() const { return Key; }
+
+  /// Takes the stored results that Usable accepts. Where there are more than
+  /// Budget, it takes that of Defaults and the best of the others. Their costs
+  /// are those of Goal, whatever they were measured for.
+  void reuse(const std::function<bool(const StoredResult &)> &Usable,
+             const Objective &Goal, const Config &Defaults,
+             std::optional<std::size_t> Budget);
+
+  /// Commits New, which replaces any result for its configuration.
+  void record(const Trial &New);
+
+  /// Removes the failures since the last success from the store, since a device
+  /// that has stopped working may have caused them.
+  void retractFailures();
+
+  /// Notes in the store what the space is, and whether all of it has results.
+  void describeSpace(const Plan &P, const Space &Domain, const SpaceSize &Size);
+
+  const std::vector<Trial> &trials() const { return Trials; }
+  const Trial *find(const Config &Values) const;
+  /// Those that have a cost, the best first.
+  std::vector<const Trial *> ranking() const;
+  std::size_t measured() const { return Measured.size(); }
+
+private:
+  Store &Data;
+  Study Key;
+  std::vector<Trial> Trials;
+  std::map<Config, std::size_t> Positions;
+  std::set<Config> Measured;
+  std::vector<Config> LatestFailures;
+};
+
+} // namespace pragmatune
+
+#endif // PRAGMATUNE_RUNTIME_TUNE_TRIALHISTORY_H
