@@ -48,7 +48,7 @@ MEMBERS(Parameter, Name, Default, BoolAsNumber)
 MEMBERS(Source, Name, Text, Flags)
 MEMBERS(Field, Name, Kind, Offset, Lanes)
 MEMBERS(ElementType, Name, Size, Fields, When)
-MEMBERS(Argument, Name, How, Use, Types, Count, Fill, File, SameAs)
+MEMBERS(Argument, Name, How, Use, Types, Count, Fill, File, SameAs, GetsResults)
 MEMBERS(InputFile, Name, Path)
 MEMBERS(Reference, Entry, OnHost, Code)
 MEMBERS(Launch, Kernel, Entry, Dialect, Code, Block, Grid, Threads,

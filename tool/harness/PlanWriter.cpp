@@ -146,7 +146,8 @@ private:
          {"Count", of(A.Count)},
          {"Fill", of(A.Fill)},
          {"File", A.File.empty() ? "" : Hooks.DataFile(A.File)},
-         {"ShapesLaunch", flag(A.ShapesLaunch)}});
+         {"ShapesLaunch", flag(A.ShapesLaunch)},
+         {"GetsResults", flag(A.GetsResults)}});
   }
 
   std::string of(const InputFile &F) const {

@@ -142,6 +142,9 @@ struct Argument {
   bool ShapesLaunch = false;
   /// For a buffer: the name of an earlier argument that is the same buffer.
   std::string SameAs;
+  /// For a buffer: the kernel's code stores results in it, so a check in which
+  /// it stays as it was has tested nothing of them.
+  bool GetsResults = false;
 };
 
 /// What gives the right answer. With no Entry, the default configuration does.
