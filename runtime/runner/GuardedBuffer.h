@@ -1,6 +1,7 @@
 #ifndef PRAGMATUNE_RUNTIME_RUNNER_GUARDEDBUFFER_H
 #define PRAGMATUNE_RUNTIME_RUNNER_GUARDEDBUFFER_H
 
+#include "runtime/backend/Backend.h"
 #include "runtime/measure/Elements.h"
 #include "runtime/measure/Shape.h"
 

@@ -1,5 +1,6 @@
 #include "runtime/runner/HostReference.h"
 
+#include "runtime/support/Error.h"
 #include "runtime/measure/Fill.h"
 #include "runtime/runner/HostLibrary.h"
 
