@@ -150,10 +150,6 @@ struct Backend {
   std::unique_ptr<Device> (*Open)(const DeviceInfo &, const DeviceOptions &);
 };
 
-/// The environment variables that are set and give Dialect's compilers more
-/// flags, as in " NVCC_APPEND_FLAGS=-G". They are part of what made a binary.
-std::string flagsFromEnvironment(Language Dialect);
-
 /// Every back end, in order of preference.
 std::span<const Backend> backends();
 

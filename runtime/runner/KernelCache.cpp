@@ -1,5 +1,6 @@
 #include "runtime/runner/KernelCache.h"
 
+#include "runtime/plan/CodeFlags.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/runner/BinaryCache.h"
 #include "runtime/support/Text.h"

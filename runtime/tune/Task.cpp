@@ -2,6 +2,7 @@
 
 #include "runtime/exec/Devices.h"
 #include "runtime/measure/Shape.h"
+#include "runtime/plan/CodeFlags.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
