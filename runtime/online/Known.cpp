@@ -86,7 +86,7 @@ std::optional<Config> Known::winner(const Problem &Size,
 std::vector<Config> Known::guests(const Problem &Size) const {
   std::vector<TunedResult> All = all();
   std::erase_if(All, [&](const TunedResult &R) {
-    return R.Device == "cpu" ||
+    return isEmulator(R.Device) ||
            (R.Fingerprint != Alone.Fingerprint && R.Kernel != Alone.Name);
   });
   std::ranges::stable_sort(All, {}, [&](const TunedResult &R) {

@@ -33,6 +33,12 @@ struct DeviceInfo {
   std::string Location;
 };
 
+/// Returns whether Name is that of the built-in device that emulates a GPU,
+/// with 32 or with 64 lanes. Its times are no guide to any other device.
+inline bool isEmulator(const std::string &Name) {
+  return Name == "cpu" || Name == "cpu:64";
+}
+
 } // namespace pragmatune
 
 #endif

@@ -40,7 +40,7 @@ std::pair<Choice::Basis, ResultList> lookUp(const ResultList &Results,
   if (!Found.empty())
     return {Choice::Basis::Architecture, Found};
   return {Choice::Basis::Portable,
-          select(Results, [](const auto &R) { return R.Device != "cpu"; })};
+          select(Results, [](const auto &R) { return !isEmulator(R.Device); })};
 }
 
 std::string explain(Choice::Basis From, const std::string &Devices,
@@ -55,7 +55,34 @@ std::string explain(Choice::Basis From, const std::string &Devices,
       Target == "portable" ? "" : fmt::format(", since '{}' has none", Target));
 }
 
+std::optional<PortableConfig>
+bestEligible(const ResultList &Results,
+             const std::function<bool(const Config &)> &IsEligible) {
+  if (!IsEligible)
+    return mostPortable(Results);
+  ResultList Eligible;
+  for (const TunedResult &R : Results) {
+    std::optional<TunedResult> Left = narrowed(R, IsEligible);
+    if (!Left)
+      return std::nullopt;
+    Eligible.push_back(std::move(*Left));
+  }
+  return mostPortable(Eligible);
+}
+
 } // namespace
+
+std::optional<Config> completed(const Plan &P, const Config &Tuned) {
+  Config Values = defaultConfig(P);
+  for (auto &[Name, V] : Values)
+    if (const auto Given = Tuned.find(Name); Given != Tuned.end()) {
+      const std::optional<Value> Converted = convertLike(Given->second, V);
+      if (!Converted)
+        return std::nullopt;
+      V = *Converted;
+    }
+  return Values;
+}
 
 std::string_view baseArchitecture(std::string_view Name) {
   return Name.substr(0, Name.starts_with("sm_")
@@ -64,15 +91,13 @@ std::string_view baseArchitecture(std::string_view Name) {
 }
 
 Choice choose(const Plan &P, const ResultList &Results,
-              const std::string &Target) {
-  const auto IsCurrent = [&](const TunedResult &R) {
-    return R.Fingerprint == P.Fingerprint;
-  };
+              const std::string &Target,
+              const std::function<bool(const Config &)> &IsEligible) {
   const ResultList Own =
-      select(Results, [&](const auto &R) { return R.Kernel == P.Name; });
+      select(Results, [&](const auto &R) { return R.isOf(P); });
   std::string Wanted = Target;
   if (Wanted.empty() && !Own.empty()) {
-    const ResultList Current = select(Own, IsCurrent);
+    const ResultList Current = applicableResults(P, Own);
     const std::set<std::string> Devices =
         devicesOf(Current.empty() ? Own : Current);
     if (Devices.size() > 1 && !Current.empty())
@@ -91,30 +116,33 @@ Choice choose(const Plan &P, const ResultList &Results,
   if (Found.empty())
     return Defaults(Own.empty() ? "it has no results"
                                 : "its only results are for the cpu device");
-  const ResultList Used = select(Found, IsCurrent);
+  const ResultList Used = applicableResults(P, Found);
   if (Used.empty())
     return Defaults("its results are stale", true);
   const std::string Devices =
       fmt::format("{}", fmt::join(devicesOf(Used), ", "));
-  const std::optional<PortableConfig> Best = mostPortable(Used);
+  const std::optional<PortableConfig> Best = bestEligible(Used, IsEligible);
   if (!Best)
     return Defaults(fmt::format("no configuration is verified at every size on "
                                 "{}; tune there again",
                                 Devices));
 
-  Choice Result{From, defaultConfig(P), false, explain(From, Devices, Wanted),
-                Used};
+  const std::optional<Config> Values = completed(P, Best->Values);
+  if (!Values)
+    return Defaults("its results are stale", true);
+
+  Choice Result{From, *Values, false, explain(From, Devices, Wanted), Used};
+  if (const auto Other = std::ranges::find_if(
+          Used, [&](const TunedResult &R) { return !R.hasGoalOf(P); });
+      Other != Used.end())
+    Result.Reason += Other->Goal.empty()
+                         ? ", for time"
+                         : fmt::format(", for {} {}",
+                                       Other->Maximize ? "the most" : "the least",
+                                       Other->Goal);
   if (const auto Unsettled = unsettledDevices(Used); !Unsettled.empty())
     Result.Reason += fmt::format("; tune again on {} to settle the choice",
                                  fmt::join(Unsettled, " and "));
-  for (auto &[Name, V] : Result.Values)
-    if (const auto Tuned = Best->Values.find(Name);
-        Tuned != Best->Values.end()) {
-      const std::optional<Value> Converted = convertLike(Tuned->second, V);
-      if (!Converted)
-        return Defaults("its results are stale", true);
-      V = *Converted;
-    }
   return Result;
 }
 

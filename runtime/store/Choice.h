@@ -12,8 +12,8 @@ struct Choice {
   Basis From = Basis::Defaults;
   /// A value for each parameter. It may lie outside today's space.
   Config Values;
-  /// There are results for the target, but the kernel has changed since. From
-  /// is then Defaults.
+  /// There are results for the target, but only for other code or other flags.
+  /// From is then Defaults.
   bool Stale = false;
   /// Which results were used, or why none was, as in "the results of NVIDIA
   /// H100" or "the source's defaults, since it has no results".
@@ -24,9 +24,15 @@ struct Choice {
 
 /// Results may hold other kernels' too. Target is a device's name, an
 /// architecture or "portable". With "", the results must hold one device at
-/// most, or Error is thrown.
+/// most, or Error is thrown. With IsEligible, only the configurations that it
+/// accepts can be chosen.
 Choice choose(const Plan &P, const std::vector<TunedResult> &Results,
-              const std::string &Target);
+              const std::string &Target,
+              const std::function<bool(const Config &)> &IsEligible = nullptr);
+
+/// Returns the defaults of P with those of Tuned in their place, each converted
+/// to the kind of its default, or nothing where that would change a value.
+std::optional<Config> completed(const Plan &P, const Config &Tuned);
 
 /// Without a suffix, as in "sm_90" for "sm_90a".
 std::string_view baseArchitecture(std::string_view Name);

@@ -6,11 +6,12 @@ namespace pragmatune {
 namespace {
 
 TunedResult join(TunedResult Lead, TunedResult Other) {
-  if (std::tie(Lead.Goal, Lead.Maximize) !=
-      std::tie(Other.Goal, Other.Maximize))
-    return Lead;
-  if (costOfBest(Other) < costOfBest(Lead))
+  if (Lead.Provisional != Other.Provisional)
+    return Lead.Provisional ? Other : Lead;
+  if (Other.cost(Other.Best) < Lead.cost(Lead.Best))
     std::swap(Lead, Other);
+  if (Lead.Vacuous.empty())
+    Lead.Vacuous = Other.Vacuous;
   for (const TimedConfig *Timed : Other.verified())
     if (!Lead.find(Timed->Values))
       Lead.Finalists.push_back(*Timed);

@@ -124,12 +124,11 @@ std::set<std::string> unsettledDevices(const ResultList &Results) {
   return Devices;
 }
 
-ResultList currentResults(const Plan &P, ResultList Results) {
-  std::erase_if(Results, [&](const TunedResult &R) {
-    return R.Kernel != P.Name || R.Fingerprint != P.Fingerprint ||
-           R.Device == "cpu";
-  });
-  return Results;
+ResultList currentResults(const Plan &P, const ResultList &Results) {
+  ResultList Current = applicableResults(P, Results);
+  std::erase_if(Current,
+                [](const TunedResult &R) { return isEmulator(R.Device); });
+  return Current;
 }
 
 } // namespace pragmatune

@@ -37,8 +37,8 @@ std::vector<Config> contenders(const std::vector<TunedResult> &Results,
 std::set<std::string> unsettledDevices(const std::vector<TunedResult> &Results);
 
 /// Those of Results that are current for P, without the `cpu` device's.
-std::vector<TunedResult> currentResults(const Plan &P,
-                                        std::vector<TunedResult> Results);
+std::vector<TunedResult>
+currentResults(const Plan &P, const std::vector<TunedResult> &Results);
 
 } // namespace pragmatune
 

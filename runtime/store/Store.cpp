@@ -9,7 +9,7 @@ namespace pragmatune {
 
 namespace {
 
-constexpr std::int64_t FormatVersion = 1;
+constexpr std::int64_t FormatVersion = 2;
 /// "PTun".
 constexpr std::int64_t ApplicationId = 0x5054756e;
 
@@ -39,6 +39,11 @@ constexpr std::array Schema = {
   study INTEGER NOT NULL REFERENCES studies, request TEXT NOT NULL,
   PRIMARY KEY (study, request)))"};
 
+/// Format 2 is format 1 with this table.
+constexpr const char *ChecksTable = R"(CREATE TABLE checks (
+  study INTEGER PRIMARY KEY REFERENCES studies, request TEXT NOT NULL,
+  verdicts TEXT NOT NULL))";
+
 constexpr std::string_view StudyColumns =
     "kernel, fingerprint, device, architecture, driver, compiler, method, "
     "problem";
@@ -64,27 +69,29 @@ std::filesystem::path withFolder(const std::filesystem::path &Path,
 
 Store::Store(const std::filesystem::path &Path, Access Mode)
     : Data(withFolder(Path, Mode), Mode == Access::Create) {
-  const bool Ready = checkFormat(Path);
+  const std::int64_t Version = formatOf(Path);
   if (Mode == Access::ReadOnly) {
-    if (!Ready)
+    if (Version == 0)
       fail("the store '{}' is empty", Path.string());
     return;
   }
   Data.useWriteAheadLog();
-  if (Ready)
+  if (Version == FormatVersion)
     return;
   Data.transact([&] {
     // Another run may have got here first.
-    if (checkFormat(Path))
-      return;
-    for (const char *Table : Schema)
-      Data.run(Table);
+    const std::int64_t Found = formatOf(Path);
+    if (Found < 1)
+      for (const char *Table : Schema)
+        Data.run(Table);
+    if (Found < 2)
+      Data.run(ChecksTable);
     Data.run(fmt::format("PRAGMA application_id = {}", ApplicationId));
     Data.run(fmt::format("PRAGMA user_version = {}", FormatVersion));
   });
 }
 
-bool Store::checkFormat(const std::filesystem::path &Path) {
+std::int64_t Store::formatOf(const std::filesystem::path &Path) {
   std::optional<std::int64_t> Owner, Version, Tables;
   Data.run("SELECT application_id, user_version, (SELECT count(*) FROM "
            "sqlite_master) FROM pragma_application_id, pragma_user_version",
@@ -94,7 +101,7 @@ bool Store::checkFormat(const std::filesystem::path &Path) {
              Tables = R.integer();
            });
   if (Owner == 0 && Version == 0 && Tables == 0)
-    return false;
+    return 0;
   if (Owner != ApplicationId)
     fail("'{}' is a database, but no pragmatune store; name another with "
          "--store",
@@ -102,8 +109,8 @@ bool Store::checkFormat(const std::filesystem::path &Path) {
   if (Version > FormatVersion)
     fail("the store '{}' is from a newer release (format {}, where this one "
          "reads {}); upgrade pragmatune, or name another with --store",
-         Path.string(), *Version, FormatVersion);
-  return true;
+         Path.string(), Version.value_or(0), FormatVersion);
+  return Version.value_or(0);
 }
 
 Bindings Store::decodeBindings(const std::string &Text) const {
@@ -294,6 +301,29 @@ void Store::saveFinals(std::int64_t StudyId, const FinalTimes &Times,
                {StudyId, encode(Values), Json(Rounds).dump(),
                 Json(Joules[Values]).dump()});
   });
+}
+
+std::optional<FinalChecks> Store::checks(std::int64_t StudyId,
+                                         const std::string &Request) {
+  std::optional<FinalChecks> Checks;
+  Data.run("SELECT verdicts FROM checks WHERE study = ? AND request = ?",
+           {StudyId, Request}, [&](Database::Row R) {
+             try {
+               Checks = toFinalChecks(Json::parse(R.text()));
+             } catch (const std::exception &) {
+               Data.failDamaged("the checks of a final cannot be read");
+             }
+           });
+  return Checks;
+}
+
+void Store::saveChecks(std::int64_t StudyId, const std::string &Request,
+                       const FinalChecks &Checks) {
+  // A message may quote a source file that is not UTF-8.
+  Data.run("INSERT OR REPLACE INTO checks (study, request, verdicts) "
+           "VALUES (?, ?, ?)",
+           {StudyId, Request,
+            toJson(Checks).dump(-1, ' ', false, Json::error_handler_t::replace)});
 }
 
 bool Store::isFinished(std::int64_t StudyId, const std::string &Request) {

@@ -7,6 +7,7 @@
 #include "runtime/measure/Measurement.h"
 #include "runtime/plan/Value.h"
 #include "runtime/store/Database.h"
+#include "runtime/store/FinalChecks.h"
 #include "runtime/store/SpaceNotes.h"
 
 namespace pragmatune {
@@ -48,7 +49,7 @@ class Store {
 public:
   enum class Access { ReadOnly, Create };
   /// Throws Error where the file is damaged, is no store, or is from a newer
-  /// release.
+  /// release. Access::Create brings an older store up to date.
   Store(const std::filesystem::path &Path, Access Mode);
 
   /// The id of Key, which is added if it is new.
@@ -77,6 +78,13 @@ public:
   void saveFinals(std::int64_t StudyId, const FinalTimes &Times,
                   FinalTimes Joules = {});
 
+  /// Returns the latest checks, if they were saved with the same Request: any
+  /// text that identifies what they depend on. It needs Access::Create.
+  std::optional<FinalChecks> checks(std::int64_t StudyId,
+                                    const std::string &Request);
+  void saveChecks(std::int64_t StudyId, const std::string &Request,
+                  const FinalChecks &Checks);
+
   /// Request is any text that identifies a search.
   bool isFinished(std::int64_t StudyId, const std::string &Request);
   void markFinished(std::int64_t StudyId, const std::string &Request);
@@ -89,8 +97,8 @@ public:
   void transact(const std::function<void()> &Work) { Data.transact(Work); }
 
 private:
-  /// Whether the tables exist.
-  bool checkFormat(const std::filesystem::path &Path);
+  /// Returns the version of the format, or 0 where there are no tables yet.
+  std::int64_t formatOf(const std::filesystem::path &Path);
   Bindings decodeBindings(const std::string &Text) const;
   FinalTimes rounds(std::int64_t StudyId, std::string_view Column);
   StoredResult decodeResult(Database::Row R) const;

@@ -8,13 +8,15 @@
 #include <algorithm>
 #include <cmath>
 #include <fcntl.h>
+#include <fmt/ranges.h>
+#include <regex>
 #include <sstream>
 #include <sys/file.h>
 
 namespace pragmatune {
 namespace {
 
-constexpr std::int64_t FormatVersion = 1;
+constexpr std::int64_t FormatVersion = 2;
 
 template <typename Kind>
 const auto &member(const toml::table &Table, std::string_view Key) {
@@ -64,6 +66,13 @@ TimedConfig readTimed(const toml::table &Table) {
           Table["objective"].value<double>()};
 }
 
+/// Format 1 does not say whether a device is a CPU. These are the names of our
+/// own device, of PoCL's drivers, and of those of the makers of processors.
+bool namesCpu(const std::string &Device) {
+  static const std::regex Names("^(cpu|pthread|basic)($|-)| CPU\\b|Xeon|EPYC");
+  return std::regex_search(Device, Names);
+}
+
 TunedResult readResult(const toml::table &Table) {
   TunedResult R{.Kernel = member<std::string>(Table, "kernel").get(),
                 .Device = member<std::string>(Table, "device").get(),
@@ -78,6 +87,18 @@ TunedResult readResult(const toml::table &Table) {
     R.Finalists.push_back(readTimed(*Finalist));
   for (const toml::table *Values : tablesOf(Table, "rejected"))
     R.Rejected.push_back(readBindings(*Values));
+  R.Definitions = Table["definitions"].value_or("");
+  if (Table.contains("flags")) {
+    std::set<std::string> &Flags = R.Flags.emplace();
+    for (const toml::node &Flag : member<toml::array>(Table, "flags")) {
+      if (!Flag.is_string())
+        failAt(Flag, "'flags' must hold strings");
+      Flags.insert(Flag.as_string()->get());
+    }
+  }
+  R.OnCpu = Table["cpu"].value_or(!R.Flags && namesCpu(R.Device));
+  R.Vacuous = Table["vacuous"].value_or("");
+  R.Provisional = Table["provisional"].value_or(false);
   return R;
 }
 
@@ -127,14 +148,33 @@ std::string writeTimed(const TimedConfig &Timed) {
 std::string writeResult(const TunedResult &R) {
   std::string Text = fmt::format("\n[[result]]\nkernel = {}\ndevice = {}\n",
                                  quote(R.Kernel), quote(R.Device));
-  if (!R.Architecture.empty())
-    Text += fmt::format("architecture = {}\n", quote(R.Architecture));
-  Text +=
-      fmt::format("problem = {}\nfingerprint = {}\n{}best = {}\ndefault = {}\n",
-                  writeBindings(R.Size), quote(R.Fingerprint),
-                  (R.Goal.empty() ? "" : "goal = " + quote(R.Goal) + "\n") +
-                      (R.Maximize ? "maximize = true\n" : ""),
-                  writeTimed(R.Best), writeTimed(R.Default));
+  const auto Add = [&](const char *Key, const std::string &Written) {
+    Text += fmt::format("{} = {}\n", Key, Written);
+  };
+  const auto AddIfAny = [&](const char *Key, const std::string &Words) {
+    if (!Words.empty())
+      Add(Key, quote(Words));
+  };
+  const auto AddIfSet = [&](const char *Key, bool IsSet) {
+    if (IsSet)
+      Add(Key, "true");
+  };
+  AddIfAny("architecture", R.Architecture);
+  AddIfSet("cpu", R.OnCpu);
+  Add("problem", writeBindings(R.Size));
+  Add("fingerprint", quote(R.Fingerprint));
+  AddIfAny("definitions", R.Definitions);
+  if (R.Flags) {
+    std::vector<std::string> Flags;
+    std::ranges::transform(*R.Flags, std::back_inserter(Flags), quote);
+    Add("flags", fmt::format("[{}]", fmt::join(Flags, ", ")));
+  }
+  AddIfAny("goal", R.Goal);
+  AddIfSet("maximize", R.Maximize);
+  AddIfAny("vacuous", R.Vacuous);
+  AddIfSet("provisional", R.Provisional);
+  Add("best", writeTimed(R.Best));
+  Add("default", writeTimed(R.Default));
   const auto AddList = [&](const char *Key, const auto &Items, auto Write) {
     if (Items.empty())
       return;
@@ -148,25 +188,22 @@ std::string writeResult(const TunedResult &R) {
   return Text;
 }
 
+bool replaces(const TunedResult &New, const TunedResult &Old) {
+  return Old.subject() == New.subject() &&
+         (!Old.Flags || Old.Flags == New.Flags) && Old.Goal == New.Goal &&
+         Old.Maximize == New.Maximize;
+}
+
+/// With the same `-D` flags, another fingerprint means that the code changed.
+bool outdates(const TunedResult &New, const TunedResult &Old) {
+  return !New.Provisional && Old.Device == New.Device &&
+         (Old.Kernel == New.Kernel ||
+          Old.Kernel.starts_with(New.Kernel + " (")) &&
+         Old.Fingerprint != New.Fingerprint &&
+         Old.Definitions == New.Definitions;
+}
+
 } // namespace
-
-std::vector<const TimedConfig *> TunedResult::verified() const {
-  std::vector<const TimedConfig *> All{&Best, &Default};
-  for (const TimedConfig &Finalist : Finalists)
-    All.push_back(&Finalist);
-  return All;
-}
-
-const TimedConfig *TunedResult::find(const Config &Values) const {
-  for (const TimedConfig *Timed : verified())
-    if (Timed->Values == Values)
-      return Timed;
-  return nullptr;
-}
-
-bool TunedResult::rejects(const Config &Values) const {
-  return std::ranges::count(Rejected, Values) > 0;
-}
 
 std::filesystem::path tunedPath(const std::filesystem::path &Source) {
   return Source.string() + ".tuned.toml";
@@ -187,14 +224,9 @@ std::vector<TunedResult> readTunedResults(const Plan &P) {
   std::vector<TunedResult> Results;
   for (const std::string &File : P.Files)
     for (TunedResult &R : readTunedFile(tunedPath(File)))
-      if (R.Kernel == P.Name &&
-          !std::ranges::count(Results, R.key(), &TunedResult::key))
+      if (R.isOf(P) && !std::ranges::count(Results, R.key(), &TunedResult::key))
         Results.push_back(std::move(R));
   return Results;
-}
-
-double costOfBest(const TunedResult &R) {
-  return R.Best.Objective.value_or(R.Best.TimeMs) * (R.Maximize ? -1 : 1);
 }
 
 void editTunedFile(
@@ -208,7 +240,8 @@ void editTunedFile(
 
   std::vector<TunedResult> All = readTunedFile(Path);
   Edit(All);
-  std::ranges::sort(All, {}, &TunedResult::key);
+  // Among the results of one subject, the latest stays the last.
+  std::ranges::stable_sort(All, {}, &TunedResult::subject);
   std::string Text = fmt::format("# Written by `pragmatune tune`. Keep it in "
                                  "version control.\nformat = {}\n",
                                  FormatVersion);
@@ -219,17 +252,24 @@ void editTunedFile(
   replaceFile(Path, std::move(Text));
 }
 
-void updateTunedFile(const std::filesystem::path &Path,
-                     const std::vector<TunedResult> &Results) {
+std::vector<TunedResult>
+updateTunedFile(const std::filesystem::path &Path,
+                const std::vector<TunedResult> &Results) {
+  std::vector<TunedResult> Dropped;
   editTunedFile(Path, [&](std::vector<TunedResult> &All) {
     for (const TunedResult &New : Results) {
-      std::erase_if(All, [&](const TunedResult &Old) {
-        return Old.Kernel == New.Kernel && Old.Device == New.Device &&
-               (Old.Size == New.Size || Old.Fingerprint != New.Fingerprint);
-      });
+      if (New.Provisional && std::ranges::any_of(All, [&](const auto &Old) {
+            return !Old.Provisional && replaces(New, Old);
+          }))
+        continue;
+      const auto IsOutdated = std::bind_front(outdates, std::cref(New));
+      std::ranges::copy_if(All, std::back_inserter(Dropped), IsOutdated);
+      std::erase_if(All, IsOutdated);
+      std::erase_if(All, std::bind_front(replaces, std::cref(New)));
       All.push_back(New);
     }
   });
+  return Dropped;
 }
 
 } // namespace pragmatune

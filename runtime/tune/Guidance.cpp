@@ -118,7 +118,7 @@ std::vector<Prior> gatherPriors(const Study &Own, const Space &Domain,
                       .Size = Tuned[I].Size,
                       .Id = -1 - static_cast<std::int64_t>(I)});
   std::erase_if(Others, [&](const Study &S) {
-    return (S.Device == "cpu") != (Own.Device == "cpu");
+    return isEmulator(S.Device) != isEmulator(Own.Device);
   });
   std::ranges::stable_sort(Others, {},
                            [&](const Study &S) { return distance(S, Own); });

@@ -48,7 +48,7 @@ std::vector<Config> fromElsewhere(const Task &T,
   std::vector<TunedResult> Current, OtherSizes;
   for (const TunedResult &R : Tuned) {
     if (R.Fingerprint != T.Kernels->Fingerprint ||
-        (R.Device == "cpu") != (T.Target.Name == "cpu"))
+        isEmulator(R.Device) != isEmulator(T.Target.Name))
       continue;
     Current.push_back(R);
     if (R.Device == T.Target.Name && !std::ranges::count(T.Problems, R.Size))
@@ -130,7 +130,7 @@ std::vector<TunedResult> bestSoFar(const std::list<Side> &Sides,
       const auto Old = std::ranges::find(Tuned, New->key(), &TunedResult::key);
       if (Old == Tuned.end() ||
           (Old->Goal == New->Goal && Old->Best.Values != New->Best.Values &&
-           costOfBest(*New) < costOfBest(*Old)))
+           New->cost(New->Best) < Old->cost(Old->Best)))
         Found.push_back(*New);
     }
   }

@@ -59,23 +59,6 @@ Results usable(const Plan &P, const std::vector<std::string> &Targets,
   return Used;
 }
 
-/// R as it would be if only configurations that Keeps had been timed.
-std::optional<TunedResult>
-narrowed(TunedResult R, const std::function<bool(const Config &)> &Keeps) {
-  R.Finalists.push_back(R.Default);
-  std::erase_if(R.Finalists,
-                [&](const TimedConfig &C) { return !Keeps(C.Values); });
-  if (!Keeps(R.Best.Values)) {
-    if (R.Finalists.empty())
-      return std::nullopt;
-    R.Best = std::ranges::min(R.Finalists, {}, [&](const TimedConfig &C) {
-      return C.Objective.value_or(C.TimeMs) * (R.Maximize ? -1 : 1);
-    });
-  }
-  R.Default = R.Best;
-  return R;
-}
-
 class Tabulator {
 public:
   Tabulator(HeaderTable &Table, Results Used)

@@ -77,7 +77,12 @@ void findStaleResults(const Linted &File) {
     std::set<std::string> Stale, Targets = {"portable"};
     std::set<Config> Accepted;
     for (const TunedResult &R : Results) {
-      if (R.Fingerprint != P.Fingerprint)
+      // Results for other `-D` flags belong to another build.
+      if (R.Fingerprint != P.Fingerprint && R.Definitions == P.Definitions &&
+          std::ranges::none_of(Results, [&](const TunedResult &Newer) {
+            return Newer.Device == R.Device &&
+                   Newer.Fingerprint == P.Fingerprint;
+          }))
         Stale.insert(R.Device);
       Targets.insert(
           {R.Device, R.Architecture.empty() ? R.Device : R.Architecture});
@@ -101,7 +106,7 @@ void findStaleResults(const Linted &File) {
            fmt::format(
                "'{}' has changed since it was tuned on {}; tune it again",
                P.Name, fmt::join(Stale, ", "))});
-    else if (!Results.empty() && std::ranges::none_of(Accepted, IsInSource))
+    else if (!applicableResults(P, Results).empty() && std::ranges::none_of(Accepted, IsInSource))
       File.Found.push_back(
           {"stale-results", File.locate(P),
            fmt::format("the values in the source are not those tuned for '{}'; "

@@ -81,7 +81,7 @@ void addPeaks(Findings &Found, const Peaks &Given) {
     if (Given.Flops > 0 || Given.Bytes > 0)
       A->Peak = Given;
     else if (const Recording &Data = A->Of.Data;
-             Data.Origin.empty() && Data.Device != "cpu" &&
+             Data.Origin.empty() && !isEmulator(Data.Device) &&
              (A->Gain.Flops > 0 || A->Gain.Bytes > 0))
       A->Peak = Finder.of(Data.Device);
 }

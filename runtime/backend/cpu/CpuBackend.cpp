@@ -239,7 +239,7 @@ std::vector<DeviceInfo> enumerate() {
                     .MaxBufferBytes = Memory};
   // The limits of AMD's cards that have 64 lanes.
   DeviceInfo Wide = Narrow;
-  Wide.Id = "cpu:64";
+  Wide.Id = Wide.Name = "cpu:64";
   Wide.Driver += ", 64 lanes";
   Wide.WarpSize = 64;
   Wide.SharedMemoryPerBlock = 64 * 1024;

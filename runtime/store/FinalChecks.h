@@ -1,0 +1,40 @@
+// What the final round has learned about correctness, beyond each
+// configuration's own measurement. The store keeps it, so that repeating a
+// finished command runs nothing.
+
+#ifndef PRAGMATUNE_RUNTIME_STORE_FINALCHECKS_H
+#define PRAGMATUNE_RUNTIME_STORE_FINALCHECKS_H
+
+#include "runtime/measure/Measurement.h"
+#include "runtime/plan/ValueJson.h"
+
+namespace pragmatune {
+
+/// How a configuration that is right at the tuned size fails at another.
+struct SizeFailure {
+  Problem Size;
+  Status Outcome = Status::Wrong;
+  std::string Message;
+  /// A condition on the sizes that would admit it, as in "n % ITEMS == 0".
+  std::string Restriction;
+
+  bool operator==(const SizeFailure &) const = default;
+};
+
+struct FinalChecks {
+  /// Measurement::Vacuous of the default configuration.
+  std::string Vacuous;
+  /// Each configuration that was tried at other sizes, with its failure if it
+  /// had one.
+  std::map<Config, std::optional<SizeFailure>> AtOtherSizes;
+
+  bool operator==(const FinalChecks &) const = default;
+};
+
+Json toJson(const FinalChecks &Checks);
+/// Throws for JSON of another shape.
+FinalChecks toFinalChecks(const Json &Object);
+
+} // namespace pragmatune
+
+#endif
