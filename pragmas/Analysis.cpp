@@ -1,9 +1,10 @@
 #include "pragmas/Analysis.h"
 
+#include "pragmas/lint/FileRanges.h"
+#include "pragmas/lint/Reviewers.h"
 #include "pragmas/lower/Plans.h"
 #include "pragmas/lower/Values.h"
-#include "pragmas/review/Reviewers.h"
-#include "pragmas/review/Spots.h"
+#include "runtime/plan/Variant.h"
 
 #include <filesystem>
 
@@ -86,7 +87,7 @@ private:
             (Table[Earlier.Index].Identifier == B.Bound.Identifier &&
              Table[Earlier.Index].Param.QualifiedName ==
                  B.Bound.Param.QualifiedName))
-          throw Mistake{
+          throw SourceError{
               .Location = Name.Location,
               .Message = fmt::format("'{}' is already a tunable", Name.Text),
               .NoteLocation = Earlier.Written.Param->Items[0].Name.Location,
@@ -148,6 +149,13 @@ std::optional<Analysis> analyze(const std::vector<SourceInput> &Inputs,
     Result = Whole.finish();
   });
   return Result;
+}
+
+std::string typedValue(const Tunable &T, const Value &V) {
+  const std::string Text = spell(T.Param, V);
+  return T.Sites.empty() || T.Sites[0].Length == 0
+             ? Text
+             : T.Sites[0].Before + Text + T.Sites[0].After;
 }
 
 std::string applyEdits(std::string Bytes,

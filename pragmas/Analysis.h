@@ -24,7 +24,8 @@ struct SourceInput {
 };
 
 /// The bytes to replace with Before + spell(value) + After. Before and After
-/// are empty unless a definition is being inserted, and then Length is 0.
+/// give the value its type, with a cast or a suffix. Where Length is 0, they
+/// are the rest of a definition that is being inserted.
 struct EditSite {
   /// A key of Analysis::Contents.
   std::string File;
@@ -88,6 +89,10 @@ struct Analysis {
 /// Seen, if there is one, gets the review, and with Quiet the diagnostics too.
 std::optional<Analysis> analyze(const std::vector<SourceInput> &Inputs,
                                 bool Quiet = false, Review *Seen = nullptr);
+
+/// Returns V as source text with the type that the source gives the tunable, as
+/// in `256u` or `(size_t)256`.
+std::string typedValue(const Tunable &T, const Value &V);
 
 /// The bytes of a file with Text at each site, which are all in that file.
 std::string applyEdits(std::string Bytes,

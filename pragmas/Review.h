@@ -13,22 +13,22 @@
 namespace pragmatune {
 
 /// Bytes of a file, which goes by its real path.
-struct Spot {
+struct FileRange {
   std::string File;
   std::size_t Offset = 0, Length = 0;
 
-  auto operator<=>(const Spot &) const = default;
+  auto operator<=>(const FileRange &) const = default;
 };
 
 struct Replacement {
-  Spot Where;
+  FileRange Where;
   std::string Text;
 };
 
 struct Finding {
   /// The name of a lint check.
   std::string Check;
-  Spot Where;
+  FileRange Where;
   std::string Message;
   std::optional<Replacement> Fix;
   bool IsError = false;
@@ -49,7 +49,7 @@ struct Review {
   std::vector<Finding> Findings;
   std::vector<Assumption> Assumptions;
   /// The name in each `kernel` clause, by Launch::Kernel.
-  std::map<std::string, Spot> Kernels;
+  std::map<std::string, FileRange> Kernels;
 };
 
 } // namespace pragmatune

@@ -75,7 +75,7 @@ std::vector<Knob *> Knobs::in(TokenSpan Run) {
   for (Tokens Pending = Run.vec(); !Pending.empty();) {
     const Token T = Pending.back();
     Pending.pop_back();
-    if (!T.isWord() || !Seen.insert(T.Text).second)
+    if (!T.isIdentifier() || !Seen.insert(T.Text).second)
       continue;
     if (Knob *K = named(T)) {
       Found.push_back(K);

@@ -3,7 +3,7 @@
 #ifndef PRAGMATUNE_PRAGMAS_ANNOTATE_CONSTANTS_H
 #define PRAGMATUNE_PRAGMAS_ANNOTATE_CONSTANTS_H
 
-#include "pragmas/review/Patterns.h"
+#include "pragmas/lint/Patterns.h"
 
 #include <deque>
 

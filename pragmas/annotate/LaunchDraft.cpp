@@ -56,7 +56,7 @@ public:
     for (const ParmVarDecl *Formal : Kernel.parameters())
       if (const TokenSpan Given = argument(*Formal);
           Formal->getType()->isIntegerType() && Given.size() == 1 &&
-          Given[0].isWord())
+          Given[0].isIdentifier())
         ParameterOf.emplace(Given[0].Text, Formal->getName());
   }
 

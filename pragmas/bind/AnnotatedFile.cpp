@@ -22,7 +22,7 @@ std::string definitionText(TokenSpan Default) {
   if (Default.size() == 1 && (Default[0] == "true" || Default[0] == "false"))
     return Default[0] == "true" ? "1" : "0";
   const bool Computes = llvm::any_of(Default, [](const Token &T) {
-    return !T.isWord() && T != "::" && T != "<" && T != ">" && T != "," &&
+    return !T.isIdentifier() && T != "::" && T != "<" && T != ">" && T != "," &&
            T.Kind != Token::Class::Number;
   });
   return Computes ? "(" + spelling(Default) + ")" : spelling(Default);

@@ -21,13 +21,13 @@ bool isBindable(const NamedDecl &D) {
   return isa<EnumConstantDecl, TypedefNameDecl>(D);
 }
 
-/// The length of the `u` in `64u`, or of the `f` in `0.5f`.
-std::size_t suffixLength(const Token &Last) {
+/// Returns the `u` in `64u`, or the `f` in `0.5f`.
+std::string literalSuffix(const Token &Last) {
   if (Last.Kind != Token::Class::Number)
-    return 0;
+    return "";
   const StringRef Text = Last.Text;
   const bool Hexadecimal = Text.starts_with_insensitive("0x");
-  return Text.size() - Text.rtrim(Hexadecimal ? "uUlL" : "uUlLfFhH").size();
+  return Last.Text.substr(Text.rtrim(Hexadecimal ? "uUlL" : "uUlLfFhH").size());
 }
 
 bool hasBareOperator(TokenSpan Run) {
@@ -76,20 +76,20 @@ public:
   }
 
 private:
-  void warn(const Mistake &M) { Report.warn(Parse.diagnostics(), M); }
+  void warn(const SourceError &M) { Report.warn(Parse.diagnostics(), M); }
 
-  void warnOfOverride(Mistake M) {
+  void warnOfOverride(SourceError M) {
     M.Check = "overridden-param";
     warn(M);
   }
 
   [[noreturn]] void refuse(SourceLocation Definition, const std::string &Why,
                            const std::string &Advice) const {
-    throw Mistake{.Location = Name.Location,
-                  .Message =
-                      fmt::format("'{}' cannot be tuned: {}", Name.Text, Why),
-                  .NoteLocation = Definition,
-                  .Note = Advice};
+    throw SourceError{
+        .Location = Name.Location,
+        .Message = fmt::format("'{}' cannot be tuned: {}", Name.Text, Why),
+        .NoteLocation = Definition,
+        .Note = Advice};
   }
 
   void setValue(TokenSpan Written, SourceLocation Definition) {
@@ -231,6 +231,7 @@ private:
     if (Result.Param->Operands.empty())
       rejectUndefined();
     Result.Default = Result.Param->Operands[0].vec();
+    Bound.Param.Unwritable = true;
     Bound.WhyNoSite = "nothing in the source defines it as a constant";
   }
 
@@ -239,7 +240,7 @@ private:
     if (const Declaration *Other = Index.nearest(Name.Text, Here)) {
       const NamedDecl &D = *Other->Node;
       if (D.isInvalidDecl() && Parse.unit().reportHeldErrors())
-        throw Mistake{};
+        throw SourceError{};
       if (isBindable(D))
         refuse(D.getLocation(), "its definition is not visible here",
                "move the directive before this definition");
@@ -255,7 +256,7 @@ private:
         Candidates.push_back(Entry.first->getName().str());
     std::erase(Candidates, Name.Text);
     llvm::sort(Candidates);
-    Mistake M = misspelt(
+    SourceError M = misspelt(
         Name, fmt::format("nothing defines the tunable '{}'", Name.Text),
         Candidates);
     M.NoteLocation = Result.Param->Keyword.Location;
@@ -281,12 +282,13 @@ EditSite siteOf(const Snapshot &Parse, TokenSpan Written) {
   Written = withoutBrackets(Written);
   const SourceLocation Last = Written.back().Location;
   const unsigned Begin = Sources.getFileOffset(Written[0].Location);
-  unsigned End = Sources.getFileOffset(Last) +
-                 Lexer::MeasureTokenLength(Last, Sources,
-                                           Parse.preprocessor().getLangOpts());
+  const unsigned End = Sources.getFileOffset(Last) +
+                       Lexer::MeasureTokenLength(
+                           Last, Sources, Parse.preprocessor().getLangOpts());
+  EditSite Site{Parse.place(Last).File, Begin, End - Begin};
   if (Written.size() == 1 || (Written.size() == 2 && Written[0] == "-"))
-    End -= suffixLength(Written.back());
-  return {Parse.place(Last).File, Begin, End - Begin};
+    Site.After = literalSuffix(Written.back());
+  return Site;
 }
 
 const NamedDecl &defaultOwner(const NamedDecl &Parameter) {

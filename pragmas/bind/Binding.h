@@ -68,12 +68,12 @@ struct AnnotatedFile {
 AnnotatedFile parseAnnotated(ParseJob Job, clang::DiagnosticConsumer &Consumer,
                              Reporter &Report);
 
-/// Throws Mistake.
+/// Throws SourceError.
 Binding bindParam(const AnnotatedFile &File, const Clause &Param,
                   Reporter &Report);
 
-/// The bytes of a value. It leaves out brackets and a literal's suffix, so that
-/// the next value keeps the type.
+/// Returns the site of a value, without the brackets around it. The next value
+/// gets the suffix of a literal.
 EditSite siteOf(const Snapshot &Parse, TokenSpan Written);
 
 /// The parameter that holds the default of Parameter, which may inherit it.

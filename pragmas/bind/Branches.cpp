@@ -14,7 +14,7 @@ Tokens conditionOf(TokenSpan Line) {
   if (Name.Text.ends_with("ndef"))
     Condition.push_back({Token::Class::Punctuation, "!", Name.Location});
   if (Name.Text.ends_with("def"))
-    Condition.push_back({Token::Class::Word, "defined", Name.Location});
+    Condition.push_back({Token::Class::Identifier, "defined", Name.Location});
   if (Name != "else")
     llvm::append_range(Condition, Line.drop_front(2));
   return Condition;
@@ -66,7 +66,7 @@ void Branches::scan(FileID File) {
 
 void Branches::noteWords(TokenSpan Line) {
   for (const Token &T : Line) {
-    if (!T.isWord())
+    if (!T.isIdentifier())
       continue;
     if ((T == "static_assert" || T == "_Static_assert") && Line[0] != "#")
       StaticAsserts.push_back(T.Location);
@@ -83,10 +83,10 @@ void Branches::noteDeclarations(TokenSpan Line) {
     const Token &Before = Line[I - 1];
     const StringRef Next =
         I + 1 < Line.size() ? StringRef(Line[I + 1].Text) : "";
-    if (Line[I].isWord() &&
+    if (Line[I].isIdentifier() &&
         (Before == "struct" || Before == "class" || Before == "void" ||
          (Ends && (Next == ";" || Next == "[")) ||
-         (Before.isWord() && (Next == "=" || Next == "{"))))
+         (Before.isIdentifier() && (Next == "=" || Next == "{"))))
       Declared[Line[I].Text].push_back({Line[I].Location, Line.vec()});
   }
 }

@@ -82,8 +82,8 @@ private:
     return From;
   }
 
-  const Word &word(int Index) const {
-    static const Word End{.StartsLine = true};
+  const RawToken &word(int Index) const {
+    static const RawToken End{.StartsLine = true};
     return Index < std::ssize(Code.Pieces) ? Code.Pieces[Index].Words.front()
                                            : End;
   }
@@ -113,7 +113,7 @@ private:
       const Piece &P = Code.Pieces[Items[Definition].Pieces.front()];
       MacroShape Last;
       int Braces = 0, Parentheses = 0;
-      for (const Word &W : P.macroBody()) {
+      for (const RawToken &W : P.macroBody()) {
         const MacroShape Inner =
             W.IsIdentifier ? shapeOf(W.Text) : MacroShape();
         if (Parentheses == 0 && W.Text != "(")
@@ -210,7 +210,7 @@ private:
     }
   }
 
-  bool isTunePragma(const Word &W, const MacroShape &Macro) const {
+  bool isTunePragma(const RawToken &W, const MacroShape &Macro) const {
     if (W.Text != "_Pragma" && !Macro.IsPragma)
       return false;
     const StringRef First = word(At + 2).Text;
@@ -219,10 +219,10 @@ private:
   }
 
   /// Takes a macro use that is an item by itself, if one starts here.
-  bool takeMacroCall(const Word &W, const MacroShape &Macro) {
+  bool takeMacroCall(const RawToken &W, const MacroShape &Macro) {
     const bool IsKnown = Shape.isMacro(W.Text);
     const int End = !IsKnown || Macro.TakesArguments ? endOfCall() : At;
-    const Word &Next = word(nextToken(End));
+    const RawToken &Next = word(nextToken(End));
     // A macro from a header that is missing, on a line of its own.
     const bool StandsAlone = !IsKnown && End > At && Next.StartsLine &&
                              Next.Text != "{" && Next.Text != ":" &&
@@ -267,38 +267,39 @@ private:
   /// Tells whether the `{` that has just been taken starts a frame or a class.
   bool openScope() {
     Item &Open = Items[Now.Open];
-    const std::vector<const Word *> Words = Shape.tokensOf(Open);
+    const std::vector<const RawToken *> Words = Shape.tokensOf(Open);
     const bool IsInline = Words[0]->Text == "inline";
     if (Words[IsInline]->Text == "namespace") {
       Open.Kind = Item::Frame;
-      for (const Word *W : Words)
+      for (const RawToken *W : Words)
         if (W->isName()) {
           Shape.Namespaces[W->Text].push_back(Now.Open);
           Now.Scope += IsInline ? "" : W->Text.str() + "::";
         }
     } else if (Words.size() == 3 && Words[0]->Text == "extern") {
       Open.Kind = Item::Frame;
-    } else if (!head(Words).IsClass) {
+    } else if (!declarator(Words).IsClass) {
       return false;
     }
     Now.Parent = std::exchange(Now.Open, Nowhere);
     return true;
   }
 
-  Head head(ArrayRef<const Word *> Words) const {
-    return readHead(Words, [&](StringRef Name) { return Shape.isMacro(Name); });
+  Declarator declarator(ArrayRef<const RawToken *> Words) const {
+    return readDeclarator(Words,
+                          [&](StringRef Name) { return Shape.isMacro(Name); });
   }
 
   /// Whether the `}` that has just been taken ends a declaration.
   bool endsAtBrace() const {
-    const Word &Next = word(nextToken(At));
+    const RawToken &Next = word(nextToken(At));
     if (Next.IsIdentifier ? Next.Text == "catch"
                           : !isListed(Next.Text, " } [ :: ~"))
       return false;
-    return !head(Shape.tokensOf(Items[Now.Open])).IsEnum;
+    return !declarator(Shape.tokensOf(Items[Now.Open])).IsEnum;
   }
 
-  void takeToken(const Word &W) {
+  void takeToken(const RawToken &W) {
     const MacroShape Macro = W.IsIdentifier ? shapeOf(W.Text) : MacroShape();
     if (isTunePragma(W, Macro)) {
       At = endOfCall();

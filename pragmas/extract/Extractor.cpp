@@ -32,7 +32,7 @@ void keepChecks(Slice &Code) {
   for (const auto &[Index, I] : llvm::enumerate(Shape.Items)) {
     if (I.Kind != Item::Check || Code.has(Index))
       continue;
-    Slice Check(Shape, Code.Holes, Code.Where);
+    Slice Check(Shape, Code.Placeholders, Code.Where);
     Check.keep(Index);
     if (!Check.Reached.empty() &&
         std::ranges::includes(Code.Reached, Check.Reached))
@@ -67,9 +67,18 @@ void keepFrames(Slice &Code) {
         Code.keep(Frame);
 }
 
-Extract cut(const Outline &Shape, ArrayRef<Hole> Holes, Side Where,
+/// Keeps the names in a tunable's default, and the type that it is cast to.
+void keepValue(Slice &Code, const Placeholder &Tunable) {
+  Code.keepNamesIn(Tunable.Default);
+  for (const EditSite &Site : Tunable.Sites)
+    if (Site.Length > 0 && !Site.Before.empty())
+      Code.keepNamesIn(Site.Before);
+}
+
+Extract cut(const Extractor &Source, const Outline &Shape, Side Where,
             const clang::NamedDecl &Root, const SourceText &AlsoNeeded) {
-  auto Code = std::make_shared<Slice>(Shape, Holes, Where);
+  const ArrayRef<Placeholder> Placeholders = Source.placeholders();
+  auto Code = std::make_shared<Slice>(Shape, Placeholders, Where);
   keepRoot(*Code, Root);
   Code->keepNamesIn(AlsoNeeded);
   keepPragmas(*Code, "OPENCL STDC pack");
@@ -77,15 +86,18 @@ Extract cut(const Outline &Shape, ArrayRef<Hole> Holes, Side Where,
 
   Extract Result{.Code = {.Name = Shape.Code.Unit.job().Path},
                  .Digest = digestSlice(*Code),
-                 .Kept = Code};
+                 .Kept = Code,
+                 .Definitions = Source.definitions([&](StringRef Macro) {
+                   return Code->Words.contains(Macro);
+                 })};
   const std::set<int> Open = Code->Reached;
   for (const int Index : Open)
-    Result.Tunables.insert(Holes[Index].Name);
+    Result.Tunables.insert(Placeholders[Index].Name);
 
   // The rest lets the code compile, and does not change what it does.
   keepChecks(*Code);
   for (const int Index : Open)
-    Code->keepNamesIn(Holes[Index].Default);
+    keepValue(*Code, Placeholders[Index]);
   Code->keepUnnamed();
   for (const std::string &Header : keepHeaders(*Code))
     Result.Code.Text += fmt::format("#include <{}>\n", Header);
@@ -94,7 +106,7 @@ Extract cut(const Outline &Shape, ArrayRef<Hole> Holes, Side Where,
   keepFrames(*Code);
   for (std::set<int> Done = Open; Done != Code->Reached;)
     for (const int Index : Done = Code->Reached)
-      Code->keepNamesIn(Holes[Index].Default);
+      keepValue(*Code, Placeholders[Index]);
   Result.Code.Text += printSlice(*Code, Open);
   return Result;
 }
@@ -119,19 +131,20 @@ std::string hostPrelude(const Slice &Code) {
 
 } // namespace
 
-Extractor::Extractor(TranslationUnit &Unit, std::vector<Hole> Holes)
-    : Unit(Unit), Holes(std::move(Holes)) {
+Extractor::Extractor(TranslationUnit &Unit,
+                     std::vector<Placeholder> Placeholders)
+    : Unit(Unit), Placeholders(std::move(Placeholders)) {
   runOnLargeStack(
-      [&] { Shape = std::make_unique<Outline>(Unit, this->Holes); });
+      [&] { Shape = std::make_unique<Outline>(Unit, this->Placeholders); });
 }
 
 Extractor::~Extractor() = default;
 
 Extract Extractor::kernel(const clang::NamedDecl &Kernel,
                           const SourceText &AlsoNeeded) const {
-  Extract Result = cut(*Shape, Holes, Side::Device, Kernel, AlsoNeeded);
+  Extract Result = cut(*this, *Shape, Side::Device, Kernel, AlsoNeeded);
   for (const std::string &Flag : Unit.job().Flags)
-    if (llvm::none_of(Holes, [&](const Hole &H) {
+    if (llvm::none_of(Placeholders, [&](const Placeholder &H) {
           return H.IsMacro && H.Identifier == macroOfFlag(Flag);
         }))
       Result.Code.Flags.push_back(Flag);
@@ -140,12 +153,26 @@ Extract Extractor::kernel(const clang::NamedDecl &Kernel,
 
 Extract Extractor::hostFunction(const clang::NamedDecl &Function,
                                 const SourceText &Call) const {
-  Extract Result = cut(*Shape, Holes, Side::Host, Function, Call);
+  Extract Result = cut(*this, *Shape, Side::Host, Function, Call);
   Result.Code.Text.insert(0, hostPrelude(*Result.Kept));
   for (const std::string &Flag : Unit.job().Flags)
     if (Flag.starts_with("-I"))
       Result.Code.Flags.push_back(Flag);
   return Result;
+}
+
+std::set<std::string>
+Extractor::definitions(llvm::function_ref<bool(StringRef)> IsUsed) const {
+  std::map<StringRef, std::string> LastFlags;
+  for (const std::string &Flag : Unit.job().Flags)
+    if (const StringRef Macro = macroOfFlag(Flag);
+        !Macro.empty() && IsUsed(Macro))
+      LastFlags[Macro] = Flag;
+  for (const Placeholder &Tunable : Placeholders)
+    if (Tunable.IsMacro)
+      LastFlags.erase(Tunable.Identifier);
+  const auto Flags = llvm::make_second_range(LastFlags);
+  return {Flags.begin(), Flags.end()};
 }
 
 bool Extractor::reportErrors(const Extract &Code) const {

@@ -7,7 +7,7 @@
 #ifndef PRAGMATUNE_PRAGMAS_EXTRACT_EXTRACTOR_H
 #define PRAGMATUNE_PRAGMAS_EXTRACT_EXTRACTOR_H
 
-#include "pragmas/extract/Hole.h"
+#include "pragmas/extract/Placeholder.h"
 #include "pragmas/parse/TranslationUnit.h"
 
 #include <set>
@@ -21,18 +21,22 @@ struct Slice;
 struct Extract {
   /// Has placeholders for Tunables, and for no others.
   Source Code;
-  /// The Hole::Name of each tunable that reaches it, in any `#if` branch.
+  /// The Placeholder::Name of each tunable that reaches it, in any `#if`
+  /// branch.
   std::set<std::string> Tunables;
   /// Of its unexpanded tokens and the `-D` macros that reach it.
   std::string Digest;
   std::shared_ptr<const Slice> Kept;
+  /// The build's `-D` and `-U` flags that Digest covers.
+  std::set<std::string> Definitions;
 };
 
 class Extractor {
 public:
-  /// Unit is at Stage::Parse, and outlives this. Holes has all the tunables of
-  /// the analysis. Throws Error where the source is past our limits.
-  Extractor(TranslationUnit &Unit, std::vector<Hole> Holes);
+  /// Unit is at Stage::Parse, and outlives this. Placeholders has all the
+  /// tunables of the analysis. Throws Error where the source is past our
+  /// limits.
+  Extractor(TranslationUnit &Unit, std::vector<Placeholder> Placeholders);
   ~Extractor();
 
   /// Kernel is any __global__ or __kernel function or function template,
@@ -50,12 +54,17 @@ public:
   /// Shows the parse's errors that lie in Code, and tells whether any does.
   bool reportErrors(const Extract &Code) const;
 
+  /// Returns the build's last `-D` or `-U` flag for each macro that IsUsed
+  /// accepts, unless the macro is a tunable.
+  std::set<std::string>
+  definitions(llvm::function_ref<bool(llvm::StringRef)> IsUsed) const;
+
   TranslationUnit &unit() const { return Unit; }
-  const std::vector<Hole> &holes() const { return Holes; }
+  const std::vector<Placeholder> &placeholders() const { return Placeholders; }
 
 private:
   TranslationUnit &Unit;
-  std::vector<Hole> Holes;
+  std::vector<Placeholder> Placeholders;
   std::unique_ptr<const Outline> Shape;
 };
 

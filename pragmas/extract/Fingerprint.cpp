@@ -24,4 +24,21 @@ std::string fingerprint(const std::vector<LaunchIdentity> &Launches) {
   return digest(fmt::to_string(fmt::join(Digests, "\n")));
 }
 
+std::string definitionsDigest(const std::vector<LaunchIdentity> &Launches) {
+  std::set<std::string> Flags;
+  for (const LaunchIdentity &Launch : Launches)
+    Flags.insert(Launch.Definitions.begin(), Launch.Definitions.end());
+  return Flags.empty() ? "" : digest(fmt::to_string(fmt::join(Flags, "\n")));
+}
+
+std::vector<FileDigest>
+inputDigests(const std::vector<LaunchIdentity> &Launches) {
+  std::vector<FileDigest> Digests;
+  for (const LaunchIdentity &Launch : Launches)
+    for (const std::string &Path : Launch.InputFiles)
+      if (!std::ranges::count(Digests, Path, &FileDigest::Path))
+        Digests.push_back({Path, digest(readFile(Path))});
+  return Digests;
+}
+
 } // namespace pragmatune

@@ -3,6 +3,9 @@
 #ifndef PRAGMATUNE_PRAGMAS_EXTRACT_FINGERPRINT_H
 #define PRAGMATUNE_PRAGMAS_EXTRACT_FINGERPRINT_H
 
+#include <pragmatune/Plan.h>
+
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,11 +21,21 @@ struct LaunchIdentity {
   std::vector<std::string> Description;
   /// The paths of its input files, whose bytes count.
   std::vector<std::string> InputFiles;
+  /// The build's `-D` and `-U` flags whose macros the code or the description
+  /// uses. The other members already cover their effect.
+  std::set<std::string> Definitions;
 };
 
 /// The order of Launches does not count. Throws Error where an input file
 /// cannot be read.
 std::string fingerprint(const std::vector<LaunchIdentity> &Launches);
+
+/// Returns Plan::Definitions, which is empty where no launch depends on a flag.
+std::string definitionsDigest(const std::vector<LaunchIdentity> &Launches);
+
+/// Returns Plan::InputDigests, with each file once. Throws as fingerprint does.
+std::vector<FileDigest>
+inputDigests(const std::vector<LaunchIdentity> &Launches);
 
 } // namespace pragmatune
 

@@ -15,7 +15,7 @@ namespace {
 
 bool hasAny(const llvm::StringSet<> &Words, StringRef List) {
   return llvm::any_of(Words.keys(),
-                      [&](StringRef Word) { return isListed(Word, List); });
+                      [&](StringRef Name) { return isListed(Name, List); });
 }
 
 bool isMember(const Outline &Shape, const Item &I) {
@@ -25,7 +25,7 @@ bool isMember(const Outline &Shape, const Item &I) {
 /// Decides which compilers may see a declaration with these specifiers.
 void setSides(const Outline &Shape, Item &I, const llvm::StringSet<> &Words) {
   const std::optional<Language> Dialect = Shape.Code.Unit.job().Dialect;
-  const Head &H = I.Declares;
+  const Declarator &H = I.Declares;
   I.IsType = !H.IsFunction && hasAny(Words, "struct class union enum typedef "
                                             "using namespace concept");
   if (Dialect == Language::OpenCL)
@@ -37,8 +37,8 @@ void setSides(const Outline &Shape, Item &I, const llvm::StringSet<> &Words) {
       (!H.IsFunction && (I.IsType || isMember(Shape, I))))
     return;
   // Libraries have macros for the qualifiers, in headers that we do not read.
-  const bool Both = llvm::any_of(Words.keys(), [&](StringRef Word) {
-    return !Shape.isMacro(Word) && isListed(Word, "*_DEVICE* *_HD");
+  const bool Both = llvm::any_of(Words.keys(), [&](StringRef Name) {
+    return !Shape.isMacro(Name) && isListed(Name, "*_DEVICE* *_HD");
   });
   const bool Device = I.IsKernel || hasAny(Words, "__device__ __constant__ "
                                                   "__shared__ __managed__");
@@ -48,7 +48,7 @@ void setSides(const Outline &Shape, Item &I, const llvm::StringSet<> &Words) {
 }
 
 void classify(Outline &Shape, Item &I) {
-  const std::vector<const Word *> Words = Shape.tokensOf(I);
+  const std::vector<const RawToken *> Words = Shape.tokensOf(I);
   const auto Text = [&](std::size_t Index) {
     return Index < Words.size() ? Words[Index]->Text : "";
   };
@@ -66,8 +66,8 @@ void classify(Outline &Shape, Item &I) {
     I.Kind = Item::Unwanted;
     return;
   }
-  Head &H = I.Declares =
-      readHead(Words, [&](StringRef Name) { return Shape.isMacro(Name); });
+  Declarator &H = I.Declares = readDeclarator(
+      Words, [&](StringRef Name) { return Shape.isMacro(Name); });
   if (!isListed(Text(Words.size() - 2), "default delete"))
     setSides(Shape, I, Shape.expansions(H.Specifiers));
   if (Text(0) == "using")
@@ -141,8 +141,8 @@ void addPastedUses(Outline &Shape) {
 void guessNames(Outline &Shape, Item &Call) {
   const Stream &Code = Shape.Code;
   const Piece &First = Code.Pieces[Call.Pieces.front()];
-  const std::vector<const Word *> Words = Shape.tokensOf(Call);
-  for (const Word *W : llvm::drop_begin(Words))
+  const std::vector<const RawToken *> Words = Shape.tokensOf(Call);
+  for (const RawToken *W : llvm::drop_begin(Words))
     if (W->isName() && !Shape.Declarations.contains(W->Text) &&
         !Shape.isMacro(W->Text))
       Call.Declares.Names.push_back(W->Text);
@@ -158,7 +158,7 @@ void guessNames(Outline &Shape, Item &Call) {
 void hideMembers(Outline &Shape, const Item &Class) {
   llvm::StringSet<> Names;
   for (const int Member : Class.Members)
-    if (const Head &H = Shape.Items[Member].Declares;
+    if (const Declarator &H = Shape.Items[Member].Declares;
         !H.IsFunction && !Shape.Items[Member].IsType)
       Names.insert_range(H.Names);
   for (const int Member : Class.Members)
@@ -179,8 +179,9 @@ void enterNames(Outline &Shape, Item::Kinds Kind) {
 
 } // namespace
 
-Outline::Outline(const TranslationUnit &Unit, ArrayRef<Hole> Holes)
-    : Code(Unit, Holes) {
+Outline::Outline(const TranslationUnit &Unit,
+                 ArrayRef<Placeholder> Placeholders)
+    : Code(Unit, Placeholders) {
   cutIntoItems(*this);
   for (Item &I : Items) {
     if (I.Kind == Item::Declaration)
@@ -208,8 +209,8 @@ int Outline::itemAt(SourceLocation Location) const {
   return At == Nowhere ? Nowhere : ItemOf[At];
 }
 
-std::vector<const Word *> Outline::tokensOf(const Item &I) const {
-  std::vector<const Word *> Words;
+std::vector<const RawToken *> Outline::tokensOf(const Item &I) const {
+  std::vector<const RawToken *> Words;
   for (const int At : I.Pieces)
     if (Code.Pieces[At].Kind == Piece::Token)
       Words.push_back(&Code.Pieces[At].Words.front());
@@ -224,7 +225,7 @@ llvm::StringSet<> Outline::expansions(ArrayRef<StringRef> Words) const {
     if (!Seen.insert(Name).second || Found == Macros.end())
       continue;
     for (const int Definition : Found->second)
-      for (const Word &W :
+      for (const RawToken &W :
            Code.Pieces[Items[Definition].Pieces.front()].macroBody())
         if (W.IsIdentifier)
           Work.push_back(W.Text);

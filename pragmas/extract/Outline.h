@@ -4,7 +4,7 @@
 #ifndef PRAGMATUNE_PRAGMAS_EXTRACT_OUTLINE_H
 #define PRAGMATUNE_PRAGMAS_EXTRACT_OUTLINE_H
 
-#include "pragmas/extract/Head.h"
+#include "pragmas/extract/Declarator.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -49,7 +49,7 @@ struct Item {
   /// The named namespaces around it, as in "blas::detail::".
   std::string Scope;
 
-  Head Declares;
+  Declarator Declares;
   bool OnDevice = true, OnHost = true, IsKernel = false, IsType = false;
   std::vector<NameUse> Uses;
   /// Words that a macro might paste into a name.
@@ -58,12 +58,12 @@ struct Item {
 
 struct Outline {
   /// Throws Error where the source is past our limits.
-  Outline(const TranslationUnit &Unit, ArrayRef<Hole> Holes);
+  Outline(const TranslationUnit &Unit, ArrayRef<Placeholder> Placeholders);
 
   int itemAt(clang::SourceLocation Location) const;
   bool isMacro(StringRef Name) const { return Macros.contains(Name); }
   /// The tokens of an item, less its directives and its members.
-  std::vector<const Word *> tokensOf(const Item &I) const;
+  std::vector<const RawToken *> tokensOf(const Item &I) const;
   /// Words, and all the words that their macros may expand to.
   llvm::StringSet<> expansions(ArrayRef<StringRef> Words) const;
 
@@ -85,7 +85,7 @@ void cutIntoItems(Outline &Shape);
 /// Fills in Uses and Fragments.
 void findUses(const Outline &Shape, Item &I);
 /// For a directive, or for other words that declare nothing.
-std::vector<NameUse> usesIn(ArrayRef<Word> Words);
+std::vector<NameUse> usesIn(ArrayRef<RawToken> Words);
 
 } // namespace pragmatune
 

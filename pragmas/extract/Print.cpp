@@ -58,13 +58,13 @@ private:
   /// as can be: before the outermost `#if` around its first use.
   std::multimap<int, int> placeDefinitions() const {
     std::multimap<int, int> Places;
-    for (const int Hole : Code.Undefined) {
-      const StringRef Name = Code.Holes[Hole].Identifier;
+    for (const int Placeholder : Code.Undefined) {
+      const StringRef Name = Code.Placeholders[Placeholder].Identifier;
       int At = 0;
       while (At < std::ssize(Source.Pieces) &&
              !(Code.hasPiece(At) && llvm::any_of(
                                         Source.Pieces[At].Words,
-                                        [&](const Word &W) {
+                                        [&](const RawToken &W) {
                                           return W.Text.contains(Name) &&
                                                  (W.Text == Name ||
                                                   !W.IsIdentifier);
@@ -72,7 +72,7 @@ private:
         ++At;
       // Where there is no use, pasting or the code that follows has one.
       At = At == std::ssize(Source.Pieces) ? 0 : startOfStatement(At);
-      Places.emplace(std::max(At, Source.CommandLinePieces), Hole);
+      Places.emplace(std::max(At, Source.CommandLinePieces), Placeholder);
     }
     return Places;
   }
@@ -115,18 +115,25 @@ private:
     return Before + "inline namespace {" + After;
   }
 
-  std::string value(int Hole) const {
-    return Open.contains(Hole) ? placeholder(Code.Holes[Hole].Name)
-                               : Code.Holes[Hole].Default;
+  std::string value(int Placeholder) const {
+    return Open.contains(Placeholder)
+               ? placeholder(Code.Placeholders[Placeholder].Name)
+               : Code.Placeholders[Placeholder].Default;
   }
 
-  void define(int Hole) {
-    insert(
-        fmt::format("#define {} {}", Code.Holes[Hole].Identifier, value(Hole)));
+  void define(int Placeholder) {
+    insert(fmt::format("#define {} {}",
+                       Code.Placeholders[Placeholder].Identifier,
+                       value(Placeholder)));
   }
 
-  std::string spell(const Word &W) const {
-    return W.Hole == Nowhere ? withoutPlaceholders(W.Text) : value(W.Hole);
+  std::string spell(const RawToken &W) const {
+    if (W.Placeholder == Nowhere)
+      return withoutPlaceholders(W.Text);
+    // The value has the type that it will have after a rewrite.
+    const EditSite &Site = *std::ranges::find(
+        Code.Placeholders[W.Placeholder].Sites, W.Offset, &EditSite::Offset);
+    return Site.Before + value(W.Placeholder) + Site.After;
   }
 
   std::string directive(int At) const {
@@ -134,9 +141,10 @@ private:
     if (P.Kind == Piece::Include && !Source.Headers.at(At).Name.empty())
       return fmt::format("#include <{}>", Source.Headers.at(At).Name);
     std::string Result;
-    for (const Word &W : P.Words.take_front(P.Kind == Piece::Endif ? 2 : ~0U)) {
+    for (const RawToken &W :
+         P.Words.take_front(P.Kind == Piece::Endif ? 2 : ~0U)) {
       if (!Result.empty() &&
-          (W.Spaced || W.Hole != Nowhere || W.Line != (&W - 1)->Line))
+          (W.Spaced || W.Placeholder != Nowhere || W.Line != (&W - 1)->Line))
         Result += P.takesArguments() && &W == &P.Words[3] ? "" : " ";
       Result += spell(W);
     }
@@ -192,7 +200,7 @@ private:
 
   void print(int At) {
     const Piece &P = Source.Pieces[At];
-    const Word &First = P.Words.front();
+    const RawToken &First = P.Words.front();
     const int Index = Shape.ItemOf[At];
     if (P.Kind == Piece::Token) {
       const std::vector<int> &Own = Shape.Items[Index].Pieces;
@@ -201,7 +209,7 @@ private:
       moveTo(P, Index == LastItem && Shape.Items[Index].Kind != Item::Frame);
       const std::size_t Column = Text.size() - LineStart;
       const bool Apart = Column > 0 && (First.Spaced || Index != LastItem ||
-                                        First.Hole != Nowhere);
+                                        First.Placeholder != Nowhere);
       Text.append(First.Column > Column ? First.Column - Column : Apart, ' ');
       append(spell(First));
       LastItem = Index;
@@ -250,7 +258,7 @@ bool isSilent(const Slice &Code, int At) {
   if (P.Kind != Piece::Macro)
     return false;
   const auto Guard = Source.GroupOf.find(At - 1);
-  return (P.macroBody().size() == 1 && P.Words.back().Hole != Nowhere) ||
+  return (P.macroBody().size() == 1 && P.Words.back().Placeholder != Nowhere) ||
          (Guard != Source.GroupOf.end() && P.macroBody().empty() &&
           Source.Pieces[At - 1].Kind == Piece::If &&
           Source.Groups[Guard->second].IsIncludeGuard);
@@ -283,7 +291,7 @@ std::string digestSlice(const Slice &Code) {
     const auto Group = Source.GroupOf.find(At);
     if (Group == Source.GroupOf.end() ? !Counts(At) : !Groups[Group->second])
       continue;
-    for (const Word &W : P.Words)
+    for (const RawToken &W : P.Words)
       // A formatter may join the `>`s that end two templates.
       Text += W.Text.find_first_not_of('>') == StringRef::npos
                   ? replaceAll(W.Text, ">", "> ")

@@ -7,7 +7,7 @@
 
 namespace pragmatune {
 
-/// Each token keeps its file, line and column. The holes in Open become
+/// Each token keeps its file, line and column. The tunables in Open become
 /// placeholders, and others get their default. Host code is put in an unnamed
 /// namespace, and has the build's `-D` macros at its top.
 SourceText printSlice(const Slice &Code, const std::set<int> &Open);

@@ -78,7 +78,7 @@ public:
       const std::unique_ptr<TranslationUnit> Unit = parseCompanion();
       std::optional<ExtractedReference> Result;
       if (!Unit->failed())
-        Result = extractFrom(Extractor(*Unit, Main.holes()));
+        Result = extractFrom(Extractor(*Unit, Main.placeholders()));
       if (Result)
         for (const auto &[Path, Bytes] : Unit->contents())
           Result->Files.push_back(Path);
@@ -115,7 +115,7 @@ private:
 
   std::unique_ptr<TranslationUnit> parseCompanion() const {
     ParseJob Job = prepareCompanionJob(Main.unit().job(), Request.File);
-    for (const Hole &H : Main.holes())
+    for (const Placeholder &H : Main.placeholders())
       if (H.IsMacro)
         Job.Defines[H.Identifier] = H.Default;
     if (Job.Path.ends_with(".c"))
@@ -217,6 +217,7 @@ private:
     ExtractedReference Result{{Use, OnHost, std::move(Code.Code)},
                               std::move(Code.Tunables),
                               digest(Code.Digest + Callee)};
+    Result.Definitions = std::move(Code.Definitions);
     if (Request.IsDriver) {
       Result.Answer.Entry = "pragmatune_driver_" + Result.Digest.substr(0, 8);
       Result.Answer.Code.Text += fmt::format(

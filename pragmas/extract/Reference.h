@@ -32,6 +32,8 @@ struct ExtractedReference {
   std::string Digest;
   /// The real paths of its own file and that file's headers.
   std::vector<std::string> Files;
+  /// As in Extract.
+  std::set<std::string> Definitions;
 };
 
 /// Main is the extractor of the kernel's unit. Gives nothing after it has

@@ -17,9 +17,10 @@ StringRef innermost(StringRef Scope) {
 
 } // namespace
 
-Slice::Slice(const Outline &Shape, ArrayRef<Hole> Holes, Side Where)
-    : Shape(&Shape), Holes(Holes), Where(Where), Items(Shape.Items.size()),
-      Groups(Shape.Code.Groups.size()) {}
+Slice::Slice(const Outline &Shape, ArrayRef<Placeholder> Placeholders,
+             Side Where)
+    : Shape(&Shape), Placeholders(Placeholders), Where(Where),
+      Items(Shape.Items.size()), Groups(Shape.Code.Groups.size()) {}
 
 void Slice::keep(int Index) {
   add(Index);
@@ -28,8 +29,9 @@ void Slice::keep(int Index) {
 
 void Slice::keepNamesIn(const SourceText &Text) {
   std::string Plain = Text;
-  for (const auto &[Index, H] : llvm::enumerate(
-           StringRef(Text).contains('@') ? Holes : ArrayRef<Hole>()))
+  for (const auto &[Index, H] :
+       llvm::enumerate(StringRef(Text).contains('@') ? Placeholders
+                                                     : ArrayRef<Placeholder>()))
     if (const std::string Mark = placeholder(H.Name);
         StringRef(Plain).contains(Mark)) {
       reach(Index);
@@ -92,9 +94,9 @@ void Slice::addText(const std::string &Text) {
   }
 }
 
-void Slice::reach(int Hole) {
-  if (Reached.insert(Hole).second)
-    for (const std::string &Type : Holes[Hole].Types)
+void Slice::reach(int Placeholder) {
+  if (Reached.insert(Placeholder).second)
+    for (const std::string &Type : Placeholders[Placeholder].Types)
       addText(Type);
 }
 
@@ -108,13 +110,13 @@ void Slice::addMacro(StringRef Name) {
       add(Definition);
       const Piece &P = Shape->Code.Pieces[Shape->Items[Definition].Pieces[0]];
       IsDefined |= (P[1] == "define" && P.Branch == Nowhere) ||
-                   llvm::any_of(P.Words, [](const Word &W) {
-                     return W.Hole != Nowhere;
+                   llvm::any_of(P.Words, [](const RawToken &W) {
+                     return W.Placeholder != Nowhere;
                    });
     }
   if (IsDefined)
     return;
-  for (const auto &[Index, H] : llvm::enumerate(Holes))
+  for (const auto &[Index, H] : llvm::enumerate(Placeholders))
     if (H.IsMacro && H.Identifier == Name) {
       Undefined.insert(Index);
       reach(Index);
@@ -196,10 +198,10 @@ void Slice::finish() {
     for (const int At : I.Pieces) {
       const Piece &P = Shape->Code.Pieces[At];
       addBranch(P.Branch);
-      for (const Word &W : P.Words) {
+      for (const RawToken &W : P.Words) {
         Pastes |= W.Text == "##";
-        if (W.Hole != Nowhere)
-          reach(W.Hole);
+        if (W.Placeholder != Nowhere)
+          reach(W.Placeholder);
       }
     }
     Fragments.insert_range(I.Fragments);

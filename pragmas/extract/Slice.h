@@ -12,7 +12,7 @@ namespace pragmatune {
 enum class Side { Device, Host };
 
 struct Slice {
-  Slice(const Outline &Shape, ArrayRef<Hole> Holes, Side Where);
+  Slice(const Outline &Shape, ArrayRef<Placeholder> Placeholders, Side Where);
 
   /// Each of these also keeps all that the new code needs.
   void keep(int Index);
@@ -29,10 +29,10 @@ struct Slice {
   bool needs(StringRef List) const;
 
   const Outline *Shape;
-  ArrayRef<Hole> Holes;
+  ArrayRef<Placeholder> Placeholders;
   Side Where;
   std::vector<bool> Items, Groups;
-  /// Indices into Holes.
+  /// Indices into Placeholders.
   std::set<int> Reached;
   /// Those of Reached that need a `#define`, because the files have none.
   std::set<int> Undefined;
@@ -45,7 +45,7 @@ private:
   void addUse(const NameUse &Use, const Item *User);
   void addMacro(StringRef Name);
   void addText(const std::string &Text);
-  void reach(int Hole);
+  void reach(int Placeholder);
   void finish();
   bool hides(const Item &Inner, const Item &User) const;
   /// Whether code may use it without naming it.

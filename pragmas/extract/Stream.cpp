@@ -19,7 +19,7 @@ namespace {
 /// As deep as Clang goes.
 constexpr std::size_t MaxIncludeDepth = 200;
 
-using Line = ArrayRef<Word>;
+using Line = ArrayRef<RawToken>;
 
 bool isDirective(Line Words) {
   return Words.front().Text == "#" && Words.front().StartsLine;
@@ -34,7 +34,7 @@ bool opensGroup(Line Words) {
 }
 
 /// Splits Words into whole directives and single tokens.
-std::vector<Line> splitPieces(ArrayRef<Word> Words) {
+std::vector<Line> splitPieces(ArrayRef<RawToken> Words) {
   std::vector<Line> Result;
   while (!Words.empty()) {
     std::size_t Length = 1;
@@ -54,10 +54,10 @@ bool isOnce(Line Words) {
 
 bool hasIncludeGuard(ArrayRef<Line> Lines) {
   if (Lines.size() < 4 || directiveName(Lines[1]) != "define" ||
-      Lines[1].size() < 3 || Lines[1].back().Hole != Nowhere)
+      Lines[1].size() < 3 || Lines[1].back().Placeholder != Nowhere)
     return false;
   std::string Test;
-  for (const Word &W : Lines[0])
+  for (const RawToken &W : Lines[0])
     if (W.Text != "(" && W.Text != ")")
       Test += W.Text;
   const std::string Name = Lines[1][2].Text.str();
@@ -74,11 +74,11 @@ bool hasIncludeGuard(ArrayRef<Line> Lines) {
 
 } // namespace
 
-ArrayRef<Word> Piece::macroBody() const {
-  ArrayRef<Word> Rest = Words.drop_front(3);
+ArrayRef<RawToken> Piece::macroBody() const {
+  ArrayRef<RawToken> Rest = Words.drop_front(3);
   if (!takesArguments())
     return Rest;
-  Rest = Rest.drop_until([](const Word &W) { return W.Text == ")"; });
+  Rest = Rest.drop_until([](const RawToken &W) { return W.Text == ")"; });
   return Rest.empty() ? Rest : Rest.drop_front();
 }
 
@@ -88,19 +88,19 @@ StringRef macroOfFlag(StringRef Flag) {
   return Flag.take_front(Flag.find_first_of("=("));
 }
 
-ArrayRef<Word> Stream::lex(std::string Source) const {
+ArrayRef<RawToken> Stream::lex(std::string Source) const {
   const StringRef Text = Texts.emplace_back(std::move(Source));
   const Preprocessor &PP = Unit.preprocessor();
   Lexer Raw(SourceLocation(), PP.getLangOpts(), Text.begin(), Text.begin(),
             Text.end());
-  std::vector<Word> &Words = Lexed.emplace_back();
+  std::vector<RawToken> &Words = Lexed.emplace_back();
   for (Token T; Raw.LexFromRawLexer(T), T.isNot(tok::eof);) {
     const unsigned Offset = Raw.getCurrentBufferOffset() - T.getLength();
-    Word W{.Text = Text.substr(Offset, T.getLength()),
-           .Offset = Offset,
-           .IsIdentifier = T.is(tok::raw_identifier),
-           .StartsLine = T.isAtStartOfLine(),
-           .Spaced = T.hasLeadingSpace()};
+    RawToken W{.Text = Text.substr(Offset, T.getLength()),
+               .Offset = Offset,
+               .IsIdentifier = T.is(tok::raw_identifier),
+               .StartsLine = T.isAtStartOfLine(),
+               .Spaced = T.hasLeadingSpace()};
     if (T.needsCleaning() || W.Text.contains('\r')) {
       std::string Clean = W.Text.str();
       std::erase(Clean, '\r');
@@ -117,8 +117,9 @@ ArrayRef<Word> Stream::lex(std::string Source) const {
 
 class Stream::Reader {
 public:
-  Reader(Stream &Out, ArrayRef<Hole> Holes)
-      : Out(Out), Holes(Holes), Unit(Out.Unit), Sources(Unit.sources()) {
+  Reader(Stream &Out, ArrayRef<Placeholder> Placeholders)
+      : Out(Out), Placeholders(Placeholders), Unit(Out.Unit),
+        Sources(Unit.sources()) {
     for (unsigned I = 1; I < Sources.local_sloc_entry_size(); ++I) {
       const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(I);
       if (Entry.isFile() && Entry.getFile().getIncludeLoc().isValid())
@@ -156,15 +157,16 @@ private:
     std::map<StringRef, StringRef> Last;
     for (const StringRef Flag : Unit.job().Flags)
       Last[macroOfFlag(Flag)] = Flag;
-    for (const Hole &H : Holes)
+    for (const Placeholder &H : Placeholders)
       if (H.IsMacro)
         Last.erase(H.Identifier);
     for (const auto &[Name, Flag] : Last) {
       if (Name.empty() || Flag.starts_with("-U"))
         continue;
-      const auto [Head, Value] = Flag.drop_front(2).split('=');
-      const Line Words = Out.lex(fmt::format(
-          "#define {} {}", Head.str(), Flag.contains('=') ? Value.str() : "1"));
+      const auto [Macro, Value] = Flag.drop_front(2).split('=');
+      const Line Words =
+          Out.lex(fmt::format("#define {} {}", Macro.str(),
+                              Flag.contains('=') ? Value.str() : "1"));
       if (Words.size() > 2)
         Out.Pieces.push_back({Piece::Macro, Words});
     }
@@ -176,27 +178,27 @@ private:
     const StringRef Text = Unit.text(Entry);
     const StringRef Path = Sources.getFileManager().getCanonicalName(Entry);
     std::map<std::size_t, std::pair<int, std::size_t>> Sites;
-    for (const auto &[Index, H] : llvm::enumerate(Holes))
+    for (const auto &[Index, H] : llvm::enumerate(Placeholders))
       for (const EditSite &Site : H.Sites)
         if (Site.Length > 0 && Site.File == Path)
           Sites[Site.Offset] = {Index, Site.Offset + Site.Length};
 
-    std::vector<Word> Words;
+    std::vector<RawToken> Words;
     unsigned LineNumber = 1;
-    std::size_t Counted = 0, HoleEnd = 0;
+    std::size_t Counted = 0, PlaceholderEnd = 0;
     std::size_t LineStart = textStart(Text);
-    for (Word W : Out.lex(Text.str())) {
+    for (RawToken W : Out.lex(Text.str())) {
       for (; Counted < W.Offset; ++Counted)
         if (Text[Counted] == '\n') {
           ++LineNumber;
           LineStart = Counted + 1;
         }
-      if (W.Offset < HoleEnd)
+      if (W.Offset < PlaceholderEnd)
         continue;
       W.Line = LineNumber;
       W.Column = W.Offset - LineStart;
       if (const auto Site = Sites.find(W.Offset); Site != Sites.end()) {
-        std::tie(W.Hole, HoleEnd) = Site->second;
+        std::tie(W.Placeholder, PlaceholderEnd) = Site->second;
         W.Text = "@";
         W.IsIdentifier = W.IsKeyword = false;
       }
@@ -328,8 +330,8 @@ private:
     std::string Name;
     const bool Angled = Words[2].Text == "<";
     if (Angled)
-      for (const Word &W : Words.drop_front(3).take_until(
-               [](const Word &W) { return W.Text == ">"; }))
+      for (const RawToken &W : Words.drop_front(3).take_until(
+               [](const RawToken &W) { return W.Text == ">"; }))
         Name += (W.Spaced ? " " : "") + W.Text.str();
     else if (Words[2].Text.starts_with('"'))
       Name = Words[2].Text.trim('"');
@@ -361,7 +363,7 @@ private:
   }
 
   Stream &Out;
-  ArrayRef<Hole> Holes;
+  ArrayRef<Placeholder> Placeholders;
   const TranslationUnit &Unit;
   SourceManager &Sources;
   /// The files that the parse entered, by the place of their `#include`.
@@ -373,8 +375,9 @@ private:
   std::size_t Depth = 0;
 };
 
-Stream::Stream(const TranslationUnit &Unit, ArrayRef<Hole> Holes) : Unit(Unit) {
-  Reader(*this, Holes).run();
+Stream::Stream(const TranslationUnit &Unit, ArrayRef<Placeholder> Placeholders)
+    : Unit(Unit) {
+  Reader(*this, Placeholders).run();
 }
 
 int Stream::pieceAt(SourceLocation Location) const {

@@ -4,7 +4,7 @@
 #ifndef PRAGMATUNE_PRAGMAS_EXTRACT_STREAM_H
 #define PRAGMATUNE_PRAGMAS_EXTRACT_STREAM_H
 
-#include "pragmas/extract/Hole.h"
+#include "pragmas/extract/Placeholder.h"
 #include "pragmas/parse/TranslationUnit.h"
 
 #include <deque>
@@ -17,12 +17,12 @@ using llvm::StringRef;
 /// Stands for no index.
 constexpr int Nowhere = -1;
 
-struct Word {
+struct RawToken {
   StringRef Text;
   /// Line is 0 where the word is in no file.
   unsigned Offset = 0, Line = 0, Column = 0;
   /// One word stands for all the tokens of a tunable's value.
-  int Hole = Nowhere;
+  int Placeholder = Nowhere;
   bool IsIdentifier = false, IsKeyword = false;
   bool StartsLine = false, Spaced = false;
 
@@ -32,7 +32,7 @@ struct Word {
 /// A token, or a whole directive.
 struct Piece {
   enum Kinds { Token, Macro, If, Else, Endif, Include, Pragma, Error } Kind;
-  ArrayRef<Word> Words;
+  ArrayRef<RawToken> Words;
   StringRef File;
   /// The branch that it is in. A conditional directive is in none of its own.
   int Branch = Nowhere;
@@ -43,7 +43,7 @@ struct Piece {
   }
   /// For a Macro.
   bool takesArguments() const { return (*this)[3] == "(" && !Words[3].Spaced; }
-  ArrayRef<Word> macroBody() const;
+  ArrayRef<RawToken> macroBody() const;
 };
 
 struct Branch {
@@ -68,7 +68,7 @@ struct ForeignHeader {
 
 struct Stream {
   /// Throws Error where the result is past our limits.
-  Stream(const TranslationUnit &Unit, ArrayRef<Hole> Holes);
+  Stream(const TranslationUnit &Unit, ArrayRef<Placeholder> Placeholders);
 
   /// The piece that holds Location or the macro use that it came from.
   int pieceAt(clang::SourceLocation Location) const;
@@ -76,7 +76,7 @@ struct Stream {
     return Branch == Nowhere || Branches[Branch].Active;
   }
   /// The words of text that is in no file.
-  ArrayRef<Word> lex(std::string Text) const;
+  ArrayRef<RawToken> lex(std::string Text) const;
 
   const TranslationUnit &Unit;
   std::vector<Piece> Pieces;
@@ -95,7 +95,7 @@ private:
   llvm::DenseMap<clang::FileID, std::vector<int>> PiecesOf;
   /// What words point into.
   mutable std::deque<std::string> Texts;
-  mutable std::deque<std::vector<Word>> Lexed;
+  mutable std::deque<std::vector<RawToken>> Lexed;
 };
 
 /// The macro that a `-D` or `-U` flag names, or else "".

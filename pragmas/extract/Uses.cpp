@@ -20,7 +20,7 @@ public:
   explicit Locals(const Stream &Code) : Code(Code) {}
 
   /// Takes the token at Index, and tells whether it names a local.
-  bool take(ArrayRef<const Word *> Words, std::size_t Index, int Branch) {
+  bool take(ArrayRef<const RawToken *> Words, std::size_t Index, int Branch) {
     const StringRef Text = Words[Index]->Text;
     if (Text == "template") {
       InTemplateHeader = true;
@@ -68,11 +68,11 @@ private:
     });
   }
 
-  bool declares(ArrayRef<const Word *> Words, std::size_t Index) const {
+  bool declares(ArrayRef<const RawToken *> Words, std::size_t Index) const {
     if (Index == 0 || Index + 1 == Words.size() ||
         !isListed(Words[Index + 1]->Text, "= ; , ) [ >"))
       return false;
-    const Word &Previous = *Words[Index - 1];
+    const RawToken &Previous = *Words[Index - 1];
     if (Previous.Text == "typename" || Previous.Text == "class")
       return InTemplateHeader;
     if (isListed(Previous.Text, "restrict __restrict*"))
@@ -81,7 +81,7 @@ private:
                          isListed(Words[Index - 1]->Text, "& const")))
       --Index;
     // A type whose name is no keyword may be a variable's name too.
-    const Word &Type = *Words[Index - 1];
+    const RawToken &Type = *Words[Index - 1];
     return isBuiltInType(Type.Text) && (Type.IsKeyword || &Type == &Previous ||
                                         (Outer.empty() && Parentheses == 1));
   }
@@ -94,7 +94,7 @@ private:
   bool InTemplateHeader = false;
 };
 
-NameUse useAt(ArrayRef<const Word *> Words, std::size_t Index) {
+NameUse useAt(ArrayRef<const RawToken *> Words, std::size_t Index) {
   const auto Text = [&](std::size_t I) {
     return I < Words.size() ? Words[I]->Text : "";
   };
@@ -112,7 +112,7 @@ NameUse useAt(ArrayRef<const Word *> Words, std::size_t Index) {
   return Use;
 }
 
-void addPragmaString(const Outline &Shape, ArrayRef<const Word *> Words,
+void addPragmaString(const Outline &Shape, ArrayRef<const RawToken *> Words,
                      std::size_t Index, Item &I) {
   if (Words[Index]->Text == "_Pragma" && Index + 2 < Words.size())
     llvm::append_range(
@@ -121,13 +121,13 @@ void addPragmaString(const Outline &Shape, ArrayRef<const Word *> Words,
 
 void findMacroUses(const Outline &Shape, Item &I) {
   const Piece &P = Shape.Code.Pieces[I.Pieces.front()];
-  const ArrayRef<Word> Body = P.macroBody();
-  const ArrayRef<Word> Parameters =
+  const ArrayRef<RawToken> Body = P.macroBody();
+  const ArrayRef<RawToken> Parameters =
       P.Words.drop_front(3).drop_back(Body.size());
   const auto Words = llvm::to_vector(llvm::make_pointer_range(Body));
   for (const auto &[Index, W] : llvm::enumerate(Body)) {
     if (llvm::is_contained(
-            llvm::map_range(Parameters, std::mem_fn(&Word::Text)), W.Text))
+            llvm::map_range(Parameters, std::mem_fn(&RawToken::Text)), W.Text))
       continue;
     I.Fragments.push_back(W.Text);
     if (!W.IsIdentifier)
@@ -141,7 +141,7 @@ void findMacroUses(const Outline &Shape, Item &I) {
 
 } // namespace
 
-std::vector<NameUse> usesIn(ArrayRef<Word> Words) {
+std::vector<NameUse> usesIn(ArrayRef<RawToken> Words) {
   const auto Pointers = llvm::to_vector(llvm::make_pointer_range(Words));
   std::vector<NameUse> Uses;
   for (const auto &[Index, W] : llvm::enumerate(Words))
@@ -153,7 +153,7 @@ std::vector<NameUse> usesIn(ArrayRef<Word> Words) {
 void findUses(const Outline &Shape, Item &I) {
   if (I.Kind == Item::Macro)
     return findMacroUses(Shape, I);
-  const std::vector<const Word *> Words = Shape.tokensOf(I);
+  const std::vector<const RawToken *> Words = Shape.tokensOf(I);
   Locals Hidden(Shape.Code);
   std::size_t Index = 0;
   int MacroDepth = 0, OperandDepth = 0;

@@ -180,7 +180,7 @@ ArgumentList::Entry &ArgumentList::find(const Token &Name) {
           Index.nearest(Name.Text, Use.Function->getLocation(), isSymbol))
     return Entries.emplace_back(Entry{Types.symbol(*Symbol)});
   llvm::append_range(Names, Index.names(isSymbol));
-  Mistake M = misspelt(
+  SourceError M = misspelt(
       Name, fmt::format("'{}' has no argument '{}'", Use.Name, Name.Text),
       Names);
   // The argument that was meant is not missing too.
@@ -279,10 +279,10 @@ void ArgumentList::rejectMissing(const Entry &E) const {
                     (Size == Clauses.end() ? "COUNT"
                                            : (*Size)->Items[0].Name.Text) +
                     "]";
-  Mistake M{E.Given ? E.Given->Name.Location : Use.Written.Location,
-            fmt::format("the {} '{}' needs a {}, as in 'args({}{})'",
-                        IsValue ? "argument" : "buffer", Name,
-                        IsValue ? "value" : "size", Name, Suffix)};
+  SourceError M{E.Given ? E.Given->Name.Location : Use.Written.Location,
+                fmt::format("the {} '{}' needs a {}, as in 'args({}{})'",
+                            IsValue ? "argument" : "buffer", Name,
+                            IsValue ? "value" : "size", Name, Suffix)};
   const auto After = [](const Token &T) {
     return T.Location.getLocWithOffset(T.Text.size());
   };
@@ -346,7 +346,7 @@ void ArgumentList::complete(Entry &E) {
     return fill(E, S);
   if (A.How != Passing::ByValue)
     return;
-  const Token Name{Token::Class::Word, A.Name, Use.Written.Location};
+  const Token Name{Token::Class::Identifier, A.Name, Use.Written.Location};
   const Meaning M = lookUp(S, Name);
   if (!S.Names.contains(A.Name) && !M.Let && !M.Tuned)
     rejectMissing(E);

@@ -246,9 +246,10 @@ private:
         Needed += ", " + A.Name;
     const Extract Cut = Cutter.kernel(*Use.Function, Needed);
     if (Cutter.reportErrors(Cut))
-      throw Mistake{};
+      throw SourceError{};
     L.Code = Cut.Code;
     Result.Identity.Kernel = Cut.Digest;
+    Result.Identity.Definitions = Cut.Definitions;
     Result.Tunables = Cut.Tunables;
     for (const BoundTunable *T : Use.Overridden) {
       if (File.placeholders(Use.Entry).contains(T->Param.Name))
@@ -305,8 +306,9 @@ private:
     }
     std::optional<ExtractedReference> Found = extractReference(Cutter, Request);
     if (!Found)
-      throw Mistake{};
+      throw SourceError{};
     Result.Identity.Reference = Found->Digest;
+    Result.Identity.Definitions.merge(Found->Definitions);
     Result.ReferenceFiles = std::move(Found->Files);
     Result.Tunables.merge(Found->Tunables);
     return std::move(Found->Answer);
@@ -341,11 +343,24 @@ private:
       std::vector<TokenSpan> Runs = C->Operands;
       for (const ClauseItem &I : C->Items)
         llvm::append_values(Runs, I.Count, I.Value);
-      for (const TokenSpan Run : Runs)
+      for (const TokenSpan Run : Runs) {
         for (const Token &T : Run)
           if (T.Kind != Token::Class::String)
             Parts.push_back(T.Text);
+        addDefinitionsIn(Run);
+      }
     }
+    addDefinitionsIn(File.File.Clauses[*S.Kernel].Items[0].Value);
+  }
+
+  /// Notes the build's macros that a clause uses, directly or not.
+  void addDefinitionsIn(TokenSpan Run) {
+    if (Run.empty() ||
+        Cutter.definitions([](StringRef) { return true; }).empty())
+      return;
+    const std::set<std::string> Words = reach(File, Run, S.Where).Words;
+    Result.Identity.Definitions.merge(Cutter.definitions(
+        [&](StringRef Macro) { return Words.contains(Macro.str()); }));
   }
 
   KernelUse &Use;

@@ -19,7 +19,7 @@ std::vector<KernelUse> findKernels(Model &File) {
             blame(C.Keyword.Location, [&] { return findKernel(File, Index); });
         for (const KernelUse &Earlier : Kernels)
           if (Earlier.Name == Use.Name)
-            throw Mistake{
+            throw SourceError{
                 .Location = Use.Written.Location,
                 .Message = fmt::format("'{}' already has a launch description",
                                        Use.Name),
@@ -44,16 +44,16 @@ std::vector<KernelUse> instantiateKernels(Model &File) {
   return findKernels(File);
 }
 
-std::vector<Hole> holesOf(const Model &File) {
-  std::vector<Hole> Holes;
+std::vector<Placeholder> placeholdersOf(const Model &File) {
+  std::vector<Placeholder> Placeholders;
   for (const BoundTunable *T : File.Tunables) {
-    Holes.push_back({T->Param.Name, T->Identifier, T->isMacro(), T->Sites,
-                     spell(T->Param, T->Param.Default)});
+    Placeholders.push_back({T->Param.Name, T->Identifier, T->isMacro(),
+                            T->Sites, spell(T->Param, T->Param.Default)});
     for (const Value &V : T->Param.Values)
       if (const auto *Type = std::get_if<std::string>(&V))
-        Holes.back().Types.push_back(*Type);
+        Placeholders.back().Types.push_back(*Type);
   }
-  return Holes;
+  return Placeholders;
 }
 
 /// Outside a launch description, a clause may use the sizes of any kernel.
@@ -138,7 +138,7 @@ LoweredFile lowerFile(Model &File,
                       llvm::function_ref<void(const Lowering &)> Inspect) {
   std::vector<KernelUse> Kernels = instantiateKernels(File);
   LoweredFile Result{File.parse().unit().job().Path, File.Tunables};
-  const Extractor Cutter(File.parse().unit(), holesOf(File));
+  const Extractor Cutter(File.parse().unit(), placeholdersOf(File));
   for (KernelUse &Use : Kernels)
     if (std::optional<Description> D = describeLaunch(Use, Cutter))
       Result.Launches.push_back(std::move(*D));

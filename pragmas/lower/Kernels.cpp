@@ -40,7 +40,7 @@ Local argumentOf(const Scope &S, const NamedDecl &Formal, TokenSpan Run) {
       Bound.Spelt = codeOf(S, Run);
     Bound.Lowered = Number ? convert(S.File, lower(S, Run), Number->getType())
                            : lower(S, Run);
-  } catch (const Mistake &) {
+  } catch (const SourceError &) {
     Bound.Lowered.reset();
   }
   return Bound;
@@ -49,7 +49,7 @@ Local argumentOf(const Scope &S, const NamedDecl &Formal, TokenSpan Run) {
 SourceText argumentText(const Scope &S, const NamedDecl &Formal,
                         TokenSpan Run) {
   const auto *Number = dyn_cast<NonTypeTemplateParmDecl>(&Formal);
-  if (Run.size() == 1 && Run[0].isWord() && !lookUp(S, Run[0]).Tuned &&
+  if (Run.size() == 1 && Run[0].isIdentifier() && !lookUp(S, Run[0]).Tuned &&
       !lookUp(S, Run[0]).Let && !isType(S, Run) && !isTemplate(S, Run[0]) &&
       Run[0] != "true" && Run[0] != "false" && Run[0] != "void" &&
       Run[0] != "nullptr")
@@ -124,11 +124,11 @@ const Declaration &kernelNamed(const Scope &S, const ClauseItem &Named) {
   // An error may be what kept its definition out of the AST.
   if (S.parse().branches().firstUse(bareName(Name.Text)).isValid() &&
       S.parse().unit().reportHeldErrors())
-    throw Mistake{.Location = Name.Location,
-                  .Message =
-                      fmt::format("cannot read the kernel '{}'", Name.Text)};
+    throw SourceError{
+        .Location = Name.Location,
+        .Message = fmt::format("cannot read the kernel '{}'", Name.Text)};
   if (const Declaration *Other = Index.nearest(Name.Text, S.Where))
-    throw Mistake{
+    throw SourceError{
         .Location = Name.Location,
         .Message = fmt::format(
             "'{}' is not a {} function with a body", Name.Text,

@@ -1,5 +1,5 @@
 // Finds the kernel that a `kernel` clause names, and binds the arguments of
-// templates. All of it throws Mistake.
+// templates. All of it throws SourceError.
 
 #ifndef PRAGMATUNE_PRAGMAS_LOWER_KERNELS_H
 #define PRAGMATUNE_PRAGMAS_LOWER_KERNELS_H

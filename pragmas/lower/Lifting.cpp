@@ -106,7 +106,7 @@ private:
   static void tryTo(llvm::function_ref<void()> Work) {
     try {
       blame({}, Work);
-    } catch (const Mistake &) {
+    } catch (const SourceError &) {
       return;
     }
   }
@@ -161,7 +161,8 @@ private:
     const Tokens Code = Parse.lex(Owner.getSourceRange());
     for (std::size_t I = 0; I < Code.size(); ++I) {
       const Token &Name = Code[I];
-      const auto End = Name.isWord() ? templateEnd(Code, I + 1) : std::nullopt;
+      const auto End =
+          Name.isIdentifier() ? templateEnd(Code, I + 1) : std::nullopt;
       if (!End)
         continue;
       const TokenSpan Arguments = TokenSpan(Code).slice(I + 1, *End - I - 1);
@@ -203,7 +204,7 @@ std::vector<Expr> argumentsOf(const Scope &S, const Attr &A) {
       for (const TokenSpan Part :
            split(TokenSpan(Run).slice(Open + 1, Close - Open - 1), ","))
         Arguments.push_back(lowerChecked(S, Part, Wanted::Integer));
-  } catch (const Mistake &) {
+  } catch (const SourceError &) {
     Arguments.clear();
   }
   return Arguments;

@@ -12,8 +12,8 @@ namespace pragmatune {
 std::vector<Restriction> liftAssertions(Model &File,
                                         const std::vector<KernelUse> &Kernels);
 
-/// From `__launch_bounds__` and `reqd_work_group_size`. Throws Mistake where no
-/// configuration could meet them.
+/// From `__launch_bounds__` and `reqd_work_group_size`. Throws SourceError
+/// where no configuration could meet them.
 std::vector<Restriction> launchBounds(const KernelUse &Use,
                                       const std::vector<ExprText> &Block);
 

@@ -38,7 +38,7 @@ bool isFixed(const Scope &S, const MacroInfo *Macro) {
   return Macro && !tunedPresence(S.File, Macro->getDefinitionLoc());
 }
 
-/// Mistakes in a macro's text are shown where it is used.
+/// Errors in a macro's text are shown where it is used.
 Tokens placedAt(const Token &Use, TokenSpan Run) {
   Tokens Placed = Run.vec();
   for (Token &T : Placed)
@@ -89,7 +89,7 @@ private:
   }
 
   const MacroInfo *expandable(const Token &T) const {
-    if (!T.isWord() || T == "true" || T == "false" ||
+    if (!T.isIdentifier() || T == "true" || T == "false" ||
         llvm::is_contained(Open, T.Text))
       return nullptr;
     const MacroInfo *Macro = macroAt(S, T.Text);
@@ -209,7 +209,7 @@ std::optional<Expr> tunedPresence(Model &File, SourceLocation Location) {
   try {
     Expr Kept = presence(File, Location);
     return isLiteral(Kept) ? std::nullopt : std::optional(Kept);
-  } catch (const Mistake &) {
+  } catch (const SourceError &) {
     return std::nullopt;
   }
 }

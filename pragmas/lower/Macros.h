@@ -8,14 +8,14 @@
 namespace pragmatune {
 
 /// Leaves alone tunables, macros whose definition a tunable chooses, and those
-/// that use `#` or `##`. Throws Mistake.
+/// that use `#` or `##`. Throws SourceError.
 Tokens expandMacros(const Scope &S, TokenSpan Run);
 
 /// The value of a tunable or chosen macro that expandMacros has left.
 std::optional<Expr> macroValue(const Scope &S, const Token &Name);
 Expr isDefined(const Scope &S, const std::string &Macro);
 
-/// When the preprocessor keeps the code at Location. Throws Mistake where a
+/// When the preprocessor keeps the code at Location. Throws SourceError where a
 /// condition is beyond us.
 Expr presence(Model &File, clang::SourceLocation Location);
 /// The same, but only where a tunable has a say.

@@ -29,7 +29,9 @@ struct Model {
   bool attempt(llvm::function_ref<void()> Work) const {
     return Report.attempt(parse().diagnostics(), Work);
   }
-  void warn(const Mistake &M) const { Report.warn(parse().diagnostics(), M); }
+  void warn(const SourceError &M) const {
+    Report.warn(parse().diagnostics(), M);
+  }
 
   /// These give null for what is no tunable. Name is a Parameter::Name.
   const BoundTunable *tunable(std::string_view Name) const;
@@ -49,7 +51,7 @@ struct Model {
   std::set<std::string> placeholders(const SourceText &Text) const;
 
   /// Factors are over tunables alone. The default's case is first. Throws a
-  /// Mistake at Use where there are more than Most.
+  /// SourceError at Use where there are more than Most.
   std::vector<Case> cases(const std::vector<Expr> &Factors, std::size_t Most,
                           const Token &Use) const;
   /// The file as a rewrite with Values leaves it. It shows no diagnostics.

@@ -89,9 +89,9 @@ const BoundTunable *tunableInClause(const Scope &S, const Token &Name) {
 [[noreturn]] void rejectUnknown(const Scope &S, const Token &Name,
                                 bool Called) {
   if (Name == Unknown)
-    throw Mistake{.Location = Name.Location,
-                  .Message = "fill in this placeholder",
-                  .Check = "placeholder"};
+    throw SourceError{.Location = Name.Location,
+                      .Message = "fill in this placeholder",
+                      .Check = "placeholder"};
   const Declarations &Index = S.parse().declarations();
   std::vector<std::string> Known;
   if (Called) {
@@ -107,7 +107,7 @@ const BoundTunable *tunableInClause(const Scope &S, const Token &Name) {
     if (C.Broken && llvm::any_of(C.Items, [&](const ClauseItem &I) {
           return I.Name == Name.Text;
         }))
-      throw Mistake{};
+      throw SourceError{};
     if (C.Kind == ClauseKind::Let)
       for (const ClauseItem &I : C.Items)
         Known.push_back(I.Name.Text);
@@ -118,7 +118,7 @@ const BoundTunable *tunableInClause(const Scope &S, const Token &Name) {
     if (!S.parse().branches().definitions(Entry.first->getName().str()).empty())
       Known.push_back(Entry.first->getName().str());
   std::erase(Known, Name.Text);
-  Mistake M = misspelt(Name, "unknown name '" + Name.Text + "'", Known);
+  SourceError M = misspelt(Name, "unknown name '" + Name.Text + "'", Known);
   const auto Variables = Index.named(Name.Text, isAnyValue);
   if (isMeasuredName(Name.Text))
     M = {Name.Location,
@@ -204,7 +204,7 @@ Expr constant(const Scope &S, const Declaration &D, const Token &Use) {
     return ByParsing();
   try {
     return fromInitialiser(S, D, Use);
-  } catch (const Mistake &) {
+  } catch (const SourceError &) {
     return ByParsing();
   }
 }
@@ -231,7 +231,7 @@ std::optional<Expr> inlined(const Scope &S, const FunctionDecl &Function,
         S.File,
         lower(Inner, S.parse().lex(Return->getRetValue()->getSourceRange())),
         Function.getReturnType());
-  } catch (const Mistake &) {
+  } catch (const SourceError &) {
     return std::nullopt;
   }
 }
@@ -292,7 +292,7 @@ bool hidesMacro(const Scope &S, const Token &Name) {
 
 Expr valueOf(const BoundTunable &T) {
   if (T.Broken)
-    throw Mistake{};
+    throw SourceError{};
   if (T.Enumerators.empty())
     return Expr::name(T.Param.Name);
   std::vector<Expr> Operands = {Expr::name(T.Param.Name)};
@@ -306,7 +306,7 @@ Expr valueOf(const Scope &S, const Token &Name) {
   if (M.Given)
     return localValue(S, *M.Given, Name);
   if (M.Let && M.Let->Value.empty())
-    throw Mistake{};
+    throw SourceError{};
   if (M.Let)
     return lower(opening(S, M.Let, Name), M.Let->Value);
   if (M.Tuned)
@@ -330,7 +330,7 @@ Expr valueOf(const Scope &S, const Token &Name) {
   // A member of a class that is named through an alias, say.
   if (const auto [First, Rest] = StringRef(Name.Text).split("::");
       !Rest.empty()) {
-    const Token Outer{Token::Class::Word, First.str(), Name.Location};
+    const Token Outer{Token::Class::Identifier, First.str(), Name.Location};
     if (isType(S, Outer))
       return probe(S, {Outer, Token{.Text = "::" + Rest.str()}});
   }

@@ -1,4 +1,4 @@
-// Finds what a name in an expression stands for. All of it throws Mistake.
+// Finds what a name in an expression stands for. All of it throws SourceError.
 
 #ifndef PRAGMATUNE_PRAGMAS_LOWER_NAMES_H
 #define PRAGMATUNE_PRAGMAS_LOWER_NAMES_H

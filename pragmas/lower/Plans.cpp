@@ -190,6 +190,8 @@ private:
     for (Description *D : Members)
       merge(P, *D);
     P.Fingerprint = fingerprint(Identities);
+    P.Definitions = definitionsDigest(Identities);
+    P.InputDigests = inputDigests(Identities);
 
     for (const auto [Index, T] : llvm::enumerate(Table)) {
       if (groupOf(Index) != Group)

@@ -124,7 +124,7 @@ Code spellName(const Scope &S, const Token &Name, const Token &Use) {
                  : S.parse().declarations().visible(Name.Text, S.Where);
   return {Named && S.File.dialect() != Language::OpenCL ? Named->QualifiedName
                                                         : Name.Text,
-          {{Token::Class::Word, bareName(Name.Text), Name.Location}}};
+          {{Token::Class::Identifier, bareName(Name.Text), Name.Location}}};
 }
 
 } // namespace
@@ -142,9 +142,9 @@ Code codeOf(const Scope &S, TokenSpan Run) {
   bool IsMember = false;
   while (!Run.empty()) {
     Code Part{Run[0].Text, {Run[0]}};
-    if (Run[0].SpaceBefore || (Run[0].isWord() && !IsMember))
+    if (Run[0].SpaceBefore || (Run[0].isIdentifier() && !IsMember))
       Result.Text += Result.Text.empty() ? "" : " ";
-    if (!Run[0].isWord() || IsMember) {
+    if (!Run[0].isIdentifier() || IsMember) {
       Run = Run.drop_front();
     } else if (const Meaning M = lookUp(S, Run[0]); M.Given || M.Tuned) {
       Part = spellName(S, Run.consume_front(), Use);
@@ -180,7 +180,7 @@ Expr tabulate(Model &File, const std::vector<Expr> &Factors, const Token &Use,
 
 Expr probe(const Scope &S, TokenSpan Run) {
   Model &File = S.File;
-  const Token Use{Token::Class::Word, spelling(Run), Run[0].Location};
+  const Token Use{Token::Class::Identifier, spelling(Run), Run[0].Location};
   const Code Asked = codeOf(S, Run);
   if (const auto Known = File.Probes.find(Asked.Text);
       Known != File.Probes.end())
@@ -232,9 +232,9 @@ Expr sizeOf(const Scope &S, TokenSpan Operand, const Token &Keyword) {
   if (const QualType Type = takeFixedType(S, Rest);
       !Type.isNull() && Rest.empty() && !Type->isIncompleteType())
     return integer(S.parse().context().getTypeSizeInChars(Type).getQuantity());
-  if (Operand.size() == 1 && Operand[0].isWord() && !isType(S, Operand))
+  if (Operand.size() == 1 && Operand[0].isIdentifier() && !isType(S, Operand))
     requireKnown(S, Operand[0]);
-  Tokens Whole = {{Token::Class::Word, "sizeof", Keyword.Location},
+  Tokens Whole = {{Token::Class::Identifier, "sizeof", Keyword.Location},
                   {.Text = "("}};
   llvm::append_range(Whole, Operand);
   Whole.push_back({.Text = ")"});

@@ -1,6 +1,6 @@
 // Has Clang evaluate what a plan's expressions cannot say, such as
 // `sizeof(Tile<N>)`, once for each combination of the tunables that matter. All
-// of it throws Mistake.
+// of it throws SourceError.
 
 #ifndef PRAGMATUNE_PRAGMAS_LOWER_PROBES_H
 #define PRAGMATUNE_PRAGMAS_LOWER_PROBES_H

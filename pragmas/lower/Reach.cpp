@@ -24,7 +24,7 @@ public:
 
   void add(TokenSpan Run, SourceLocation Where) {
     for (const Token &T : Run)
-      if (T.isWord() && Seen.emplace(T.Text, Where).second)
+      if (T.isIdentifier() && Seen.emplace(T.Text, Where).second)
         Pending.emplace_back(T.Text, Where);
   }
 

@@ -141,7 +141,7 @@ private:
       return probe(S, take(1));
     if (accept("true") || accept("false"))
       return Expr::literal(First == "true");
-    if (!First.isWord() && First != "::")
+    if (!First.isIdentifier() && First != "::")
       reject(here(), "expected an expression, not '{}'", First.Text);
     return S.Rules == Scope::Mode::Condition ? macroTest() : named();
   }
@@ -236,7 +236,7 @@ Nesting::Nesting(Model &File, SourceLocation Location) : File(File) {
            MaxExprDepth);
   // Every name that builds on one that is too large would take as long.
   if (File.Steps > StepsAfterError && File.Report.failed())
-    throw Mistake{};
+    throw SourceError{};
   if (++File.Steps > MostSteps)
     reject(Location, "the expression is too large once its names are expanded");
   ++File.Depth;

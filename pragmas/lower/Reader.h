@@ -1,4 +1,4 @@
-// Turns tokens into the expressions of a plan. All of it throws Mistake.
+// Turns tokens into the expressions of a plan. All of it throws SourceError.
 
 #ifndef PRAGMATUNE_PRAGMAS_LOWER_READER_H
 #define PRAGMATUNE_PRAGMAS_LOWER_READER_H
@@ -14,13 +14,13 @@ enum class Wanted { Anything, Number, Integer };
 /// As lower, but checks kinds, and that a constant can be worked out.
 Expr lowerChecked(const Scope &S, TokenSpan Run, Wanted Kind = Wanted::Number);
 
-/// Runs Work, and turns an Error that ends it into a Mistake at Location.
+/// Runs Work, and turns an Error that ends it into a SourceError at Location.
 template <typename Function>
 auto blame(clang::SourceLocation Location, Function Work) {
   try {
     return Work();
   } catch (const Error &Failure) {
-    throw Mistake{Location, Failure.what()};
+    throw SourceError{Location, Failure.what()};
   }
 }
 

@@ -62,7 +62,7 @@ Expr bytesOf(const Scope &S, const VarDecl &Variable) {
   std::erase_if(Type,
                 [](const Token &T) { return T == "__local" || T == "local"; });
   if (Type.empty() || Element.getType()->isArrayType())
-    throw Mistake{};
+    throw SourceError{};
   return fold(Op::Multiply,
               {elementCount(S, Variable), sizeOf(S, Type, Type[0])});
 }
@@ -112,7 +112,7 @@ Slot Signature::slot(const VarDecl &Node, const std::string &Name,
       {Name, passingOf(Node), isReadOnly(Node) ? Role::In : Role::InOut},
       &Node,
       std::move(Base.Shape)};
-  const Token Named{Token::Class::Word, Name, Node.getLocation()};
+  const Token Named{Token::Class::Identifier, Name, Node.getLocation()};
   std::vector<Case> Cases = File.cases(Reached.Factors, MostParses, Named);
   for (Case &C : llvm::drop_begin(Cases)) {
     C.Values.merge(File.defaults());
@@ -223,7 +223,7 @@ std::optional<Expr> staticShared(const KernelUse &Use) {
         if (const auto When = tunedPresence(S.File, S.Where))
           Bytes = fold(Op::Conditional, {*When, Bytes, integer(0)});
         Total = Total ? fold(Op::Add, {*Total, Bytes}) : Bytes;
-      } catch (const Mistake &) {
+      } catch (const SourceError &) {
         continue;
       }
     }

@@ -1,5 +1,5 @@
 // The arguments of a kernel as its declaration gives them. All of it throws
-// Mistake.
+// SourceError.
 
 #ifndef PRAGMATUNE_PRAGMAS_LOWER_SIGNATURE_H
 #define PRAGMATUNE_PRAGMAS_LOWER_SIGNATURE_H

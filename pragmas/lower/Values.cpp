@@ -4,6 +4,7 @@
 #include "pragmas/lower/Names.h"
 #include "pragmas/lower/Reader.h"
 #include "pragmas/lower/Terms.h"
+#include "pragmas/lower/ValueType.h"
 #include "runtime/plan/Formula.h"
 
 #include <clang/AST/DeclTemplate.h>
@@ -237,7 +238,9 @@ private:
 };
 
 /// Where another tunable chooses among definitions, all of them get the value.
-void addChosenDefinitions(Model &File, const Token &Name, BoundTunable &T) {
+void addChosenDefinitions(const Scope &Here, const Token &Name,
+                          BoundTunable &T) {
+  Model &File = Here.File;
   Snapshot &Parse = File.parse();
   const SourceLocation Own = Parse.locate(T.Definition);
   if (T.Sites.empty() || T.Form == BindingForm::FlagMacro ||
@@ -250,14 +253,17 @@ void addChosenDefinitions(Model &File, const Token &Name, BoundTunable &T) {
         !tunedPresence(File, Other.Location))
       continue;
     if (!T.isMacro() || Other.Body.empty())
-      throw Mistake{.Location = Name.Location,
-                    .Message = fmt::format(
-                        "'{}' cannot be tuned: another tunable chooses between "
-                        "its definitions",
-                        Name.Text),
-                    .NoteLocation = Other.Location,
-                    .Note = "keep one definition, outside the '#if'"};
+      throw SourceError{
+          .Location = Name.Location,
+          .Message = fmt::format(
+              "'{}' cannot be tuned: another tunable chooses between "
+              "its definitions",
+              Name.Text),
+          .NoteLocation = Other.Location,
+          .Note = "keep one definition, outside the '#if'"};
     T.Sites.push_back(siteOf(Parse, Other.Body));
+    if (!T.isType())
+      keepValueType(Here, Other.Body, true, T.Sites.back());
     T.Follows = true;
   }
 }
@@ -288,7 +294,16 @@ void readValues(Model &File, const std::vector<ParamUse> &Params,
   });
   ForEach([&](const ParamUse &Use, BoundTunable &T) {
     const Token &Name = Use.Written.Param->Items[0].Name;
-    addChosenDefinitions(File, Name, T);
+    const Scope Here{File, Scope::Mode::Clause,
+                     Use.Written.Param->Parent->Begin};
+    if (!T.isType() && !T.Sites.empty() && T.Sites[0].Length > 0)
+      keepValueType(T.isMacro() ? Here
+                                : Here.inSource(Use.Written.DefaultLocation),
+                    Use.Written.Default,
+                    declaredType(Use.Written).isNull() &&
+                        T.Form != BindingForm::Enumerator,
+                    T.Sites[0]);
+    addChosenDefinitions(Here, Name, T);
     for (const auto &[Same, Old] : Earlier)
       if (Same == &Use && (Old.Param.Values != T.Param.Values ||
                            Old.Param.Default != T.Param.Default))

@@ -86,7 +86,7 @@ public:
   /// The bytes of File, without the epilogue.
   llvm::StringRef text(clang::FileEntryRef File) const;
 
-  /// The key of a file in contents(), EditSite and Hole.
+  /// The key of a file in contents(), EditSite and Placeholder.
   std::string realPath(clang::FileID File) const;
   /// The bytes of each of the user's files that was read, by real path.
   std::map<std::string, std::string> contents() const;

@@ -170,7 +170,7 @@ private:
 
   /// Gives what follows the clause.
   TokenSpan clause(const Directive &D, TokenSpan Run) {
-    if (!Run[0].isWord())
+    if (!Run[0].isIdentifier())
       reject(Run[0].Location, "expected a clause, not '{}'", Run[0].Text);
     const Grammar *G = grammarOf(Run[0]);
     const bool Opens = Run.size() > 1 && Run[1] == "(";
@@ -180,7 +180,7 @@ private:
       C.Broken = !Report.attempt(Engine, [&] {
         if (!Opens)
           reject(Run[0].Location, "expected '(' after '{}'", Run[0].Text);
-        if (Close == Run.size() && Run.size() > 2 && Run[2].isWord())
+        if (Close == Run.size() && Run.size() > 2 && Run[2].isIdentifier())
           C.Items.push_back({Run[2]});
         if (Close == Run.size())
           reject(Run[1].Location, "the brackets of '{}' do not match",

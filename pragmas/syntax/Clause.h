@@ -5,7 +5,7 @@
 #define PRAGMATUNE_PRAGMAS_SYNTAX_CLAUSE_H
 
 #include "pragmas/syntax/Directive.h"
-#include "pragmas/syntax/Mistake.h"
+#include "pragmas/syntax/SourceError.h"
 
 namespace pragmatune {
 

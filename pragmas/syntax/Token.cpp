@@ -33,7 +33,7 @@ Token makeToken(const clang::Token &Lexed, const Preprocessor &PP) {
   else if (Lexed.is(tok::char_constant))
     Result.Kind = Token::Class::Character;
   else if (Lexed.is(tok::raw_identifier) || Lexed.getIdentifierInfo())
-    Result.Kind = Token::Class::Word;
+    Result.Kind = Token::Class::Identifier;
   return Result;
 }
 
@@ -115,7 +115,7 @@ std::vector<TokenSpan> split(TokenSpan Run, std::string_view Separator) {
     } else if (opens(Run[I])) {
       I = closingBracket(Run, I);
     } else if (const auto End = templateEnd(Run, I + 1);
-               End && Run[I].isWord() && followsTemplate(Run, *End)) {
+               End && Run[I].isIdentifier() && followsTemplate(Run, *End)) {
       I = *End - 1;
     }
   }
@@ -125,12 +125,12 @@ std::vector<TokenSpan> split(TokenSpan Run, std::string_view Separator) {
 
 std::optional<Token> takeName(TokenSpan &Run) {
   std::size_t Last = !Run.empty() && Run[0] == "::";
-  if (Last >= Run.size() || !Run[Last].isWord())
+  if (Last >= Run.size() || !Run[Last].isIdentifier())
     return std::nullopt;
   while (Last + 2 < Run.size() && Run[Last + 1] == "::" &&
-         Run[Last + 2].isWord())
+         Run[Last + 2].isIdentifier())
     Last += 2;
-  Token Name{Token::Class::Word, "", Run[0].Location, Run[0].SpaceBefore};
+  Token Name{Token::Class::Identifier, "", Run[0].Location, Run[0].SpaceBefore};
   for (const Token &Part : Run.take_front(Last + 1))
     Name.Text += Part.Text;
   Run = Run.drop_front(Last + 1);

@@ -18,13 +18,13 @@ class Token;
 namespace pragmatune {
 
 struct Token {
-  enum class Class { Word, Number, String, Character, Punctuation };
+  enum class Class { Identifier, Number, String, Character, Punctuation };
   Class Kind = Class::Punctuation;
   std::string Text;
   clang::SourceLocation Location;
   bool SpaceBefore = false;
 
-  bool isWord() const { return Kind == Class::Word; }
+  bool isIdentifier() const { return Kind == Class::Identifier; }
   bool operator==(std::string_view Other) const { return Text == Other; }
 };
 

@@ -73,7 +73,7 @@ private:
     for (const Tunable *T : Table.Tunables) {
       if (Table.Varying.contains(T->Param.Name) != Varying)
         continue;
-      const std::string Spelt = macroText(Source, *T, Values);
+      const std::string Spelt = macroText(*T, Values);
       for (const std::string &Name :
            Prefixed ? Names : std::vector<std::string>())
         Text += fmt::format("#define TUNED_{}_{} {}\n", Name,
@@ -125,15 +125,10 @@ std::string_view headerPart(std::string_view Name) {
   return std::ranges::find(headerParts(), Name, &EmbeddedFile::Name)->Text;
 }
 
-std::string macroText(const Analysis &Source, const Tunable &T,
-                      const Config &Values) {
-  std::string Text = spell(T.Param, Values.at(T.Param.Name));
-  if (!T.Sites.empty() && T.Sites[0].Length) {
-    const std::string &Bytes = Source.Contents.at(T.Sites[0].File);
-    const std::size_t End = T.Sites[0].Offset + T.Sites[0].Length;
-    Text += Bytes.substr(End, Bytes.find_first_not_of("uUlLfFhH", End) - End);
-  }
-  return Text.starts_with('-') ? "(" + Text + ")" : Text;
+std::string macroText(const Tunable &T, const Config &Values) {
+  const std::string Text = typedValue(T, Values.at(T.Param.Name));
+  return Text.starts_with('-') || Text.starts_with('(') ? "(" + Text + ")"
+                                                        : Text;
 }
 
 std::string headerText(const Analysis &Source,
@@ -146,7 +141,7 @@ std::string headerText(const Analysis &Source,
     for (const Launch &L : Table.Kernels.Launches) {
       Own.push_back(Names.at(&L));
       if (!Table.Entries.empty())
-        Functions += "\n" + lookUpText(Source, Table, L, Own.back());
+        Functions += "\n" + lookUpText(Table, L, Own.back());
     }
     Definitions += "\n" + Macros(Source, Table, Own).text();
   }

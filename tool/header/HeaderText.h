@@ -12,12 +12,11 @@ std::string headerText(const Analysis &Source,
                        const std::vector<HeaderTable> &Tables);
 
 /// A value as a macro gives it, with the suffix of the source's literal.
-std::string macroText(const Analysis &Source, const Tunable &T,
-                      const Config &Values);
+std::string macroText(const Tunable &T, const Config &Values);
 
 /// The host's functions for one launch of a table that has entries.
-std::string lookUpText(const Analysis &Source, const HeaderTable &Table,
-                       const Launch &L, const std::string &Name);
+std::string lookUpText(const HeaderTable &Table, const Launch &L,
+                       const std::string &Name);
 
 /// What each kernel is called in generated code. It goes without its template
 /// arguments, unless that is ambiguous.

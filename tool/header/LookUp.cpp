@@ -21,9 +21,8 @@ int positionIn(std::vector<Config> &List, const Config &Values) {
 
 class LookUp {
 public:
-  LookUp(const Analysis &Source, const HeaderTable &Table, const Launch &L,
-         const std::string &Name)
-      : Source(Source), Table(Table), P(Table.Kernels), L(L), Name(Name),
+  LookUp(const HeaderTable &Table, const Launch &L, const std::string &Name)
+      : Table(Table), P(Table.Kernels), L(L), Name(Name),
         Builds{Table.compiled(Table.Fallback)} {
     // The others held when the configuration was measured.
     for (const Restriction &R : P.Restrictions)
@@ -144,7 +143,7 @@ private:
   std::string options(const Config &Values) const {
     std::vector<std::string> Flags;
     for (const Tunable *T : Table.Tunables)
-      if (const std::string Text = macroText(Source, *T, Values);
+      if (const std::string Text = macroText(*T, Values);
           T->Use.Overridable && Table.isOpenCL())
         Flags.push_back(
             fmt::format("-D{0}={1}{2}{1}", T->Use.Identifier,
@@ -184,7 +183,6 @@ private:
     return Text;
   }
 
-  const Analysis &Source;
   const HeaderTable &Table;
   const Plan &P;
   const Launch &L;
@@ -197,9 +195,9 @@ private:
 
 } // namespace
 
-std::string lookUpText(const Analysis &Source, const HeaderTable &Table,
-                       const Launch &L, const std::string &Name) {
-  const LookUp Writer(Source, Table, L, Name);
+std::string lookUpText(const HeaderTable &Table, const Launch &L,
+                       const std::string &Name) {
+  const LookUp Writer(Table, L, Name);
   return Writer.functions() +
          (Table.isOpenCL() ? "" : "\n" + Writer.launcher());
 }

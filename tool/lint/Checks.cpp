@@ -8,9 +8,10 @@
 
 namespace pragmatune {
 
-Spot Linted::locate(const std::string &Location, std::string_view Word) const {
+FileRange Linted::locate(const std::string &Location,
+                         std::string_view Word) const {
   const std::size_t Colon = Location.rfind(':');
-  Spot Result{std::filesystem::canonical(Location.substr(0, Colon))};
+  FileRange Result{std::filesystem::canonical(Location.substr(0, Colon))};
   const std::string Text = withLineFeeds(Source.Contents.at(Result.File));
   const std::string_view Bytes = Text;
   for (int Line = std::stoi(Location.substr(Colon + 1)); Line > 1; --Line)
@@ -29,11 +30,11 @@ Spot Linted::locate(const std::string &Location, std::string_view Word) const {
   return Result;
 }
 
-Spot Linted::locate(const Tunable &T) const {
+FileRange Linted::locate(const Tunable &T) const {
   return locate(T.Location, T.Use.Identifier);
 }
 
-Spot Linted::locate(const Plan &P) const {
+FileRange Linted::locate(const Plan &P) const {
   return P.Launches.empty() ? locate(Source.Tunables.at(0))
                             : Seen.Kernels.at(P.Launches[0].Kernel);
 }

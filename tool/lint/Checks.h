@@ -18,9 +18,9 @@ struct Linted {
   std::vector<Finding> &Found;
 
   /// Where Word is on the line of a Location such as "gemm.cu:12".
-  Spot locate(const std::string &Location, std::string_view Word) const;
-  Spot locate(const Tunable &T) const;
-  Spot locate(const Plan &P) const;
+  FileRange locate(const std::string &Location, std::string_view Word) const;
+  FileRange locate(const Tunable &T) const;
+  FileRange locate(const Plan &P) const;
   /// The plans, and last the tunables that have none.
   std::vector<const Plan *> plans() const;
 };

@@ -116,12 +116,12 @@ std::vector<PlacedFinding> place(std::vector<Finding> Found) {
 }
 
 void applyFixes(std::vector<PlacedFinding> &Found) {
-  std::map<Spot, const PlacedFinding *> Fixes;
+  std::map<FileRange, const PlacedFinding *> Fixes;
   for (const PlacedFinding &F : Found)
     if (F.Fix)
       Fixes.emplace(F.Fix->Where, &F);
   std::map<std::string, std::vector<std::pair<EditSite, std::string>>> Edits;
-  std::set<Spot> Fixed;
+  std::set<FileRange> Fixed;
   for (const auto &[Where, F] : Fixes) {
     auto &InFile = Edits[Where.File];
     if (!InFile.empty() &&

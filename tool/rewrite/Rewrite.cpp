@@ -33,7 +33,8 @@ Rewrite rewrite(const Analysis &Source, const TunableValues &Values) {
       const std::string_view Bytes = Source.Contents.at(Site.File);
       const bool Inserts = Site.Length == 0;
       if ((V == T.Param.Default && !T.Follows && !Inserts) ||
-          Bytes.substr(Site.Offset, Site.Length) == Text)
+          Bytes.substr(Site.Offset, Site.Length) ==
+              Site.Before + Text + Site.After)
         continue;
       Files[Site.File].Edits.emplace_back(Site, Text);
       Result.Changed[Index] = V;

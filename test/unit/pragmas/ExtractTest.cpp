@@ -114,7 +114,7 @@ TEST_F(Cutting, FollowsEveryBranch) {
     #endif
     }
     kernel void later(void) { unwanted(); })",
-       {"-I" + path("inc"), "-DMODE=2"}, {macroHole("MODE", "0")});
+       {"-I" + path("inc"), "-DMODE=2"}, {macroPlaceholder("MODE", "0")});
   Extract Code = kernel();
   EXPECT_THAT(Code.Code.Flags, ElementsAre("-I" + path("inc")));
   EXPECT_THAT(Code.Code.Text, Not(HasSubstr("unwanted")));
@@ -231,7 +231,7 @@ TEST_F(Cutting, KeepsLinesColumnsAndStrings) {
        "#if N > 1\r\n\r\n\r\n\r\n\r\n\r\n#define X\r\n#endif\r\n"
        "kernel void k(void) { /* a\r\n */ helper() + two + LONG;\r\n"
        "#ifdef X\r\n#endif\r\n printf(\"@{N}\"); three; }",
-       {}, {macroHole("N", "1")});
+       {}, {macroPlaceholder("N", "1")});
   const Extract Code = kernel();
   EXPECT_THAT(errorsOf(Code),
               ElementsAre(HasSubstr("h.h:8:28:"), HasSubstr("a.cl:13:16:"),
@@ -268,7 +268,7 @@ class Digest : public Extraction {
 protected:
   std::string of(const std::string &Text, const std::string &Name = "a.cu",
                  const std::vector<std::string> &Flags = {"-DSTEP=1"}) {
-    load(Name, Text, Flags, {macroHole("DEPTH", "2")});
+    load(Name, Text, Flags, {macroPlaceholder("DEPTH", "2")});
     return kernel().Digest;
   }
 

@@ -19,11 +19,11 @@ class Extraction : public SourceFolder {
 protected:
   void load(const std::string &Name, const std::string &Text,
             const std::vector<std::string> &Flags = {},
-            std::vector<Hole> Holes = {}) {
+            std::vector<Placeholder> Placeholders = {}) {
     Source.reset();
     Unit.reset();
     ParseJob Job = prepareJob({.Path = write(Name, Text), .Flags = Flags});
-    for (const Hole &H : Holes)
+    for (const Placeholder &H : Placeholders)
       if (H.IsMacro)
         Job.Defines[H.Identifier] = H.Default;
     Messages = std::make_unique<clang::TextDiagnosticBuffer>();
@@ -33,13 +33,14 @@ protected:
     for (const auto &[File, Bytes] : Unit->contents())
       for (std::sregex_iterator M(Bytes.begin(), Bytes.end(), Mark), End;
            M != End; ++M) {
-        auto H = std::ranges::find(Holes, M->str(1), &Hole::Name);
-        if (H == Holes.end())
-          H = Holes.insert(H, {M->str(1), M->str(2), false, {}, M->str(3)});
+        auto H = std::ranges::find(Placeholders, M->str(1), &Placeholder::Name);
+        if (H == Placeholders.end())
+          H = Placeholders.insert(H,
+                                  {M->str(1), M->str(2), false, {}, M->str(3)});
         H->Sites.push_back({File, static_cast<std::size_t>(M->position(3)),
                             static_cast<std::size_t>(M->length(3))});
       }
-    Source = std::make_unique<Extractor>(*Unit, Holes);
+    Source = std::make_unique<Extractor>(*Unit, Placeholders);
   }
 
   /// The last declaration of that qualified name.
@@ -68,7 +69,7 @@ protected:
   /// Text with the defaults in its placeholders, or else the values given.
   std::string fill(const SourceText &Text, const Config &Values = {}) const {
     std::vector<Parameter> Parameters;
-    for (const Hole &H : Source->holes())
+    for (const Placeholder &H : Source->placeholders())
       Parameters.push_back({.Name = H.Name, .Default = H.Default});
     return instantiate(Text, Parameters, Values);
   }
@@ -88,7 +89,8 @@ protected:
   std::unique_ptr<Extractor> Source;
 };
 
-inline Hole macroHole(const std::string &Name, const std::string &Default) {
+inline Placeholder macroPlaceholder(const std::string &Name,
+                                    const std::string &Default) {
   return {Name, Name, true, {}, Default};
 }
 

@@ -88,7 +88,7 @@ TEST_F(References, CallAFunctionInAnotherFile) {
     void ref(unsigned long n, float *restrict x) { x[n] = helper(x[0]); }
     int main(void) { return missing(); })");
   load("a.cl", "kernel void k(uchar n, local int *t, global float4 *x) {}", {},
-       {macroHole("SCALE", "2"), macroHole("UNUSED", "1")});
+       {macroPlaceholder("SCALE", "2"), macroPlaceholder("UNUSED", "1")});
   const auto Found = find("ref", "ref.c");
   ASSERT_TRUE(Found) << diagnostics();
   EXPECT_THAT(Found->Tunables, ElementsAre("SCALE"));

@@ -49,7 +49,7 @@ TEST_P(Variants, CompileWithoutTheHostHalf) {
       *out = min(tile[blockIdx.x], FLT_MAX);
     } }
     int main() { vector<float> v; cout << v.size(); })",
-       {}, {macroHole("T", "1"), {"Pad", "Pad", false, {}, "0"}});
+       {}, {macroPlaceholder("T", "1"), {"Pad", "Pad", false, {}, "0"}});
   const std::string Entry = "&ops::k<@{Pad}>";
   const Extract Code = kernel("ops::k", Entry);
   EXPECT_FALSE(Source->reportErrors(Code)) << diagnostics();
@@ -63,7 +63,7 @@ TEST_P(Variants, FailAtTheUsersLine) {
         "#pragma once\n\n#if N > 1\n__device__ int f() { return nothing; }\n"
         "#else\n__device__ int f() { return 1; }\n#endif\n");
   load("a.cu", "#include \"h.cuh\"\n__global__ void k(int *x) { *x = f(); }",
-       {}, {macroHole("N", "1")});
+       {}, {macroPlaceholder("N", "1")});
   EXPECT_THAT([&] { compile(kernel(), "&k", {{"N", 2}}); },
               failsWith(GetParam() == "nvrtc" ? "h.cuh(4)" : "h.cuh:4:"));
 }

@@ -1,8 +1,8 @@
-#include "pragmas/review/Reviewers.h"
+#include "pragmas/lint/Reviewers.h"
 
+#include "pragmas/lint/FileRanges.h"
 #include "pragmas/lower/Reach.h"
 #include "pragmas/lower/Reader.h"
-#include "pragmas/review/Spots.h"
 
 using namespace clang;
 
@@ -44,8 +44,8 @@ launchesOf(const KernelUse &Use, const Lowering &File,
 
 } // namespace
 
-Spot ReviewedKernel::spot(TokenSpan Run) const {
-  return spotOf(Run, parse().sources());
+FileRange ReviewedKernel::rangeOf(TokenSpan Run) const {
+  return fileRangeOf(Run, parse().sources());
 }
 
 std::optional<Expr>
@@ -57,7 +57,7 @@ ReviewedKernel::lower(TokenSpan Run, SourceLocation Where,
   try {
     return Run.empty() ? std::nullopt
                        : std::optional(pragmatune::lower(S, Run));
-  } catch (const Mistake &) {
+  } catch (const SourceError &) {
     return std::nullopt;
   } catch (const Error &) {
     return std::nullopt;
@@ -73,7 +73,7 @@ void reviewFile(const Lowering &File, Review &Into) {
        llvm::zip_equal(File.Kernels, File.Result.Launches)) {
     const ReviewedKernel Kernel{Use, Described.Alone, functionsOf(Use),
                                 launchesOf(Use, File, Launches)};
-    Into.Kernels[Use.Name] = Kernel.spot(Use.Written);
+    Into.Kernels[Use.Name] = Kernel.rangeOf(Use.Written);
     for (const auto Check : {assumeHostLaunches, assumePowersOfTwo,
                              assumeGridCovers, findWarpLiterals})
       Check(Kernel, Into);

@@ -1,7 +1,7 @@
 // From Clang's locations and diagnostics to those of a Review.
 
-#ifndef PRAGMATUNE_PRAGMAS_REVIEW_SPOTS_H
-#define PRAGMATUNE_PRAGMAS_REVIEW_SPOTS_H
+#ifndef PRAGMATUNE_PRAGMAS_LINT_FILERANGES_H
+#define PRAGMATUNE_PRAGMAS_LINT_FILERANGES_H
 
 #include "pragmas/Review.h"
 #include "pragmas/syntax/Token.h"
@@ -11,7 +11,7 @@
 namespace pragmatune {
 
 /// From the first token to the end of the last.
-Spot spotOf(TokenSpan Run, const clang::SourceManager &Sources);
+FileRange fileRangeOf(TokenSpan Run, const clang::SourceManager &Sources);
 
 /// A consumer that adds each error and warning to Into, with its notes.
 std::unique_ptr<clang::DiagnosticConsumer>

@@ -1,4 +1,4 @@
-#include "pragmas/extract/Head.h"
+#include "pragmas/extract/Declarator.h"
 
 #include "pragmas/parse/Libraries.h"
 
@@ -10,13 +10,13 @@ bool isAttribute(StringRef Text) {
   return isListed(Text, "__*__ __attribute __declspec _Pragma _Alignas");
 }
 
-class HeadReader {
+class DeclaratorReader {
 public:
-  HeadReader(ArrayRef<const Word *> Words,
-             llvm::function_ref<bool(StringRef)> IsMacro)
+  DeclaratorReader(ArrayRef<const RawToken *> Words,
+                   llvm::function_ref<bool(StringRef)> IsMacro)
       : Words(Words), IsMacro(IsMacro) {}
 
-  Head run() {
+  Declarator run() {
     for (std::size_t I = 0; I < Words.size() && !Result.IsFunction;)
       I = step(I);
     // A macro makes the name, as in `void NAME(load)(int i)`.
@@ -180,9 +180,9 @@ private:
 
   static constexpr StringRef ClassKeys = "struct class union enum";
 
-  ArrayRef<const Word *> Words;
+  ArrayRef<const RawToken *> Words;
   llvm::function_ref<bool(StringRef)> IsMacro;
-  Head Result;
+  Declarator Result;
   /// What stands before the last `::`.
   StringRef Scope;
   StringRef LastMacro;
@@ -198,9 +198,9 @@ int nesting(StringRef Text) {
          StringRef(")]}").contains(Text[0]);
 }
 
-Head readHead(ArrayRef<const Word *> Words,
-              llvm::function_ref<bool(StringRef)> IsMacro) {
-  return HeadReader(Words, IsMacro).run();
+Declarator readDeclarator(ArrayRef<const RawToken *> Words,
+                          llvm::function_ref<bool(StringRef)> IsMacro) {
+  return DeclaratorReader(Words, IsMacro).run();
 }
 
 } // namespace pragmatune

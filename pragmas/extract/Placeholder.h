@@ -1,12 +1,12 @@
-#ifndef PRAGMATUNE_PRAGMAS_EXTRACT_HOLE_H
-#define PRAGMATUNE_PRAGMAS_EXTRACT_HOLE_H
+#ifndef PRAGMATUNE_PRAGMAS_EXTRACT_PLACEHOLDER_H
+#define PRAGMATUNE_PRAGMAS_EXTRACT_PLACEHOLDER_H
 
 #include "pragmas/Analysis.h"
 
 namespace pragmatune {
 
 /// A tunable as extraction sees it: the places where its value goes.
-struct Hole {
+struct Placeholder {
   /// Parameter::Name, for the placeholder.
   std::string Name;
   /// The bare name by which the source uses it.

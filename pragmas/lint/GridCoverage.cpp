@@ -1,7 +1,7 @@
 // The check `grid-coverage`.
 
+#include "pragmas/lint/Reviewers.h"
 #include "pragmas/lower/Terms.h"
-#include "pragmas/review/Reviewers.h"
 
 namespace pragmatune {
 namespace {
@@ -49,7 +49,7 @@ void assumeGridCovers(const ReviewedKernel &Kernel, Review &Into) {
     Into.Assumptions.push_back(
         {Kernel.Use.Name,
          fmt::format("{} >= {}", Covered, Size.str()),
-         {"grid-coverage", Kernel.spot(Written.Operands[Axis]),
+         {"grid-coverage", Kernel.rangeOf(Written.Operands[Axis]),
           "this division rounds down where 'ceil_div' would not, and covers {} "
           "of {}"},
          {Covered, Size.str()}});

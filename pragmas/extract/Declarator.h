@@ -1,14 +1,14 @@
 // Tells what a declaration declares from its tokens alone, which is all there
 // is of code in a branch that the parse did not take.
 
-#ifndef PRAGMATUNE_PRAGMAS_EXTRACT_HEAD_H
-#define PRAGMATUNE_PRAGMAS_EXTRACT_HEAD_H
+#ifndef PRAGMATUNE_PRAGMAS_EXTRACT_DECLARATOR_H
+#define PRAGMATUNE_PRAGMAS_EXTRACT_DECLARATOR_H
 
 #include "pragmas/extract/Stream.h"
 
 namespace pragmatune {
 
-struct Head {
+struct Declarator {
   std::vector<StringRef> Names;
   /// The `X` of `void X::f()`.
   StringRef Qualifier;
@@ -25,8 +25,8 @@ struct Head {
 };
 
 /// Words may end anywhere after the declarator.
-Head readHead(ArrayRef<const Word *> Words,
-              llvm::function_ref<bool(StringRef)> IsMacro);
+Declarator readDeclarator(ArrayRef<const RawToken *> Words,
+                          llvm::function_ref<bool(StringRef)> IsMacro);
 
 /// 1 for an opening bracket of any of three kinds, and -1 for a closing one.
 int nesting(StringRef Text);

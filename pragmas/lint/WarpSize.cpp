@@ -1,7 +1,7 @@
 // The check `warp-size`.
 
+#include "pragmas/lint/Reviewers.h"
 #include "pragmas/lower/Terms.h"
-#include "pragmas/review/Reviewers.h"
 
 using namespace clang;
 
@@ -30,7 +30,7 @@ bool isWarpSize(const ReviewedKernel &Kernel, TokenSpan Function,
                 std::size_t At) {
   const Token &T = Function[At];
   const TokenSpan Around = Function.drop_front(At - 1);
-  if (T.isWord()) {
+  if (T.isIdentifier()) {
     // A constant that differs by architecture has been thought about.
     const auto Definitions = Kernel.parse().branches().definitions(T.Text);
     if (!namesAWarp(T.Text) || T == "warpSize" || Definitions.size() > 1 ||
@@ -63,7 +63,7 @@ void findWarpLiterals(const ReviewedKernel &Kernel, Review &Into) {
                               "AMDGCN_WAVEFRONT_SIZE");
                         }))
         Into.Findings.push_back(
-            {"warp-size", Kernel.spot(Function[At]),
+            {"warp-size", Kernel.rangeOf(Function[At]),
              "this takes a warp for 32 lanes, but the kernel's shuffles and "
              "votes span 64 on a target; use 'warpSize'"});
 }

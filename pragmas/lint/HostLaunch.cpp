@@ -1,4 +1,4 @@
-#include "pragmas/review/HostLaunch.h"
+#include "pragmas/lint/HostLaunch.h"
 
 using namespace clang;
 
@@ -18,7 +18,7 @@ public:
     for (; !Run.empty(); Run = Run.drop_front()) {
       const Token &T = Run[0];
       const std::optional<std::string> Name =
-          T.isWord() ? Rename(T) : std::nullopt;
+          T.isIdentifier() ? Rename(T) : std::nullopt;
       const VarDecl *Variable = Name ? nullptr : variable(T);
       if (!Variable) {
         Result.push_back(T);
@@ -61,10 +61,11 @@ private:
   /// Null also for a constant at file scope, which has its own meaning.
   const VarDecl *variable(const Token &T) const {
     const Declaration *D =
-        T.isWord() ? Launch.Parse->declarations().visible(
-                         T.Text, T.Location,
-                         [](const NamedDecl &N) { return isa<VarDecl>(N); })
-                   : nullptr;
+        T.isIdentifier()
+            ? Launch.Parse->declarations().visible(
+                  T.Text, T.Location,
+                  [](const NamedDecl &N) { return isa<VarDecl>(N); })
+            : nullptr;
     if (!D || (isConstant(*D->Node) && !D->Node->getParentFunctionOrMethod() &&
                cast<VarDecl>(D->Node)->getType()->isScalarType()))
       return nullptr;
@@ -189,7 +190,7 @@ std::multimap<std::string, HostLaunch> hostLaunches(const Snapshot &Parse) {
       continue;
     for (std::size_t I = 1; I < Run.size(); ++I)
       if (HostLaunch Launch{&Parse, Function};
-          Run[I].isWord() && Run[I - 1] != "::" &&
+          Run[I].isIdentifier() && Run[I - 1] != "::" &&
           readLaunch(Run.drop_front(I), Launch))
         Found.emplace(bareName(Launch.Kernel.Text), Launch);
   }

@@ -1,7 +1,7 @@
 // The check `unroll-macro`.
 
-#include "pragmas/review/Reviewers.h"
-#include "pragmas/review/Spots.h"
+#include "pragmas/lint/FileRanges.h"
+#include "pragmas/lint/Reviewers.h"
 #include "runtime/support/Text.h"
 
 using namespace clang;
@@ -29,7 +29,7 @@ std::optional<Replacement> fixOf(const Snapshot &Parse, const Token &Before,
   const std::string Name =
       fmt::format("{}_{}", StringRef(Macro.Text).lower(),
                   Sources.getExpansionLineNumber(Macro.Location));
-  const Spot Where = spotOf(Pragma, Sources);
+  const FileRange Where = fileRangeOf(Pragma, Sources);
   const StringRef Bytes =
       Sources.getBufferData(Sources.getFileID(Macro.Location));
   const StringRef Break = lineBreakOf(Bytes);
@@ -60,7 +60,7 @@ void findUnrollMacros(const Snapshot &Parse, Review &Into) {
         continue;
       const bool Alone = !InBrackets && Line(Run[4]) != Line(Count);
       Into.Findings.push_back(
-          {"unroll-macro", spotOf(Count, Parse.sources()),
+          {"unroll-macro", fileRangeOf(Count, Parse.sources()),
            fmt::format("nvcc does not expand the macro '{}' here; give "
                        "'#pragma unroll' a constexpr variable",
                        Count.Text),

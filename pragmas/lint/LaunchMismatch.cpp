@@ -1,8 +1,8 @@
 // The check `launch-mismatch`.
 
+#include "pragmas/lint/Reviewers.h"
 #include "pragmas/lower/Macros.h"
 #include "pragmas/lower/Terms.h"
-#include "pragmas/review/Reviewers.h"
 
 using namespace clang;
 
@@ -58,7 +58,7 @@ public:
       Into.Assumptions.push_back(
           {Kernel.Use.Name,
            Expr::apply(Op::Equal, {*Theirs, Ours}).str(),
-           {"launch-mismatch", Kernel.spot(Written),
+           {"launch-mismatch", Kernel.rangeOf(Written),
             fmt::format("this launch's {} has {{}} along {}, where the "
                         "annotation has {{}}",
                         What, "xyz"[Index]),
@@ -93,12 +93,12 @@ private:
                                 : nullptr;
     if (!T || Run.size() != 1 || Run[0] != toString(T->Param.Default))
       return std::nullopt;
-    const std::optional<Expr> There =
-        Kernel.lower(Token{Token::Class::Word, T->Identifier, Run[0].Location},
-                     Run[0].Location);
+    const std::optional<Expr> There = Kernel.lower(
+        Token{Token::Class::Identifier, T->Identifier, Run[0].Location},
+        Run[0].Location);
     if (!There || There->str() != Ours.str())
       return std::nullopt;
-    return Replacement{Kernel.spot(Run), T->Identifier};
+    return Replacement{Kernel.rangeOf(Run), T->Identifier};
   }
 
   const ReviewedKernel &Kernel;

@@ -1,12 +1,12 @@
 // The parts of a review that need the source. docs/lint.md says what each check
 // finds. Where one cannot follow the code, it is silent.
 
-#ifndef PRAGMATUNE_PRAGMAS_REVIEW_REVIEWERS_H
-#define PRAGMATUNE_PRAGMAS_REVIEW_REVIEWERS_H
+#ifndef PRAGMATUNE_PRAGMAS_LINT_REVIEWERS_H
+#define PRAGMATUNE_PRAGMAS_LINT_REVIEWERS_H
 
 #include "pragmas/Review.h"
+#include "pragmas/lint/HostLaunch.h"
 #include "pragmas/lower/File.h"
-#include "pragmas/review/HostLaunch.h"
 
 namespace pragmatune {
 
@@ -21,7 +21,7 @@ struct ReviewedKernel {
 
   const Launch &launch() const { return Alone.Launches[0]; }
   Snapshot &parse() const { return Use.Clauses.parse(); }
-  Spot spot(TokenSpan Run) const;
+  FileRange rangeOf(TokenSpan Run) const;
   /// Run as an expression over tunables and Sizes, if it is one.
   std::optional<Expr> lower(TokenSpan Run, clang::SourceLocation Where,
                             const std::vector<std::string> &Sizes = {}) const;

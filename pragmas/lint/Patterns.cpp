@@ -1,4 +1,4 @@
-#include "pragmas/review/Patterns.h"
+#include "pragmas/lint/Patterns.h"
 
 #include <clang/AST/Attr.h>
 

@@ -1,4 +1,4 @@
-#include "pragmas/review/Spots.h"
+#include "pragmas/lint/FileRanges.h"
 
 #include <filesystem>
 
@@ -7,7 +7,7 @@ using namespace clang;
 namespace pragmatune {
 namespace {
 
-Spot spotAt(SourceLocation Location, const SourceManager &Sources) {
+FileRange fileRangeAt(SourceLocation Location, const SourceManager &Sources) {
   const auto [File, Offset] = Sources.getDecomposedExpansionLoc(Location);
   const OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File);
   std::error_code NotOnDisk;
@@ -39,7 +39,8 @@ public:
                     .Message = Message.str().str(),
                     .IsError = Level >= DiagnosticsEngine::Error});
     if (Info.getLocation().isValid())
-      Into.back().Where = spotAt(Info.getLocation(), Info.getSourceManager());
+      Into.back().Where =
+          fileRangeAt(Info.getLocation(), Info.getSourceManager());
   }
 
 private:
@@ -48,8 +49,8 @@ private:
 
 } // namespace
 
-Spot spotOf(TokenSpan Run, const SourceManager &Sources) {
-  Spot Whole = spotAt(Run.front().Location, Sources);
+FileRange fileRangeOf(TokenSpan Run, const SourceManager &Sources) {
+  FileRange Whole = fileRangeAt(Run.front().Location, Sources);
   if (Run.front().Location.isFileID() && Run.back().Location.isFileID())
     Whole.Length = Sources.getFileOffset(Run.back().Location) +
                    Run.back().Text.size() - Whole.Offset;

@@ -1,9 +1,9 @@
 // The launches in host code: `k<<<…>>>(…)` and `hipLaunchKernelGGL`.
 
-#ifndef PRAGMATUNE_PRAGMAS_REVIEW_HOSTLAUNCH_H
-#define PRAGMATUNE_PRAGMAS_REVIEW_HOSTLAUNCH_H
+#ifndef PRAGMATUNE_PRAGMAS_LINT_HOSTLAUNCH_H
+#define PRAGMATUNE_PRAGMAS_LINT_HOSTLAUNCH_H
 
-#include "pragmas/review/Patterns.h"
+#include "pragmas/lint/Patterns.h"
 
 namespace pragmatune {
 

@@ -1,7 +1,7 @@
 // Where each tunable is used: in a kernel, in a launch, or by the host.
 
+#include "pragmas/lint/Reviewers.h"
 #include "pragmas/lower/Reach.h"
-#include "pragmas/review/Reviewers.h"
 #include "runtime/plan/Variant.h"
 
 using namespace clang;
@@ -43,10 +43,12 @@ std::set<std::string> readByHost(Model &File) {
                 isHostVariable(N);
        }))
     for (const Token &T : tokensOf(File.parse(), *D->Node)) {
-      const auto Declared =
-          T.isWord() ? Index.named(T.Text) : std::vector<const Declaration *>();
+      const auto Declared = T.isIdentifier()
+                                ? Index.named(T.Text)
+                                : std::vector<const Declaration *>();
       // Host functions have their own turn, and a definition is no use.
-      if (!T.isWord() || llvm::any_of(Declared, [&](const Declaration *Same) {
+      if (!T.isIdentifier() ||
+          llvm::any_of(Declared, [&](const Declaration *Same) {
             return isKernel(*Same->Node) || isHostFunction(*Same->Node) ||
                    Same->Location == T.Location;
           }))

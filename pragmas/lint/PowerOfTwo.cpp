@@ -1,7 +1,7 @@
 // The check `power-of-two`.
 
+#include "pragmas/lint/Reviewers.h"
 #include "pragmas/lower/Macros.h"
-#include "pragmas/review/Reviewers.h"
 
 using namespace clang;
 
@@ -82,7 +82,7 @@ private:
     Into.Assumptions.push_back(
         {Kernel.Use.Name,
          Condition,
-         {"power-of-two", Kernel.spot(Run),
+         {"power-of-two", Kernel.rangeOf(Run),
           fmt::format("{} needs a power of two, and gets {{}}", What)},
          {Count->str()}});
   }

@@ -1,4 +1,4 @@
-#include "pragmas/syntax/Mistake.h"
+#include "pragmas/syntax/SourceError.h"
 
 #include "runtime/support/Text.h"
 
@@ -14,9 +14,9 @@ constexpr std::size_t MostDiagnostics = 50;
 
 } // namespace
 
-Mistake misspelt(const Token &Name, const std::string &Message,
-                 const std::vector<std::string> &Candidates) {
-  Mistake M{Name.Location, Message + didYouMean(Name.Text, Candidates)};
+SourceError misspelt(const Token &Name, const std::string &Message,
+                     const std::vector<std::string> &Candidates) {
+  SourceError M{Name.Location, Message + didYouMean(Name.Text, Candidates)};
   const std::string Closest = closestName(Name.Text, Candidates);
   if (!Closest.empty() && Name.Location.isFileID())
     M.Fix = FixItHint::CreateReplacement(
@@ -27,7 +27,7 @@ Mistake misspelt(const Token &Name, const std::string &Message,
 }
 
 void Reporter::show(DiagnosticsEngine &Engine, DiagnosticIDs::Level Level,
-                    const Mistake &M) {
+                    const SourceError &M) {
   if (M.Message.empty() ||
       (Shown.size() >= MostDiagnostics &&
        (Failed || Level != DiagnosticIDs::Error)) ||
@@ -45,12 +45,12 @@ void Reporter::show(DiagnosticsEngine &Engine, DiagnosticIDs::Level Level,
         << M.Note;
 }
 
-void Reporter::error(DiagnosticsEngine &Engine, const Mistake &M) {
+void Reporter::error(DiagnosticsEngine &Engine, const SourceError &M) {
   show(Engine, DiagnosticIDs::Error, M);
   Failed = true;
 }
 
-void Reporter::warn(DiagnosticsEngine &Engine, const Mistake &M) {
+void Reporter::warn(DiagnosticsEngine &Engine, const SourceError &M) {
   show(Engine, DiagnosticIDs::Warning, M);
 }
 
@@ -59,7 +59,7 @@ bool Reporter::attempt(DiagnosticsEngine &Engine,
   try {
     Work();
     return true;
-  } catch (const Mistake &M) {
+  } catch (const SourceError &M) {
     error(Engine, M);
     return false;
   }

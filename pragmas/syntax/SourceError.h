@@ -1,8 +1,8 @@
-// Code that reads a clause throws a Mistake. Whoever loops over clauses reports
-// it and goes on, so that one run shows them all.
+// Code that reads a clause throws a SourceError. Whoever loops over clauses
+// reports it and goes on, so that one run shows them all.
 
-#ifndef PRAGMATUNE_PRAGMAS_SYNTAX_MISTAKE_H
-#define PRAGMATUNE_PRAGMAS_SYNTAX_MISTAKE_H
+#ifndef PRAGMATUNE_PRAGMAS_SYNTAX_SOURCEERROR_H
+#define PRAGMATUNE_PRAGMAS_SYNTAX_SOURCEERROR_H
 
 #include "pragmas/syntax/Token.h"
 
@@ -13,7 +13,7 @@
 
 namespace pragmatune {
 
-struct Mistake {
+struct SourceError {
   clang::SourceLocation Location;
   /// Empty where it follows from a mistake that has been reported.
   std::string Message;
@@ -27,20 +27,20 @@ struct Mistake {
 template <typename... Ts>
 [[noreturn]] void reject(clang::SourceLocation Location,
                          fmt::format_string<Ts...> Format, Ts &&...Args) {
-  throw Mistake{Location, fmt::format(Format, std::forward<Ts>(Args)...)};
+  throw SourceError{Location, fmt::format(Format, std::forward<Ts>(Args)...)};
 }
 
 /// Message about Name, with the closest of Candidates offered as a fix-it.
-Mistake misspelt(const Token &Name, const std::string &Message,
-                 const std::vector<std::string> &Candidates);
+SourceError misspelt(const Token &Name, const std::string &Message,
+                     const std::vector<std::string> &Candidates);
 
 /// Shows each diagnostic once, however often its file is parsed.
 class Reporter {
 public:
-  void error(clang::DiagnosticsEngine &Engine, const Mistake &M);
-  void warn(clang::DiagnosticsEngine &Engine, const Mistake &M);
+  void error(clang::DiagnosticsEngine &Engine, const SourceError &M);
+  void warn(clang::DiagnosticsEngine &Engine, const SourceError &M);
 
-  /// Runs Work, and reports the Mistake that ends it. True where none does.
+  /// Runs Work, and reports the SourceError that ends it. True where none does.
   bool attempt(clang::DiagnosticsEngine &Engine,
                llvm::function_ref<void()> Work);
 
@@ -48,7 +48,7 @@ public:
 
 private:
   void show(clang::DiagnosticsEngine &Engine, clang::DiagnosticIDs::Level Level,
-            const Mistake &M);
+            const SourceError &M);
 
   std::set<std::string> Shown;
   bool Failed = false;
