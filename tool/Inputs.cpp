@@ -104,19 +104,17 @@ void warnIfCutOff(const Recording &Data, const std::string &Path) {
                plural(Data.Points.size(), "complete result"));
 }
 
-void writeOutput(const std::string &Path, std::string Bytes,
-                 const std::vector<std::string> &Read) {
+void writeOutput(const std::string &Path, const std::string &Bytes,
+                 const OutputKind &Kind, const std::vector<std::string> &Read) {
   if (Path.empty()) {
     std::fwrite(Bytes.data(), 1, Bytes.size(), stdout);
     return;
   }
-  if (isStore(Path) || std::ranges::any_of(Read, [&](const std::string &File) {
-        std::error_code Absent;
-        return fs::equivalent(File, Path, Absent);
-      }))
-    fail<UsageError>("-o would replace '{}', which is an input or a store",
-                     Path);
-  replaceFile(Path, std::move(Bytes));
+  OutputGuard Guard;
+  for (const std::string &File : Read)
+    Guard.protect(File);
+  Guard.claim(Path, Kind);
+  replaceFile(Path, Bytes);
 }
 
 } // namespace pragmatune

@@ -5,6 +5,7 @@
 #define PRAGMATUNE_TOOL_INPUTS_H
 
 #include "runtime/store/Store.h"
+#include "tool/OutputGuard.h"
 #include "tool/Selection.h"
 #include "tool/SourceOptions.h"
 
@@ -26,10 +27,10 @@ struct Inputs {
 
 void warnIfCutOff(const Recording &Data, const std::string &Path);
 
-/// Writes to standard output where Path is empty. It refuses to replace one of
-/// the files that were read.
-void writeOutput(const std::string &Path, std::string Bytes,
-                 const std::vector<std::string> &Read);
+/// Writes to standard output where Path is empty. An existing file must be of
+/// this Kind, and none of those that were Read.
+void writeOutput(const std::string &Path, const std::string &Bytes,
+                 const OutputKind &Kind, const std::vector<std::string> &Read);
 
 } // namespace pragmatune
 

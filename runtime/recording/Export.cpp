@@ -13,6 +13,8 @@
 namespace pragmatune {
 namespace {
 
+constexpr int GzipWindow = MAX_WBITS + 16;
+
 std::string dump(const Json &J) {
   return J.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
@@ -147,7 +149,7 @@ std::string toCsv(const std::vector<Recording> &All) {
 }
 
 std::string gzipped(std::string_view Bytes) {
-  constexpr int GzipWindow = MAX_WBITS + 16, MemoryLevel = 8;
+  constexpr int MemoryLevel = 8;
   z_stream Stream{};
   if (Bytes.size() > UINT_MAX / 2 ||
       deflateInit2(&Stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GzipWindow,
@@ -164,6 +166,31 @@ std::string gzipped(std::string_view Bytes) {
     fail("cannot compress {} bytes", Bytes.size());
   Packed.resize(Stream.total_out);
   return Packed;
+}
+
+std::string uncompressedStart(std::string_view Bytes) {
+  z_stream Stream{};
+  if (!Bytes.starts_with("\x1f\x8b") ||
+      inflateInit2(&Stream, GzipWindow) != Z_OK)
+    return std::string(Bytes);
+  const std::unique_ptr<z_stream, int (*)(z_stream *)> Open(&Stream,
+                                                            inflateEnd);
+  std::string Start(1 << 20, '\0');
+  Stream.next_in = reinterpret_cast<const Bytef *>(Bytes.data());
+  Stream.avail_in = std::min(Bytes.size(), Start.size());
+  Stream.next_out = reinterpret_cast<Bytef *>(Start.data());
+  Stream.avail_out = Start.size();
+  inflate(&Stream, Z_NO_FLUSH);
+  Start.resize(Stream.total_out);
+  return Start;
+}
+
+bool isExportedResults(std::string_view Text) {
+  const std::string_view FirstLine = Text.substr(0, Text.find('\n'));
+  return FirstLine.starts_with(
+             fmt::format("{},", fmt::join(LeadingColumns, ","))) ||
+         (FirstLine.starts_with('{') &&
+          FirstLine.find(fmt::format(",\"{}\":{{", OwnMember)) != Text.npos);
 }
 
 } // namespace pragmatune

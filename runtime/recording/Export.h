@@ -15,6 +15,13 @@ std::string toCsv(const std::vector<Recording> &All);
 /// Bytes as a gzip file.
 std::string gzipped(std::string_view Bytes);
 
+/// Returns Bytes or, if they are gzipped, up to a megabyte of what they hold.
+std::string uncompressedStart(std::string_view Bytes);
+
+/// Returns whether a text starts as the exports above do. A file from another
+/// tuner does not.
+bool isExportedResults(std::string_view Text);
+
 } // namespace pragmatune
 
 #endif

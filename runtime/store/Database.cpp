@@ -1,8 +1,13 @@
 #include "runtime/store/Database.h"
 
+#include <array>
+#include <fcntl.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 namespace pragmatune {
+
+namespace fs = std::filesystem;
 
 namespace {
 
@@ -28,6 +33,21 @@ struct Binder {
   }
 };
 
+bool isWritable(const fs::path &File) {
+  const auto Allows = [](const fs::path &Path) {
+    return access(Path.c_str(), W_OK) == 0 || errno == ENOENT;
+  };
+  return Allows(File) && Allows(File.parent_path());
+}
+
+/// Tries a lock on the file itself. That is safe only where this process cannot
+/// be writing to it, since closing the file drops the process's other locks.
+bool canLockForReading(const fs::path &File) {
+  const Descriptor Opened(open(File.c_str(), O_RDONLY | O_CLOEXEC));
+  struct flock Byte{.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_len = 1};
+  return fcntl(Opened.get(), F_SETLK, &Byte) == 0;
+}
+
 } // namespace
 
 std::string Database::Row::text() {
@@ -49,16 +69,119 @@ std::optional<double> Database::Row::real() {
   return sqlite3_column_double(Statement, Column - 1);
 }
 
-Database::Database(const std::filesystem::path &Path, bool Create)
+Database::Database(const fs::path &Path, bool Create,
+                   std::int64_t ApplicationId)
     : Name(Path.string()), Connection(nullptr, sqlite3_close) {
-  sqlite3 *Opened = nullptr;
   // An absolute path is never taken for a URI or for ":memory:".
-  const int Code = sqlite3_open_v2(
-      absolute(Path).c_str(), &Opened,
-      SQLITE_OPEN_READWRITE | (Create ? SQLITE_OPEN_CREATE : 0), nullptr);
+  const fs::path File = resolvePath(Path);
+  const bool Writable = isWritable(File);
+  if (Create && !Writable)
+    fail("the store '{}' is read-only; copy it, or name another with --store",
+         Name);
+  const bool UseFileLocks =
+      Writable ? hasFileLocks(File.parent_path()) : canLockForReading(File);
+  if (Writable && !UseFileLocks)
+    LockPath = File.native() + ".lock";
+  const std::optional<LinkLock> Held = lock();
+  connect(File,
+          !Writable ? SQLITE_OPEN_READONLY
+                    : SQLITE_OPEN_READWRITE | (Create ? SQLITE_OPEN_CREATE : 0),
+          UseFileLocks);
+  const bool HasLog = usesWriteAheadLog();
+  std::error_code Absent;
+  if (HasLog && Create)
+    leaveWriteAheadLog(File, UseFileLocks, ApplicationId);
+  else if (HasLog ||
+           (!Writable && fs::exists(File.native() + "-journal", Absent)))
+    openCopy(File);
+  // A commit outlives a crash of the machine, which a faulty kernel can cause.
+  if (Create)
+    run("PRAGMA synchronous = NORMAL");
+}
+
+void Database::connect(const fs::path &File, int Flags, bool UseFileLocks) {
+  Statements.clear();
+  Connection.reset();
+  sqlite3 *Opened = nullptr;
+  const int Code = sqlite3_open_v2(File.c_str(), &Opened, Flags,
+                                   UseFileLocks ? nullptr : "unix-none");
   Connection.reset(Opened);
   check(Code);
   check(sqlite3_busy_timeout(Opened, PatienceMs));
+}
+
+/// Reads the file's header, since a query would already need shared memory.
+bool Database::usesWriteAheadLog() const {
+  constexpr int VersionOffset = 18, LogVersion = 2;
+  sqlite3_file *File = nullptr;
+  check(sqlite3_file_control(Connection.get(), "main",
+                             SQLITE_FCNTL_FILE_POINTER,
+                             static_cast<void *>(&File)));
+  std::array<char, VersionOffset + 1> Header{};
+  return File->pMethods &&
+         File->pMethods->xRead(File, Header.data(), Header.size(), 0) ==
+             SQLITE_OK &&
+         std::string_view(Header.data(), Header.size()).starts_with("SQLite") &&
+         Header[VersionOffset] == LogVersion;
+}
+
+/// Stores of format 1 were written with a write-ahead log. This moves what is
+/// in the log into the database.
+void Database::leaveWriteAheadLog(const fs::path &File, bool UseFileLocks,
+                                  std::optional<std::int64_t> ApplicationId) {
+  // The change needs the file to itself. Each try starts anew, since two runs
+  // that kept their locks would wait for each other.
+  constexpr int PauseMs = 10;
+  int Code = SQLITE_BUSY;
+  for (int Waited = 0; Code == SQLITE_BUSY && Waited < PatienceMs;
+       Waited += PauseMs) {
+    sqlite3_busy_timeout(Connection.get(), 0);
+    // In this mode SQLite reads a log without shared memory.
+    Code = sqlite3_exec(Connection.get(),
+                        "PRAGMA locking_mode = EXCLUSIVE; "
+                        "SELECT 1 FROM sqlite_master",
+                        nullptr, nullptr, nullptr);
+    if (Code == SQLITE_OK &&
+        (!ApplicationId || integer("PRAGMA application_id") == ApplicationId ||
+         integer("SELECT count(*) FROM sqlite_master") == 0))
+      Code = sqlite3_exec(Connection.get(), "PRAGMA journal_mode = DELETE",
+                          nullptr, nullptr, nullptr);
+    if (Code != SQLITE_BUSY)
+      check(Code);
+    connect(File, SQLITE_OPEN_READWRITE, UseFileLocks);
+    if (Code == SQLITE_BUSY)
+      sqlite3_sleep(PauseMs);
+  }
+  if (Code == SQLITE_BUSY)
+    fail("the store '{}' is in use by an older release; wait for that run, or "
+         "name another with --store",
+         Name);
+}
+
+/// Recovering a log or a journal changes the files, which a reader must not.
+void Database::openCopy(const fs::path &File) {
+  CopyFolder = std::make_unique<TemporaryDirectory>();
+  const fs::path Copy = CopyFolder->path() / File.filename();
+  for (const char *Suffix : {"", "-wal", "-journal"}) {
+    const fs::path To = Copy.native() + Suffix;
+    std::error_code Failure;
+    if (copy_file(File.native() + Suffix, To, Failure))
+      permissions(To, fs::perms::owner_read | fs::perms::owner_write);
+    else if (Failure != std::errc::no_such_file_or_directory)
+      fail("cannot copy the store '{}' to '{}': {}", Name, To.string(),
+           Failure.message());
+  }
+  LockPath.clear();
+  connect(Copy, SQLITE_OPEN_READWRITE, /*UseFileLocks=*/false);
+  leaveWriteAheadLog(Copy, /*UseFileLocks=*/false, std::nullopt);
+}
+
+std::optional<LinkLock> Database::lock() const {
+  if (LockPath.empty() ||
+      (Connection && !sqlite3_get_autocommit(Connection.get())))
+    return std::nullopt;
+  return std::optional<LinkLock>(std::in_place, LockPath,
+                                 std::chrono::milliseconds(PatienceMs));
 }
 
 void Database::failDamaged(std::string_view Cause) const {
@@ -80,6 +203,7 @@ void Database::check(int Code) const {
 
 void Database::run(const std::string &Sql, const std::vector<Binding> &Values,
                    const std::function<void(Row)> &OnRow) {
+  const std::optional<LinkLock> Held = lock();
   auto &Prepared =
       Statements.try_emplace(Sql, nullptr, sqlite3_finalize).first->second;
   if (!Prepared) {
@@ -111,6 +235,7 @@ void Database::transact(const std::function<void()> &Work) {
     Work();
     return;
   }
+  const std::optional<LinkLock> Held = lock();
   run("BEGIN IMMEDIATE");
   try {
     Work();
@@ -120,21 +245,6 @@ void Database::transact(const std::function<void()> &Work) {
     sqlite3_exec(Connection.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
   }
-}
-
-void Database::useWriteAheadLog() {
-  // This change of mode does not wait for a lock by itself.
-  constexpr int PauseMs = 10;
-  int Code = SQLITE_BUSY;
-  for (int Waited = 0; Waited < PatienceMs; Waited += PauseMs) {
-    Code = sqlite3_exec(Connection.get(), "PRAGMA journal_mode = WAL", nullptr,
-                        nullptr, nullptr);
-    if (Code != SQLITE_BUSY)
-      break;
-    sqlite3_sleep(PauseMs);
-  }
-  check(Code);
-  run("PRAGMA synchronous = NORMAL");
 }
 
 } // namespace pragmatune

@@ -1,9 +1,15 @@
 // SQLite, with errors that say what to do about a store.
+//
+// A store often lives in a cluster's network home folder. So it uses a rollback
+// journal, which needs no shared memory and leaves each commit in the database
+// file itself, and it brings its own lock where the file system has none.
 
 #ifndef PRAGMATUNE_RUNTIME_STORE_DATABASE_H
 #define PRAGMATUNE_RUNTIME_STORE_DATABASE_H
 
 #include "runtime/support/Error.h"
+#include "runtime/support/Files.h"
+#include "runtime/support/LinkLock.h"
 
 #include <filesystem>
 #include <functional>
@@ -42,7 +48,10 @@ public:
     int Column = 0;
   };
 
-  Database(const std::filesystem::path &Path, bool Create);
+  /// Without Create, the file and its folder may be read-only. A database with
+  /// another ApplicationId is opened, but never converted.
+  Database(const std::filesystem::path &Path, bool Create,
+           std::int64_t ApplicationId);
 
   /// Runs one statement, which is prepared on its first use.
   void run(const std::string &Sql, const std::vector<Binding> &Values = {},
@@ -51,15 +60,24 @@ public:
                                       const std::vector<Binding> &Values = {});
   /// Does all of Work or, if it throws, none. Calls may nest.
   void transact(const std::function<void()> &Work);
-  /// Lets readers and a writer work at once, and makes a commit cheap.
-  void useWriteAheadLog();
 
   [[noreturn]] void failDamaged(std::string_view Cause) const;
 
 private:
+  void connect(const std::filesystem::path &File, int Flags, bool UseFileLocks);
+  bool usesWriteAheadLog() const;
+  void leaveWriteAheadLog(const std::filesystem::path &File, bool UseFileLocks,
+                          std::optional<std::int64_t> ApplicationId);
+  void openCopy(const std::filesystem::path &File);
+  /// Takes the lock that stands in for the file system's, if one does.
+  std::optional<LinkLock> lock() const;
   void check(int Code) const;
 
   std::string Name;
+  /// Empty where SQLite's own locks work.
+  std::filesystem::path LockPath;
+  /// Holds a copy of a store that could not be read without changing it.
+  std::unique_ptr<TemporaryDirectory> CopyFolder;
   std::unique_ptr<sqlite3, int (*)(sqlite3 *)> Connection;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt *)>>
       Statements;

@@ -68,14 +68,13 @@ std::filesystem::path withFolder(const std::filesystem::path &Path,
 } // namespace
 
 Store::Store(const std::filesystem::path &Path, Access Mode)
-    : Data(withFolder(Path, Mode), Mode == Access::Create) {
+    : Data(withFolder(Path, Mode), Mode == Access::Create, ApplicationId) {
   const std::int64_t Version = formatOf(Path);
   if (Mode == Access::ReadOnly) {
     if (Version == 0)
       fail("the store '{}' is empty", Path.string());
     return;
   }
-  Data.useWriteAheadLog();
   if (Version == FormatVersion)
     return;
   Data.transact([&] {

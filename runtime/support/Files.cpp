@@ -1,11 +1,13 @@
 #include "runtime/support/Files.h"
 
 #include "runtime/support/Error.h"
+#include "runtime/support/ProcessIdentity.h"
 
 #include <array>
 #include <cstring>
 #include <fcntl.h>
 #include <list>
+#include <mutex>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +15,13 @@ namespace fs = std::filesystem;
 
 namespace pragmatune {
 namespace {
+
+/// The limit of the kernel's own path look-up.
+constexpr int MostLinks = 40;
+
+constexpr std::string_view TemporaryPrefix = "pragmatune-";
+/// The text of this link in a temporary folder names the process that owns it.
+constexpr std::string_view OwnerLink = ".owner";
 
 [[noreturn]] void failOn(std::string_view Action, const fs::path &Path) {
   fail("cannot {} '{}': {}", Action, Path.string(), std::strerror(errno));
@@ -23,8 +32,8 @@ class StagedFile {
 public:
   explicit StagedFile(const fs::path &Path) : Named(Path), Target(Path) {
     std::error_code Failure;
-    // The limit of the kernel's own path look-up.
-    for (int Links = 0; Links < 40 && fs::is_symlink(Target, Failure); ++Links)
+    for (int Links = 0; Links < MostLinks && fs::is_symlink(Target, Failure);
+         ++Links)
       Target = Target.parent_path() / fs::read_symlink(Target);
   }
   StagedFile(const StagedFile &) = delete;
@@ -82,7 +91,25 @@ bool hasBytes(const FileContents &File) {
          readFile(File.Path) == File.Bytes;
 }
 
+/// Follows Rest from Real, a path with no links in it.
+fs::path walk(fs::path Real, const fs::path &Rest, int &LinksLeft) {
+  for (const fs::path &Part : Rest) {
+    if (Part == "..")
+      Real = Real.parent_path();
+    else if (!Part.empty() && Part != ".")
+      Real /= Part;
+    if (std::error_code Absent; is_symlink(Real, Absent) && LinksLeft-- > 0)
+      Real = walk(Real.parent_path(), read_symlink(Real), LinksLeft);
+  }
+  return Real;
+}
+
 } // namespace
+
+fs::path resolvePath(const fs::path &Path) {
+  int LinksLeft = MostLinks;
+  return walk({}, absolute(Path), LinksLeft);
+}
 
 std::string readFile(const fs::path &Path) {
   // Without O_NONBLOCK, opening a named pipe waits for a writer.
@@ -128,13 +155,33 @@ fs::path cacheDirectory() {
   return Base / "pragmatune";
 }
 
+void removeAbandonedTemporaries(const fs::path &Base) {
+  std::error_code Failure, Ignored;
+  for (fs::directory_iterator Entry(Base, Failure);
+       !Failure && Entry != fs::directory_iterator();
+       Entry.increment(Failure)) {
+    const fs::path &Folder = Entry->path();
+    struct stat Info{};
+    if (Folder.filename().native().starts_with(TemporaryPrefix) &&
+        lstat(Folder.c_str(), &Info) == 0 && S_ISDIR(Info.st_mode) &&
+        Info.st_uid == geteuid() &&
+        hasEnded(read_symlink(Folder / OwnerLink, Ignored)))
+      remove_all(Folder, Ignored);
+  }
+}
+
 TemporaryDirectory::TemporaryDirectory() {
-  const char *Base = std::getenv("TMPDIR");
-  std::string Name =
-      fs::absolute(Base && *Base ? Base : "/tmp") / "pragmatune-XXXXXX";
+  const char *Given = std::getenv("TMPDIR");
+  const fs::path Base = fs::absolute(Given && *Given ? Given : "/tmp");
+  static std::once_flag Swept;
+  std::call_once(Swept, removeAbandonedTemporaries, Base);
+  std::string Name = Base / (std::string(TemporaryPrefix) + "XXXXXX");
   if (!mkdtemp(Name.data()))
     failOn("create", Name);
   Path = Name;
+  // Where links cannot be made, the folder merely stays after a kill.
+  std::error_code Ignored;
+  create_symlink(processIdentity(), Path / OwnerLink, Ignored);
 }
 
 TemporaryDirectory::~TemporaryDirectory() {

@@ -22,13 +22,21 @@ struct FileContents {
 void replaceFiles(const std::vector<FileContents> &Files);
 void replaceFile(const std::filesystem::path &Path, std::string Bytes);
 
+/// Returns the absolute path, free of links and of "..", of the file that
+/// writing to Path would replace once any missing folders have been created.
+std::filesystem::path resolvePath(const std::filesystem::path &Path);
+
 /// Creates a folder and those above it, unless they exist.
 void createDirectories(const std::filesystem::path &Path);
 
 /// `pragmatune` in the user's cache folder, created if need be.
 std::filesystem::path cacheDirectory();
 
-/// A new folder that is removed with its contents.
+/// Removes this user's temporary folders in Base whose process has ended.
+void removeAbandonedTemporaries(const std::filesystem::path &Base);
+
+/// A new folder that is removed with its contents. The first one in a process
+/// also clears away those that killed runs have left.
 class TemporaryDirectory {
 public:
   TemporaryDirectory();

@@ -4,23 +4,11 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
 #include "tool/Settings.h"
+#include "tool/build/Depfile.h"
 
 namespace pragmatune {
-namespace {
 
 namespace fs = std::filesystem;
-
-std::string forMake(const std::string &Path) {
-  std::string Result;
-  for (const char Byte : Path) {
-    if (Byte == ' ' || Byte == '#' || Byte == '$')
-      Result += Byte == '$' ? '$' : '\\';
-    Result += Byte;
-  }
-  return Result;
-}
-
-} // namespace
 
 void BuildOptions::addTo(Command &C) {
   C.Options.insert(
@@ -36,26 +24,28 @@ void BuildOptions::lack(const std::string &Message) const {
   fmt::print(stderr, "pragmatune: warning: {}\n", Message);
 }
 
-void BuildOptions::writeDepfile(const SourceOptions &Options,
-                                const Analysis &Source,
-                                std::set<std::string> Others) const {
-  if (Depfile.empty())
-    return;
-  for (const auto &[Path, Bytes] : Source.Contents)
-    Others.insert(Path);
-  Others.insert(Source.OtherInputs.begin(), Source.OtherInputs.end());
-  for (const std::string &File : Options.Files)
-    for (const fs::path &Path : {tunedPath(File), settingsFor(File).Path})
-      if (fs::exists(Path))
-        Others.insert(fs::absolute(Path).lexically_normal());
-  std::string Rule = forMake(Depfile) + ":", IfDeleted;
-  for (const std::string &Path : Others) {
-    Rule += " \\\n  " + forMake(Path);
-    IfDeleted += forMake(Path) + ":\n";
+void BuildOptions::writeWithDepfile(std::vector<FileContents> Outputs,
+                                    OutputGuard &Guard,
+                                    const SourceOptions &Options,
+                                    const Analysis &Source,
+                                    std::set<std::string> Others) const {
+  if (!Depfile.empty()) {
+    for (const auto &[Path, Bytes] : Source.Contents)
+      Others.insert(Path);
+    for (const std::string &Path : Source.OtherInputs)
+      Others.insert(fs::absolute(Path));
+    for (const std::string &File : Options.Files)
+      for (const fs::path &Path : {tunedPath(File), settingsFor(File).Path})
+        if (fs::exists(Path))
+          Others.insert(fs::absolute(Path).lexically_normal());
+    Guard.claim(Depfile, {"depfile", std::bind_front(isDepfileText, Depfile)});
+    Outputs.push_back({Depfile, depfileText(Depfile, Others)});
   }
-  createDirectories(fs::absolute(Depfile).parent_path());
-  replaceFile(Depfile, Rule + "\n" + IfDeleted);
-  fs::last_write_time(Depfile, fs::file_time_type::clock::now());
+  for (const FileContents &File : Outputs)
+    createDirectories(File.Path.parent_path());
+  replaceFiles(Outputs);
+  if (!Depfile.empty())
+    fs::last_write_time(Depfile, fs::file_time_type::clock::now());
 }
 
 } // namespace pragmatune

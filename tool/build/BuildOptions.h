@@ -3,6 +3,8 @@
 #ifndef PRAGMATUNE_TOOL_BUILD_BUILDOPTIONS_H
 #define PRAGMATUNE_TOOL_BUILD_BUILDOPTIONS_H
 
+#include "runtime/support/Files.h"
+#include "tool/OutputGuard.h"
 #include "tool/SourceOptions.h"
 
 #include <set>
@@ -20,11 +22,13 @@ struct BuildOptions {
   /// `--strict` by throwing Error.
   void lack(const std::string &Message) const;
 
-  /// A rule that makes the depfile depend on all that was read, and on Others.
-  /// So it serves as the step's stamp, and outputs need change only with their
+  /// Writes Outputs, which Guard has passed, and the depfile: all or none. Its
+  /// rule makes the depfile depend on all that was read, and on Others. So it
+  /// serves as the step's stamp, and outputs need change only with their
   /// contents.
-  void writeDepfile(const SourceOptions &Options, const Analysis &Source,
-                    std::set<std::string> Others = {}) const;
+  void writeWithDepfile(std::vector<FileContents> Outputs, OutputGuard &Guard,
+                        const SourceOptions &Options, const Analysis &Source,
+                        std::set<std::string> Others = {}) const;
 };
 
 } // namespace pragmatune

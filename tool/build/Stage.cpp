@@ -10,6 +10,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+fs::path headersFolder(const fs::path &Folder) {
+  return fs::absolute(Folder).lexically_normal() / ".headers";
+}
+
 class Stager {
 public:
   Stager(const Rewrite &Changes, const IncludeGraph &Graph, fs::path Headers)
@@ -33,7 +37,7 @@ public:
         File.Bytes.find("\r\n") == std::string::npos ? "\n" : "\r\n";
     std::vector<std::pair<EditSite, std::string>> Edits = {
         {{.Offset = textStart(File.Bytes)},
-         "#line 1 " + stringLiteral(Path) + Break}};
+         std::string(StagedMark) + stringLiteral(Path) + Break}};
     if (const auto Own = Changed.find(Path); Own != Changed.end())
       for (auto [Site, Text] : Own->second->Edits) {
         // An inserted definition must not shift the lines below it.
@@ -92,17 +96,24 @@ fs::path stagedPath(const fs::path &Folder, const fs::path &Source) {
   return Result;
 }
 
-void stage(const std::vector<std::string> &Sources,
-           const std::vector<std::string> &Unstaged, const Rewrite &Changes,
-           IncludeGraph &Graph, const fs::path &Folder) {
-  const fs::path Headers = fs::absolute(Folder).lexically_normal() / ".headers";
-  Stager Copies(Changes, Graph, Headers);
-  std::set<std::string> Reached;
+std::vector<FileContents> stagedCopies(const std::vector<std::string> &Sources,
+                                       const std::vector<std::string> &Unstaged,
+                                       const Rewrite &Changes,
+                                       IncludeGraph &Graph,
+                                       const fs::path &Folder) {
+  Stager Copies(Changes, Graph, headersFolder(Folder));
+  std::set<std::string> Reached, Staged;
   for (const std::string &Source : Sources) {
     const std::string Real = Graph.add(Source);
     if (fs::weakly_canonical(stagedPath(Folder, Source)) == Real)
       fail("the copy of '{}' would replace it; use 'rewrite -i' for that",
            Source);
+    // A file may be named both as a host source and as an annotated one.
+    if (std::ranges::count(Copies.Written, stagedPath(Folder, Source),
+                           &FileContents::Path) &&
+        Staged.contains(Real))
+      continue;
+    Staged.insert(Real);
     Reached.merge(Graph.reachedFrom(Real));
     std::string Bytes = Copies.copyOf(Real);
     Copies.Written.push_back({stagedPath(Folder, Source), std::move(Bytes)});
@@ -117,14 +128,20 @@ void stage(const std::vector<std::string> &Sources,
       fail("'{}' would see the old values of '{}'; have it rewritten too, by "
            "listing it in SOURCES",
            Other, displayPath(*Header));
+  return std::move(Copies.Written);
+}
 
-  for (const FileContents &File : Copies.Written)
-    createDirectories(File.Path.parent_path());
-  replaceFiles(Copies.Written);
+void removeOldHeaderCopies(const std::vector<FileContents> &Current,
+                           const fs::path &Folder) {
   std::error_code NoHeaders;
-  for (const fs::path &Old : fs::directory_iterator(Headers, NoHeaders))
-    if (!std::ranges::count(Copies.Written, Old, &FileContents::Path))
-      fs::remove(Old);
+  for (const fs::path &Old :
+       fs::directory_iterator(headersFolder(Folder), NoHeaders))
+    if (!std::ranges::count(Current, Old, &FileContents::Path) &&
+        is_regular_file(Old)) {
+      const std::string Bytes = readFile(Old);
+      if (Bytes.substr(textStart(Bytes)).starts_with(StagedMark))
+        fs::remove(Old);
+    }
 }
 
 } // namespace pragmatune

@@ -13,12 +13,21 @@ namespace pragmatune {
 std::filesystem::path stagedPath(const std::filesystem::path &Folder,
                                  const std::filesystem::path &Source);
 
-/// Writes a copy of each of Sources, and of each header through which a change
-/// reaches one, and removes earlier copies of headers. Throws Error where a
-/// change would reach one of Unstaged, or none of Sources.
-void stage(const std::vector<std::string> &Sources,
-           const std::vector<std::string> &Unstaged, const Rewrite &Changes,
-           IncludeGraph &Graph, const std::filesystem::path &Folder);
+/// Every copy starts with this, and then the name of its original.
+constexpr std::string_view StagedMark = "#line 1 ";
+
+/// Returns a copy of each of Sources, and of each header through which a change
+/// reaches one. Throws Error where a change would reach one of Unstaged, or
+/// none of Sources.
+std::vector<FileContents> stagedCopies(const std::vector<std::string> &Sources,
+                                       const std::vector<std::string> &Unstaged,
+                                       const Rewrite &Changes,
+                                       IncludeGraph &Graph,
+                                       const std::filesystem::path &Folder);
+
+/// Removes the copies of headers in Folder that are not among Current.
+void removeOldHeaderCopies(const std::vector<FileContents> &Current,
+                           const std::filesystem::path &Folder);
 
 } // namespace pragmatune
 

@@ -14,6 +14,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool isEarlierExport(std::string_view Bytes) {
+  const std::string Start = uncompressedStart(Bytes);
+  return isExportedResults(Start) || isExportedT1(Start);
+}
+
 struct ExportCommand {
   Inputs From;
   std::string Format, Output;
@@ -84,7 +89,7 @@ struct ExportCommand {
     std::string Bytes = Format == "t1" ? t1() : results();
     writeOutput(Output,
                 Output.ends_with(".gz") ? gzipped(Bytes) : std::move(Bytes),
-                From.Given.Files);
+                {"export of pragmatune", isEarlierExport}, From.Given.Files);
     return 0;
   }
 };

@@ -1,6 +1,7 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Json.h"
 #include "runtime/support/Text.h"
+#include "tool/OutputGuard.h"
 #include "tool/SourceOptions.h"
 #include "tool/commands/Commands.h"
 #include "tool/harness/HarnessFiles.h"
@@ -16,22 +17,31 @@ struct HarnessOptions {
   bool AsJson = false;
 };
 
-/// `-o .` must not cost a project its own CMakeLists.txt or main.cpp.
-void refuseToOverwrite(const std::vector<FileContents> &Files,
-                       const std::filesystem::path &Folder) {
-  const std::filesystem::path Main = Folder / "main.cpp";
-  if (exists(Main) && readFile(Main).find("runHarness(") != std::string::npos)
-    return;
+/// `-o .` must not cost a project its own CMakeLists.txt or main.cpp. The files
+/// of an earlier harness are those two, and the ones that they name.
+void claimFiles(const std::vector<FileContents> &Files,
+                const std::filesystem::path &Folder, OutputGuard &Guard) {
+  const auto TextOf = [](const std::filesystem::path &Path) {
+    return is_regular_file(Path) ? readFile(Path) : "";
+  };
+  std::string Earlier;
+  if (const std::string Main = TextOf(Folder / "main.cpp");
+      Main.find("runHarness(") != std::string::npos)
+    Earlier = Main + TextOf(Folder / "CMakeLists.txt") + " CMakeLists.txt";
   for (const FileContents &File : Files)
-    if (exists(File.Path) && readFile(File.Path) != File.Bytes)
-      fail("'{}' exists and is no part of a harness; choose another folder",
-           File.Path.string());
+    if (TextOf(File.Path) != File.Bytes)
+      Guard.claim(File.Path, {"part of a harness", [&](std::string_view) {
+                                return Earlier.find(File.Path.filename()) !=
+                                       std::string::npos;
+                              }});
 }
 
 int runHarnessCommand(const HarnessOptions &Options) {
+  const Analysis Found = Options.Source.analyzeKernels();
   const std::vector<FileContents> Files =
-      harnessFiles(Options.Source.analyzeKernels().Plans, Options.Folder);
-  refuseToOverwrite(Files, Options.Folder);
+      harnessFiles(Found.Plans, Options.Folder);
+  OutputGuard Guard(Options.Source, Found);
+  claimFiles(Files, Options.Folder, Guard);
   createDirectories(Options.Folder);
   replaceFiles(Files);
   if (Options.AsJson) {

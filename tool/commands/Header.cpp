@@ -15,23 +15,20 @@ struct HeaderCommand {
   std::vector<std::string> Targets;
 
   int run() {
-    namespace fs = std::filesystem;
-    if (fs::is_regular_file(Output) && fs::file_size(Output) > 0 &&
-        !isTunedHeader(Output))
-      fail("'{}' is no tuned header, and is left as it is", Output);
     if (Targets.empty())
       Targets = settingsFor(Source.Files[0]).Targets;
     Review Seen;
     const Analysis Found = Source.analyze(&Seen);
     Source.requireKernels(Found);
+    OutputGuard Guard(Source, Found);
+    Guard.claim(Output, markedOutput("tuned header", TunedHeaderMark,
+                                     /*MayBeIncluded=*/true));
     std::vector<HeaderTable> Tables;
     Tables.reserve(Found.Plans.size());
     for (std::size_t I = 0; I < Found.Plans.size(); ++I)
       Tables.push_back(tabulate(Found, I, Targets, Build));
-    const std::string Text = headerText(Found, Tables);
-    createDirectories(fs::absolute(Output).parent_path());
-    replaceFile(Output, Text);
-    Build.writeDepfile(Source, Found);
+    Build.writeWithDepfile({{Output, headerText(Found, Tables)}}, Guard, Source,
+                           Found);
     return 0;
   }
 };

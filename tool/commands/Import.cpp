@@ -171,10 +171,15 @@ struct ImportCommand {
     for (const std::string &Warning : Made.Warnings)
       fmt::print(stderr, "{}: warning: {}\n", Files[0], Warning);
     std::string &File = Made.Source.Files[0];
+    const OutputKind Kind{
+        "unedited import of a T1 file",
+        [&](std::string_view Old) { return Old == Made.Bytes; }};
     if (InPlace)
       replaceFile(File, Made.Bytes);
     else if (!Output.empty() || !AsJson)
-      writeOutput(Output, Made.Bytes, {Files[0], File});
+      writeOutput(Output, Made.Bytes, Kind, {Files[0], File});
+    if (!Output.empty())
+      rememberOutput(Output, Kind, Made.Bytes);
     if (AsJson)
       printJson({{"source", Made.Bytes},
                  {"cartesian", countJson(Made.Cartesian)},

@@ -21,14 +21,11 @@ struct PlansCommand {
     const Analysis Found = Source.analyze();
     Source.requireKernels(Found);
     const std::vector<FileContents> Files = onlineFiles(Found, Output, Targets);
+    OutputGuard Guard(Source, Found);
     for (const FileContents &File : Files)
-      if (is_regular_file(File.Path) && file_size(File.Path) > 0 &&
-          !readFile(File.Path).starts_with(OnlineMark))
-        fail("'{}' was not written by this command, and is left as it is",
-             File.Path.string());
-    createDirectories(fs::absolute(Output).parent_path());
-    replaceFiles(Files);
-    Build.writeDepfile(Source, Found);
+      Guard.claim(File.Path, markedOutput("output of this command", OnlineMark,
+                                          /*MayBeIncluded=*/true));
+    Build.writeWithDepfile(Files, Guard, Source, Found);
     return 0;
   }
 };

@@ -19,7 +19,8 @@ struct ReportCommand {
         Coverage.empty() ? std::nullopt : std::optional(Coverage == "whole"));
     addPeaks(Found, {PeakFlops.value_or(0), PeakBytes.value_or(0)});
     if (!Output.empty())
-      writeOutput(Output, reportPage(Found), From.Given.Files);
+      writeOutput(Output, reportPage(Found), {"report", isReportPage},
+                  From.Given.Files);
     if (AsJson)
       printJson(reportJson(Found));
     else

@@ -1,6 +1,7 @@
 #include "runtime/plan/ValueJson.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
+#include "tool/OutputGuard.h"
 #include "tool/commands/Commands.h"
 #include "tool/rewrite/Diff.h"
 #include "tool/rewrite/Winners.h"
@@ -29,6 +30,15 @@ std::string rewrittenSource(const std::string &File, const Analysis &Source,
            displayPath(Change.Path), File);
   return Result.Files.empty() ? Source.Contents.at(Path)
                               : Result.Files[0].After;
+}
+
+void writeCopy(const RewriteOptions &Options, const Analysis &Source,
+               const std::string &Bytes) {
+  const OutputKind Kind = rewrittenSourceOutput(
+      Source, std::filesystem::canonical(Options.Source.Files[0]));
+  OutputGuard(Options.Source, Source).claim(Options.Output, Kind);
+  replaceFile(Options.Output, Bytes);
+  rememberOutput(Options.Output, Kind, Bytes);
 }
 
 Json changesOf(const Analysis &Source, const Rewrite &Result) {
@@ -61,7 +71,7 @@ int run(const RewriteOptions &Options) {
   if (Options.InPlace)
     writeInPlace(Source, Result);
   if (!Options.Output.empty())
-    replaceFile(Options.Output, rewrittenSource(Files[0], Source, Result));
+    writeCopy(Options, Source, rewrittenSource(Files[0], Source, Result));
   if (Prints)
     print(rewrittenSource(Files[0], Source, Result));
   if (Options.Diff)

@@ -44,11 +44,19 @@ struct StageCommand {
     });
     HostFiles.insert(HostFiles.end(), Source.Files.begin(), Source.Files.end());
     IncludeGraph Graph(includeFolders());
-    stage(HostFiles, Unstaged, Changes, Graph, Folder);
+    const std::vector<FileContents> Copies =
+        stagedCopies(HostFiles, Unstaged, Changes, Graph, Folder);
+    OutputGuard Guard(Source, Found);
     std::set<std::string> Read;
-    for (const auto &[Path, File] : Graph.files())
+    for (const auto &[Path, File] : Graph.files()) {
       Read.insert(Path);
-    Build.writeDepfile(Source, Found, Read);
+      Guard.protect(Path);
+    }
+    for (const FileContents &Copy : Copies)
+      Guard.claim(Copy.Path, markedOutput("staged copy", StagedMark,
+                                          /*MayBeIncluded=*/true));
+    Build.writeWithDepfile(Copies, Guard, Source, Found, Read);
+    removeOldHeaderCopies(Copies, Folder);
     return 0;
   }
 };

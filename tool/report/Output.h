@@ -12,6 +12,9 @@ Json reportJson(const Findings &Found);
 /// One file that needs nothing else.
 std::string reportPage(const Findings &Found);
 
+/// Returns whether reportPage wrote these bytes.
+bool isReportPage(std::string_view Bytes);
+
 } // namespace pragmatune
 
 #endif

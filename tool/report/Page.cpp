@@ -279,4 +279,9 @@ std::string reportPage(const Findings &Found) {
       reportPart("page.css"), Body, reportPart("page.js"));
 }
 
+bool isReportPage(std::string_view Bytes) {
+  return Bytes.starts_with("<!DOCTYPE html>") &&
+         Bytes.find("<title>Tuning report ") != std::string_view::npos;
+}
+
 } // namespace pragmatune

@@ -33,6 +33,9 @@ T1Draft importT1(const std::filesystem::path &Path);
 Json exportT1(const Plan &P, const Problem &Size, const DeviceInfo *Device,
               const std::string &KernelFile);
 
+/// Returns whether a text starts as the files of `export --format t1` do.
+bool isExportedT1(std::string_view Text);
+
 } // namespace pragmatune
 
 #endif

@@ -198,4 +198,13 @@ Json exportT1(const Plan &P, const Problem &Size, const DeviceInfo *Device,
                .specification(KernelFile)}};
 }
 
+bool isExportedT1(std::string_view Text) {
+  return Text.starts_with(R"({
+  "General": {
+    "FormatVersion": 1,
+    "TimeUnit": "Milliseconds"
+  },
+  "ConfigurationSpace": {)");
+}
+
 } // namespace pragmatune
