@@ -2,6 +2,7 @@
 
 #include "pragmas/lower/Names.h"
 #include "pragmas/lower/Reader.h"
+#include "pragmas/lower/Stores.h"
 #include "pragmas/lower/Terms.h"
 
 #include <clang/AST/Attr.h>
@@ -139,6 +140,8 @@ ArgumentList::ArgumentList(KernelUse &Use, const FunctionDecl &Default,
     E.Lowered.Name = Formal->getNameAsString();
     E.Broken = !File.attempt([&] {
       static_cast<Slot &>(E) = Types.parameter(Entries.size() - 1);
+      E.Lowered.GetsResults = E.Lowered.Use == Role::InOut &&
+                              storesResults(Default, Entries.size() - 1);
       if (handleOf(Formal->getType()) && !isDriven(E))
         reject(Formal->getLocation(),
                "cannot launch '{}' with '{}': textures, surfaces, images and "

@@ -152,6 +152,8 @@ struct Backend {
 
 /// Every back end, in order of preference.
 std::span<const Backend> backends();
+/// Returns the back end of a device, given its Id or the back end's name.
+const Backend &backendOf(std::string_view DeviceId);
 
 } // namespace pragmatune
 

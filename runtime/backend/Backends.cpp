@@ -3,6 +3,8 @@
 #include "runtime/backend/gpu/GpuBackends.h"
 #include "runtime/backend/opencl/OpenCL.h"
 
+#include <algorithm>
+
 namespace pragmatune {
 
 std::span<const Backend> backends() {
@@ -13,6 +15,14 @@ std::span<const Backend> backends() {
       cpuBackend(),
   };
   return Table;
+}
+
+const Backend &backendOf(std::string_view DeviceId) {
+  const auto Found = std::ranges::find(
+      backends(), DeviceId.substr(0, DeviceId.find(':')), &Backend::Name);
+  if (Found == backends().end())
+    fail("there is no back end for '{}'", DeviceId);
+  return *Found;
 }
 
 } // namespace pragmatune

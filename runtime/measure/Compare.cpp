@@ -1,24 +1,29 @@
 #include "runtime/measure/Compare.h"
 
+#include "runtime/measure/Series.h"
 #include "runtime/plan/Formula.h"
+#include "runtime/support/Text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <type_traits>
 
 namespace pragmatune {
 
 namespace {
 
-/// Room for sums taken in another order, and none for a missing term.
+/// Leaves room for sums taken in another order, and none for a missing term.
+/// The 16-bit types have so few digits that this means a few units in the last
+/// place, which suits a sum that is kept in a float and rounded once.
 double defaultTolerance(Scalar Kind) {
   switch (Kind) {
   case Scalar::Half:
-    return 1e-2;
+    return 1.5e-3;
   case Scalar::BFloat16:
-    return 5e-2;
+    return 1e-2;
   case Scalar::Float:
     return 1e-4;
   case Scalar::Double:
@@ -26,43 +31,6 @@ double defaultTolerance(Scalar Kind) {
   default:
     return 0;
   }
-}
-
-/// Scalars at equal steps that mean the same thing, such as one field of every
-/// element.
-struct Series {
-  Scalar Kind;
-  std::size_t Offset, Stride, Count;
-
-  std::size_t at(std::size_t I) const { return Offset + I * Stride; }
-};
-
-std::vector<Series> seriesOf(const ElementType &Type, std::size_t Size) {
-  if (Type.Fields.size() == 1 && isDense(Type)) {
-    const Scalar Kind = Type.Fields[0].Kind;
-    return {{Kind, 0, sizeOf(Kind), Size / sizeOf(Kind)}};
-  }
-  std::vector<Series> All;
-  for (const Lane &L : lanesOf(Type))
-    All.push_back({L.Kind, L.Offset, Type.Size, Size / Type.Size});
-  return All;
-}
-
-/// The median of the magnitudes that are not zero, from a sample. A result that
-/// is near zero by cancellation has errors of this scale.
-double typicalMagnitude(const Series &S, const std::byte *Data) {
-  std::vector<double> Sample;
-  // An odd step does not stay in one column of a matrix.
-  const std::size_t Step = (S.Count / 1024) | 1;
-  for (std::size_t I = 0; I < S.Count; I += Step)
-    if (const double Size = std::abs(loadReal(S.Kind, Data + S.at(I)));
-        Size > 0 && std::isfinite(Size))
-      Sample.push_back(Size);
-  if (Sample.empty())
-    return 0;
-  const auto Middle = Sample.begin() + (Sample.size() - 1) / 2;
-  std::ranges::nth_element(Sample, Middle);
-  return *Middle;
 }
 
 struct Bounds {
@@ -74,6 +42,30 @@ struct Bounds {
            Absolute;
   }
 };
+
+Bounds boundsOf(const Series &S, const std::byte *Expected,
+                const Tolerance &Allowed) {
+  const double Relative = Allowed.Relative.value_or(defaultTolerance(S.Kind));
+  if (Allowed.Absolute || Relative == 0)
+    return {Relative, Allowed.Absolute.value_or(0)};
+  // Small halves are subnormal, and so have a fixed step.
+  return {Relative, std::max(Relative * typicalMagnitude(S, Expected),
+                             S.Kind == Scalar::Half ? 0x1p-24 : 0)};
+}
+
+/// The poison of a narrow integer is an ordinary number too, so it counts only
+/// in a run of four bytes.
+bool isUnwritten(Scalar Kind, std::span<const std::byte> Data,
+                 std::size_t Offset) {
+  constexpr std::size_t Word = 4;
+  if (isReal(Kind) || sizeOf(Kind) >= Word)
+    return isPoison(Kind, &Data[Offset]);
+  for (std::size_t Start = Offset - std::min(Offset, Word - sizeOf(Kind));
+       Start <= Offset && Start + Word <= Data.size(); ++Start)
+    if (isPoison(Scalar::Int32, &Data[Start]))
+      return true;
+  return false;
+}
 
 bool matches(Scalar Kind, const std::byte *Expected, const std::byte *Actual,
              const Bounds &Within) {
@@ -88,52 +80,58 @@ bool matches(Scalar Kind, const std::byte *Expected, const std::byte *Actual,
   return std::isfinite(Got) && Within.holds(Wanted, Got);
 }
 
-/// A quick test of a run of adjacent scalars, which the compiler vectorises.
-/// False decides nothing.
+/// A quick test of a run of scalars, which the compiler vectorises. False
+/// decides nothing.
 template <typename T>
 bool allWithin(const std::byte *Expected, const std::byte *Actual,
-               std::size_t Count, const Bounds &Within) {
+               std::size_t Count, std::size_t Stride, const Bounds &Within) {
   const T Relative = Within.Relative, Absolute = Within.Absolute;
-  int Off = 0;
-  for (std::size_t I = 0; I < Count; ++I) {
-    T Wanted, Got;
-    std::memcpy(&Wanted, Expected + I * sizeof(T), sizeof(T));
-    std::memcpy(&Got, Actual + I * sizeof(T), sizeof(T));
-    Off |= !(std::abs(Got - Wanted) - Relative * std::abs(Wanted) <= Absolute);
-  }
-  return Off == 0;
+  const auto Test = [&](auto Step) {
+    int Off = 0;
+    for (std::size_t I = 0; I < Count; ++I) {
+      T Wanted, Got;
+      std::memcpy(&Wanted, Expected + I * Step, sizeof(T));
+      std::memcpy(&Got, Actual + I * Step, sizeof(T));
+      Off |=
+          !(std::abs(Got - Wanted) - Relative * std::abs(Wanted) <= Absolute);
+    }
+    return Off == 0;
+  };
+  return Stride == sizeof(T)
+             ? Test(std::integral_constant<std::size_t, sizeof(T)>())
+             : Test(Stride);
 }
 
 struct Tally {
-  std::size_t Count = 0, FirstOffset = SIZE_MAX;
+  std::size_t Count = 0, Unanswered = 0, FirstOffset = SIZE_MAX;
   Scalar FirstKind = Scalar::Float;
 };
 
-void compareSeries(const Series &S, const std::byte *Expected,
-                   const std::byte *Actual, const Tolerance &Allowed,
+void compareSeries(const Series &S, std::span<const std::byte> Expected,
+                   std::span<const std::byte> Actual, const Tolerance &Allowed,
                    Tally &Wrong) {
-  Bounds Within{Allowed.Relative.value_or(defaultTolerance(S.Kind)), 0};
-  Within.Absolute = Allowed.Absolute
-                        ? *Allowed.Absolute
-                        : Within.Relative * typicalMagnitude(S, Expected);
+  const Bounds Within = boundsOf(S, Expected.data(), Allowed);
   constexpr std::size_t Run = 1024;
   for (std::size_t Start = 0; Start < S.Count; Start += Run) {
     const std::size_t Count = std::min(Run, S.Count - Start);
-    const std::byte *Wanted = Expected + S.at(Start),
-                    *Got = Actual + S.at(Start);
-    if (S.Stride == sizeOf(S.Kind) &&
-        (std::memcmp(Wanted, Got, Count * S.Stride) == 0 ||
-         (S.Kind == Scalar::Float &&
-          allWithin<float>(Wanted, Got, Count, Within)) ||
-         (S.Kind == Scalar::Double &&
-          allWithin<double>(Wanted, Got, Count, Within))))
+    const std::byte *Wanted = &Expected[S.at(Start)],
+                    *Got = &Actual[S.at(Start)];
+    const std::size_t Length =
+        S.at(Start + Count - 1) + sizeOf(S.Kind) - S.at(Start);
+    if (std::memcmp(Wanted, Got, Length) == 0 ||
+        (S.PerElement == 1 && S.Kind == Scalar::Float &&
+         allWithin<float>(Wanted, Got, Count, S.Stride, Within)) ||
+        (S.PerElement == 1 && S.Kind == Scalar::Double &&
+         allWithin<double>(Wanted, Got, Count, S.Stride, Within)))
       continue;
     for (std::size_t I = Start; I < Start + Count; ++I) {
-      if (matches(S.Kind, Expected + S.at(I), Actual + S.at(I), Within))
+      const std::size_t At = S.at(I);
+      if (matches(S.Kind, &Expected[At], &Actual[At], Within))
         continue;
       ++Wrong.Count;
-      if (S.at(I) < Wrong.FirstOffset) {
-        Wrong.FirstOffset = S.at(I);
+      Wrong.Unanswered += isUnwritten(S.Kind, Expected, At);
+      if (At < Wrong.FirstOffset) {
+        Wrong.FirstOffset = At;
         Wrong.FirstKind = S.Kind;
       }
     }
@@ -166,46 +164,93 @@ Tolerance toleranceOf(const Launch &L, const Bindings &Names) {
   return {Given(L.RelativeTolerance), Given(L.AbsoluteTolerance)};
 }
 
-std::string findMismatch(std::string_view Name, const ElementType &Type,
-                         std::span<const std::byte> Expected,
-                         std::span<const std::byte> Actual,
-                         const Tolerance &Allowed) {
+Differences findDifferences(std::string_view Name, const ElementType &Type,
+                            std::span<const std::byte> Expected,
+                            std::span<const std::byte> Actual,
+                            const Tolerance &Allowed) {
   const std::size_t Size = std::min(Expected.size(), Actual.size());
   if (Size == 0 || std::memcmp(Expected.data(), Actual.data(), Size) == 0)
     return {};
   Tally Wrong;
   std::size_t Total = 0;
   for (const Series &S : seriesOf(Type, Size)) {
-    compareSeries(S, Expected.data(), Actual.data(), Allowed, Wrong);
+    compareSeries(S, Expected, Actual, Allowed, Wrong);
     Total += S.Count;
   }
   if (Wrong.Count == 0)
     return {};
   const auto Show = [&](std::span<const std::byte> Data) {
-    const std::byte *At = &Data[Wrong.FirstOffset];
-    return isPoison(Wrong.FirstKind, At) ? "unwritten"
-                                         : showScalar(Wrong.FirstKind, At);
+    return isUnwritten(Wrong.FirstKind, Data, Wrong.FirstOffset)
+               ? "unwritten"
+               : showScalar(Wrong.FirstKind, &Data[Wrong.FirstOffset]);
   };
-  return fmt::format("{}{} is {}, expected {}; {} of {} values differ", Name,
-                     describePlace(Type, Wrong.FirstOffset), Show(Actual),
-                     Show(Expected), Wrong.Count, Total);
+  return {fmt::format("{}{} is {}, expected {}; {} of {} values differ", Name,
+                      describePlace(Type, Wrong.FirstOffset), Show(Actual),
+                      Show(Expected), Wrong.Count, Total),
+          Wrong.Count, Wrong.Unanswered};
 }
 
-std::string whyVacuous(const ElementType &Type,
-                       std::span<const std::byte> Initial,
-                       std::span<const std::byte> Expected) {
+std::string findMismatch(std::string_view Name, const ElementType &Type,
+                         std::span<const std::byte> Expected,
+                         std::span<const std::byte> Actual,
+                         const Tolerance &Allowed) {
+  return findDifferences(Name, Type, Expected, Actual, Allowed).Message;
+}
+
+std::string describeUnwritten(std::string_view Name, const ElementType &Type,
+                              std::span<const std::byte> Answer) {
+  // Every kind of poison has this byte, and few numbers have.
+  constexpr std::byte Marker{0xa5}, BFloat16Marker{0xe5};
+  std::size_t Total = 0, First = SIZE_MAX, SpareTotal = 0, AllTotal = 0;
+  for (const Series &S : seriesOf(Type, Answer.size())) {
+    const std::byte Low = S.Kind == Scalar::BFloat16 ? BFloat16Marker : Marker;
+    std::size_t Count = 0, Start = SIZE_MAX;
+    for (std::size_t I = 0; I < S.Count; ++I)
+      if (const std::size_t At = S.at(I);
+          Answer[At] == Low && isUnwritten(S.Kind, Answer, At)) {
+        ++Count;
+        Start = std::min(Start, At);
+      }
+    AllTotal += S.Count;
+    (Count == S.Count ? SpareTotal : Total) += Count;
+    if (Count < S.Count)
+      First = std::min(First, Start);
+  }
+  if (AllTotal > 0 && SpareTotal == AllTotal)
+    return fmt::format("all of '{}' unwritten", Name);
+  if (Total == 0)
+    return {};
+  return fmt::format("{} of '{}' unwritten, from {}{}", plural(Total, "value"),
+                     Name, Name, describePlace(Type, First));
+}
+
+Vacuity findVacuity(const ElementType &Type, std::span<const std::byte> Initial,
+                    std::span<const std::byte> Expected,
+                    const Tolerance &Allowed) {
   if (std::ranges::equal(Initial, Expected))
-    return "is left as it was";
-  bool AnyZero = false;
-  for (const Series &S : seriesOf(Type, Expected.size()))
+    return Vacuity::Unchanged;
+  bool AnyNumber = false, AnyNonZero = false, ZerosFail = false;
+  bool InitialFails = Initial.size() != Expected.size();
+  for (const Series &S : seriesOf(Type, Expected.size())) {
+    const Bounds Within = boundsOf(S, Expected.data(), Allowed);
     for (std::size_t I = 0; I < S.Count; ++I) {
-      const std::byte *At = &Expected[S.at(I)];
-      const double Number = loadReal(S.Kind, At);
-      if (Number != 0 && std::isfinite(Number) && !isPoison(S.Kind, At))
-        return {};
-      AnyZero |= Number == 0;
+      const std::size_t At = S.at(I);
+      InitialFails =
+          InitialFails || !matches(S.Kind, &Expected[At], &Initial[At], Within);
+      const double Number = loadReal(S.Kind, &Expected[At]);
+      if (std::isfinite(Number) && !isUnwritten(S.Kind, Expected, At)) {
+        AnyNumber = true;
+        AnyNonZero |= Number != 0;
+        ZerosFail |= !Within.holds(Number, 0);
+      }
+      if (ZerosFail && InitialFails)
+        return Vacuity::None;
     }
-  return AnyZero ? "is all zeros" : "is all NaN or infinite";
+  }
+  return !AnyNumber    ? Vacuity::NoNumbers
+         : !AnyNonZero ? Vacuity::AllZeros
+         : !ZerosFail  ? Vacuity::ZerosPass
+                       : Vacuity::UnchangedPasses;
 }
 
 } // namespace pragmatune

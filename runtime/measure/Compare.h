@@ -17,18 +17,47 @@ struct Tolerance {
 
 Tolerance toleranceOf(const Launch &L, const Bindings &Names);
 
-/// The first element of the buffer Name that is off, with both values and the
-/// number that are. Empty where none is. Only as many bytes as both have count.
+/// The values of a buffer that are not as they should be.
+struct Differences {
+  /// Names the first, and says how many there are. Empty where there is none.
+  std::string Message;
+  std::size_t Count = 0;
+  /// How many of them are at places that the right answer leaves unwritten.
+  std::size_t Unanswered = 0;
+};
+
+/// Compares the buffer Name. Only as many bytes as both sides have count.
+Differences findDifferences(std::string_view Name, const ElementType &Type,
+                            std::span<const std::byte> Expected,
+                            std::span<const std::byte> Actual,
+                            const Tolerance &Allowed);
+
+/// Returns the message of findDifferences.
 std::string findMismatch(std::string_view Name, const ElementType &Type,
                          std::span<const std::byte> Expected,
                          std::span<const std::byte> Actual,
                          const Tolerance &Allowed);
 
-/// Why a wrong kernel might well give Expected too, as in "is all zeros". Empty
-/// where there is no such reason.
-std::string whyVacuous(const ElementType &Type,
-                       std::span<const std::byte> Initial,
-                       std::span<const std::byte> Expected);
+/// Says which values of Answer are still poison, as in "9 values of 'y'
+/// unwritten, from y[992]", or else returns "". A member that is written in no
+/// element, such as a vector's spare lane, does not count.
+std::string describeUnwritten(std::string_view Name, const ElementType &Type,
+                              std::span<const std::byte> Answer);
+
+/// Why a kernel that computes nothing would pass the comparison of a buffer.
+enum class Vacuity {
+  None,
+  Unchanged,
+  AllZeros,
+  NoNumbers,
+  /// The tolerance admits zeros, or the contents before the launch.
+  ZerosPass,
+  UnchangedPasses
+};
+
+Vacuity findVacuity(const ElementType &Type, std::span<const std::byte> Initial,
+                    std::span<const std::byte> Expected,
+                    const Tolerance &Allowed = {});
 
 } // namespace pragmatune
 

@@ -4,6 +4,7 @@
 #include "runtime/plan/Formula.h"
 #include "runtime/support/Text.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <utility>
@@ -124,6 +125,11 @@ Bytes generate(const ElementType &Type, std::size_t Count, Function FillOne) {
   return Data;
 }
 
+/// With a fill, `out` says only that the fill is not an input.
+bool startsPoisoned(const Argument &A) {
+  return A.Use == Role::Out && A.Fill.empty() && A.File.empty();
+}
+
 } // namespace
 
 Bytes poisoned(const ArgumentShape &Shape) {
@@ -140,8 +146,7 @@ Bytes initialContents(const ArgumentShape &Shape) {
   const Argument &A = *Shape.Spec;
   if (A.How == Passing::Local)
     return {};
-  // With a fill, `out` says only that the fill is not an input.
-  if (A.Use == Role::Out && A.Fill.empty() && A.File.empty())
+  if (startsPoisoned(A))
     return poisoned(Shape);
   const ElementType &Type =
       A.How == Passing::ByValue ? *Shape.Type : *Shape.BaseType;
@@ -156,6 +161,16 @@ Bytes initialContents(const ArgumentShape &Shape) {
   } catch (const Error &Failure) {
     fail("the value of '{}': {}", A.Name, Failure.what());
   }
+}
+
+Bytes sharedContents(std::span<const ArgumentShape> Users) {
+  if (Users.size() == 1)
+    return initialContents(Users[0]);
+  Bytes Data = poisoned(std::ranges::max(Users, {}, &ArgumentShape::bytes));
+  for (auto A = Users.rbegin(); A != Users.rend(); ++A)
+    if (!startsPoisoned(*A->Spec))
+      std::ranges::copy(initialContents(*A), Data.begin());
+  return Data;
 }
 
 Bytes guardContents(const ArgumentShape &Shape, std::size_t Size, bool Before) {

@@ -12,6 +12,10 @@ namespace pragmatune {
 /// Throws Error where the fill has no value.
 Bytes initialContents(const ArgumentShape &Shape);
 
+/// Returns the contents of one buffer that all of Users point to. It is as long
+/// as the longest, and where they overlap the first that has contents counts.
+Bytes sharedContents(std::span<const ArgumentShape> Users);
+
 /// Elements that show where a kernel has not written.
 Bytes poisoned(const ArgumentShape &Shape);
 

@@ -62,6 +62,27 @@ ArgumentShape argumentShape(const Argument &A, const Bindings &Names,
 
 } // namespace
 
+std::size_t ownerOf(const LaunchShape &Shape, std::size_t Index) {
+  const Argument &A = *Shape.Arguments[Index].Spec;
+  if (A.SameAs.empty())
+    return Index;
+  for (std::size_t I = 0; I < Index && A.How == Passing::Buffer; ++I)
+    if (const Argument &Earlier = *Shape.Arguments[I].Spec;
+        Earlier.Name == A.SameAs && Earlier.How == Passing::Buffer)
+      return ownerOf(Shape, I);
+  fail("'{}' is to be the same buffer as '{}', which is no earlier buffer",
+       A.Name, A.SameAs);
+}
+
+std::vector<ArgumentShape> usersOf(const LaunchShape &Shape,
+                                   std::size_t Index) {
+  std::vector<ArgumentShape> Users{Shape.Arguments[Index]};
+  for (std::size_t I = Index + 1; I < Shape.Arguments.size(); ++I)
+    if (ownerOf(Shape, I) == Index)
+      Users.push_back(Shape.Arguments[I]);
+  return Users;
+}
+
 const ElementType &typeIn(const Argument &A, const Bindings &Names) {
   for (const ElementType &Type : A.Types)
     if (Type.When.empty() || toReal(evaluate(Type.When, Names)) != 0)

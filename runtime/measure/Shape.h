@@ -37,8 +37,14 @@ struct LaunchShape {
   std::vector<ArgumentShape> Arguments;
 };
 
-/// These throw Error where an
-/// expression has no value, or one that no launch can have.
+/// Returns the first argument that is the same buffer as the one at Index,
+/// which is Index itself unless that has Argument::SameAs.
+std::size_t ownerOf(const LaunchShape &Shape, std::size_t Index);
+/// Returns the argument at Index, and then those whose owner it is.
+std::vector<ArgumentShape> usersOf(const LaunchShape &Shape, std::size_t Index);
+
+/// These throw Error where an expression has no value, or one that no launch
+/// can have.
 const ElementType &typeIn(const Argument &A, const Bindings &Names);
 Geometry geometryOf(const Launch &L, const Bindings &Names);
 LaunchShape shapeOf(const Launch &L, const Config &Values,

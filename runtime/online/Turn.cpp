@@ -102,9 +102,8 @@ bool Turn::takeData() {
   for (std::size_t I = 0; I < Outputs.size(); ++I)
     if (const ArgumentShape &A = Shape.Arguments[I]; !Outputs[I].empty())
       Telling |=
-          whyVacuous(*A.Type, Inputs[I].empty() ? poisoned(A) : Inputs[I],
-                     Outputs[I])
-              .empty();
+          findVacuity(*A.Type, Inputs[I].empty() ? poisoned(A) : Inputs[I],
+                      Outputs[I]) == Vacuity::None;
   if (Telling)
     Worker.start(Shape, Inputs, DefaultMs);
   return Telling;

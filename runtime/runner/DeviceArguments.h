@@ -1,43 +1,49 @@
+// The arguments of one launch, on the device. They stay there from one variant
+// to the next unless their shape changes.
+
 #ifndef PRAGMATUNE_RUNTIME_RUNNER_DEVICEARGUMENTS_H
 #define PRAGMATUNE_RUNTIME_RUNNER_DEVICEARGUMENTS_H
 
+#include "runtime/runner/DeviceSession.h"
 #include "runtime/runner/GuardedBuffer.h"
 
 namespace pragmatune {
 
-/// The arguments of one launch, on the device. They stay there from one variant
-/// to the next unless their shape changes.
 class DeviceArguments {
 public:
-  DeviceArguments(Device &Target, const DeviceInfo &Info)
-      : Target(Target), Info(Info) {}
+  explicit DeviceArguments(DeviceSession &Session) : Session(Session) {}
 
-  /// Throws Error where the arguments cannot be made or do not fit.
-  void prepare(const LaunchShape &Shape);
-  /// Sets those of the symbols that Job names.
-  void setSymbols(Kernel &Code, const CompileJob &Job) const;
+  /// Throws VariantFailure where the arguments cannot be made or do not fit.
+  void allocate(const LaunchShape &Shape);
+  /// Allocates V's arguments, and sets its `__constant__` symbols.
+  void prepare(const CompiledVariant &V);
   /// Puts back what a launch may have changed. Write-only buffers matter only
   /// to a check.
   void restore(bool WriteOnlyToo);
   std::span<const KernelArgument> arguments() const { return Passed; }
 
-  /// What a launch did to memory that it must not write, or else "".
+  /// Says what a launch did to memory that it must not write, or else returns
+  /// "". After such damage the arguments have to be allocated again.
   std::string findDamage();
-  /// A buffer as it is now. It is valid until the next call.
+  /// Returns a buffer as it is now, which is valid until the next call.
   std::span<const std::byte> read(std::size_t Argument);
+  /// Returns a buffer as it is before a launch.
+  std::span<const std::byte> initial(std::size_t Argument) const;
 
 private:
   struct Slot {
-    ArgumentShape Shape;
-    /// Empty where there is a Buffer.
+    /// This argument, and then the later ones that are the same buffer.
+    std::vector<ArgumentShape> Users;
+    /// The argument whose slot has the buffer.
+    std::size_t Owner = 0;
+    /// Empty where there is a buffer.
     Bytes Value;
     std::optional<GuardedBuffer> Buffer;
   };
 
-  Slot makeSlot(const ArgumentShape &Shape) const;
+  void fill(Slot &S) const;
 
-  Device &Target;
-  const DeviceInfo &Info;
+  DeviceSession &Session;
   std::vector<Slot> Slots;
   std::vector<KernelArgument> Passed;
   Bytes Staging;

@@ -14,32 +14,33 @@ namespace pragmatune {
 
 namespace {
 
-/// A function that goes past it is taken never to converge.
-constexpr std::size_t MostSteps = 100'000;
+/// A driver that makes more launches than this is taken to be in an endless
+/// loop.
+constexpr std::size_t MostLaunches = 100'000;
 
 std::string_view withoutTemplateArguments(std::string_view Kernel) {
   return Kernel.substr(0, Kernel.find('<'));
 }
 
-std::optional<Scalar> onlyScalar(const ElementType &Type) {
-  return laneCount(Type) == 1 ? std::optional(Type.Fields[0].Kind)
-                              : std::nullopt;
-}
-
-/// Host code has only the bits of the 16-bit reals.
-bool holdsReals(Scalar Kind) { return isReal(Kind) && sizeOf(Kind) > 2; }
-
 } // namespace
 
-DriverRun::DriverRun(const Assignment &Work, std::size_t First, Bindings Names,
-                     std::vector<LaunchShape> Shapes, Device &Target,
-                     DriverBuffers &Held, Hooks Do)
-    : Work(Work), First(First), Names(std::move(Names)),
-      Shapes(std::move(Shapes)), Target(Target), Held(Held), Do(std::move(Do)) {
+DriverRun::DriverRun(const Assignment &Work, Bindings Names,
+                     std::vector<Callable> Kernels, Device &Target,
+                     DriverBuffers &Kept, Hooks Callbacks)
+    : Work(Work), Names(std::move(Names)), Kernels(std::move(Kernels)),
+      Target(Target), Kept(Kept), Callbacks(std::move(Callbacks)) {}
+
+HostObjects DriverRun::describe(const Objects &Given) {
+  using Class = HostObjects::Class;
+  return {static_cast<const std::byte *>(Given.First), Given.Count, Given.Size,
+          Given.Of == Objects::Signed  ? Class::Signed
+          : Given.Of == Objects::Real  ? Class::Real
+          : Given.Of == Objects::Other ? Class::Other
+                                       : Class::Unsigned};
 }
 
 LaunchTrace DriverRun::call(void (*Function)(Driver &)) {
-  Held.restore();
+  Kept.restore();
   try {
     try {
       Function(*this);
@@ -48,7 +49,7 @@ LaunchTrace DriverRun::call(void (*Function)(Driver &)) {
     }
     if (Failure)
       std::rethrow_exception(Failure);
-    if (Steps.empty())
+    if (Trace.empty())
       fail("the driver launches no kernel");
   } catch (const VariantFailure &) {
     throw;
@@ -61,10 +62,10 @@ LaunchTrace DriverRun::call(void (*Function)(Driver &)) {
   } catch (...) {
     throw VariantFailure(Status::LaunchFailed, "the driver threw an exception");
   }
-  return std::move(Steps);
+  return std::move(Trace);
 }
 
-void DriverRun::remembering(const std::function<void()> &Action) {
+void DriverRun::recordingFailure(const std::function<void()> &Action) {
   try {
     if (Failure)
       std::rethrow_exception(Failure);
@@ -80,7 +81,7 @@ std::string DriverRun::findDamage() {
        {&GuardedBuffer::findOverrun, &GuardedBuffer::findWriteToInput})
     for (std::size_t Id = 0; Id < Buffers.size(); ++Id)
       if (std::string Damage =
-              Buffers[Id].OnDevice ? (*Held.Buffers[Id].*Find)(Staging) : "";
+              Buffers[Id].OnDevice ? (*Kept.Buffers[Id].*Find)(Staging) : "";
           !Damage.empty())
         return Damage;
   return {};
@@ -110,16 +111,24 @@ std::size_t DriverRun::addBuffer(const Objects &Contents) {
   if (Contents.Count > std::size_t(PTRDIFF_MAX) / Contents.Size)
     fail("the driver asks for a buffer of {} elements",
          std::int64_t(Contents.Count));
-  Made &New = Buffers.emplace_back(Made{Contents});
+  HostBuffer &New = Buffers.emplace_back(HostBuffer{describe(Contents)});
   if (const auto *Start = static_cast<const std::byte *>(Contents.First))
     New.Contents.emplace(Start, Start + Contents.Count * Contents.Size);
-  Held.Buffers.resize(std::max(Held.Buffers.size(), Buffers.size()));
+  Kept.Buffers.resize(std::max(Kept.Buffers.size(), Buffers.size()));
   return Buffers.size() - 1;
 }
 
+std::size_t DriverRun::addImage(const Objects &Contents,
+                                const std::vector<std::size_t> &Size,
+                                const Sampling &Reads) {
+  const ImageFormat Format = imageFormatOf(describe(Contents), Size, Reads);
+  const std::size_t Id = addBuffer(Contents);
+  Buffers[Id].Image = Format;
+  return Id;
+}
+
 std::string DriverRun::path(std::string_view Name) {
-  const std::vector<InputFile> &Files =
-      Work.Kernels.Launches[First].DriverFiles;
+  const std::vector<InputFile> &Files = Kernels[0].Spec.DriverFiles;
   const auto Found = std::ranges::find(Files, Name, &InputFile::Name);
   if (Found == Files.end())
     fail("the driver asks for the file '{0}'; write path(\"{0}\") with a "
@@ -130,89 +139,57 @@ std::string DriverRun::path(std::string_view Name) {
   return Found->Path;
 }
 
-DriverRun::Made &DriverRun::made(std::size_t Id) {
+DriverRun::HostBuffer &DriverRun::hostBuffer(std::size_t Id) {
   if (Id >= Buffers.size())
     fail("the driver uses a buffer from an earlier call");
   return Buffers[Id];
 }
 
 void DriverRun::upload(std::size_t Id, ArgumentShape Shape) {
-  Made &Host = Buffers[Id];
-  Shape.Count = Host.Kind.Count * Host.Kind.Size / Shape.Type->Size;
+  HostBuffer &Host = Buffers[Id];
+  Shape.Count = Host.Layout.Count * Host.Layout.Size / Shape.Type->Size;
   Shape.BaseType = Shape.Type;
   Shape.BaseCount = Shape.Count;
   checkFits({&Shape, 1}, Work.Target);
   Bytes Contents = Host.Contents ? std::move(*Host.Contents) : poisoned(Shape);
-  std::optional<GuardedBuffer> &Kept = Held.Buffers[Id];
-  if (!Kept || Kept->shape() != Shape || Kept->image() != Host.Image ||
-      (!Contents.empty() && std::memcmp(Kept->initial().data(), Contents.data(),
-                                        Contents.size()) != 0)) {
-    Held.Scripts.clear();
-    Kept.emplace(Target, Shape, std::move(Contents), Host.Image);
+  std::optional<GuardedBuffer> &Earlier = Kept.Buffers[Id];
+  if (!Earlier || Earlier->shape() != Shape || Earlier->image() != Host.Image ||
+      (!Contents.empty() &&
+       std::memcmp(Earlier->initial().data(), Contents.data(),
+                   Contents.size()) != 0)) {
+    Kept.Traces.clear();
+    Earlier.emplace(Target, Shape, std::move(Contents), Host.Image);
   }
   Host.OnDevice = true;
 }
 
 GuardedBuffer &DriverRun::bind(std::size_t Id, const ArgumentShape &Wanted) {
-  const Objects &Given = made(Id).Kind;
-  if (Buffers[Id].Image)
+  if (hostBuffer(Id).Image)
     fail("'{}' is a pointer, and gets an image", Wanted.Spec->Name);
-  const ElementType &Type = *Wanted.Type;
-  const bool Fits =
-      Given.Of == Objects::Other
-          ? Given.Size == Type.Size
-          : std::ranges::all_of(Type.Fields, [&](const Field &F) {
-              return sizeOf(F.Kind) == Given.Size &&
-                     holdsReals(F.Kind) == (Given.Of == Objects::Real);
-            });
-  if (!Fits || Given.Count * Given.Size % Type.Size != 0)
-    fail("'{}' points to {}, and gets a buffer of {} {} of {}",
-         Wanted.Spec->Name, Type.Name, Given.Count,
-         Given.Of == Objects::Other  ? "structs"
-         : Given.Of == Objects::Real ? "reals"
-                                     : "integers",
-         plural(Given.Size, "byte"));
+  checkPointee(Buffers[Id].Layout, Wanted);
   if (!Buffers[Id].OnDevice)
     upload(Id, Wanted);
-  return *Held.Buffers[Id];
+  return *Kept.Buffers[Id];
 }
 
-Bytes DriverRun::convert(const Objects &Given, const ArgumentShape &Wanted) {
-  const auto *From = static_cast<const std::byte *>(Given.First);
-  const std::optional<Scalar> Kind = onlyScalar(*Wanted.Type);
-  Bytes Result(Wanted.Type->Size);
-  if (Given.Of == Objects::Other && Given.Size == Result.size())
-    return {From, From + Given.Size};
-  if (!Kind || Given.Of == Objects::Other || Given.Size > sizeof(double) ||
-      (Given.Of == Objects::Real && !isReal(*Kind)))
-    fail("'{}' has the type {}, and gets another", Wanted.Spec->Name,
-         Wanted.Type->Name);
-  if (Given.Of == Objects::Real) {
-    storeReal(*Kind, Result.data(),
-              loadReal(Given.Size == 4 ? Scalar::Float : Scalar::Double, From));
-    return Result;
-  }
-  const std::int64_t Number =
-      loadInteger(integerOf(Given.Size, Given.Of == Objects::Signed), From);
-  storeInteger(*Kind, Result.data(), Number);
-  if (!isReal(*Kind) && loadInteger(*Kind, Result.data()) != Number)
-    fail("'{}' has the type {}, which cannot hold {}", Wanted.Spec->Name,
-         Wanted.Type->Name, Number);
-  return Result;
+GuardedBuffer &DriverRun::bindImage(std::size_t Id,
+                                    const ArgumentShape &Wanted) {
+  const ArgumentShape Shape =
+      imageShapeOf(*Buffers[Id].Image, Wanted, Kernels[0].Spec.Dialect);
+  if (!Buffers[Id].OnDevice)
+    upload(Id, Shape);
+  return *Kept.Buffers[Id];
 }
 
-std::size_t DriverRun::findLaunch(std::string_view Name) const {
-  const std::vector<Launch> &All = Work.Kernels.Launches;
+std::size_t DriverRun::findKernel(std::string_view Name) const {
   std::vector<std::string> Known;
   std::vector<std::size_t> Instances;
-  for (std::size_t I = First; I < All.size(); ++I) {
-    if (All[I].DriverEntry != All[First].DriverEntry)
-      continue;
-    if (All[I].Kernel == Name)
+  for (std::size_t I = 0; I < Kernels.size(); ++I) {
+    if (Kernels[I].Spec.Kernel == Name)
       return I;
-    if (withoutTemplateArguments(All[I].Kernel) == Name)
+    if (withoutTemplateArguments(Kernels[I].Spec.Kernel) == Name)
       Instances.push_back(I);
-    Known.push_back(All[I].Kernel);
+    Known.push_back(Kernels[I].Spec.Kernel);
   }
   if (Instances.size() != 1)
     fail("the driver launches '{}', and its kernels are '{}'", Name,
@@ -220,9 +197,9 @@ std::size_t DriverRun::findLaunch(std::string_view Name) const {
   return Instances[0];
 }
 
-Step DriverRun::makeStep(std::size_t Index,
-                         const std::vector<Passed> &Arguments) {
-  const Launch &L = Work.Kernels.Launches[Index];
+TracedLaunch DriverRun::makeLaunch(std::size_t Index,
+                                   const std::vector<Passed> &Arguments) {
+  const Launch &L = Kernels[Index].Spec;
   const std::size_t Wanted =
       std::ranges::count_if(L.Arguments, [](const Argument &A) {
         return A.How != Passing::Local && A.How != Passing::Symbol;
@@ -231,10 +208,10 @@ Step DriverRun::makeStep(std::size_t Index,
     fail("it takes {}, and gets {}", plural(Wanted, "argument"),
          Arguments.size());
 
-  Step New{Index};
+  TracedLaunch New{Index};
   Bindings Sizes = Names;
   auto Given = Arguments.begin();
-  for (const ArgumentShape &A : Shapes[Index].Arguments) {
+  for (const ArgumentShape &A : Kernels[Index].Shape.Arguments) {
     const std::string &Name = A.Spec->Name;
     if (A.Spec->How == Passing::Local)
       New.Arguments.push_back(
@@ -251,7 +228,7 @@ Step DriverRun::makeStep(std::size_t Index,
     }
     const bool IsImage =
         A.Spec->How == Passing::Texture || A.Spec->How == Passing::Surface;
-    if (IsImage && (Item.Value.First || !made(Item.BufferId).Image))
+    if (IsImage && (Item.Value.First || !hostBuffer(Item.BufferId).Image))
       fail("'{}' is an image or a texture, and gets none", Name);
     if ((A.Spec->How != Passing::ByValue) == bool(Item.Value.First))
       fail("'{}' is {} pointer, and gets {}", Name,
@@ -268,7 +245,8 @@ Step DriverRun::makeStep(std::size_t Index,
                                .AsSurface = A.Spec->How == Passing::Surface});
       continue;
     }
-    const Bytes &Value = New.Values.emplace_back(convert(Item.Value, A));
+    const Bytes &Value =
+        New.Values.emplace_back(convertValue(describe(Item.Value), A));
     New.Arguments.push_back({.Bytes = Value});
     // Where kernels give one size different values, it has the kernel's name.
     const auto Kind = onlyScalar(*A.Type);
@@ -287,48 +265,48 @@ Step DriverRun::makeStep(std::size_t Index,
 
 void DriverRun::runKernel(std::string_view Name,
                           const std::vector<Passed> &Arguments) {
-  remembering([&] {
-    if (Steps.size() == MostSteps)
+  recordingFailure([&] {
+    if (Trace.size() == MostLaunches)
       throw VariantFailure(
           Status::Timeout,
-          fmt::format("the driver makes more than {} launches", MostSteps));
-    const std::size_t Index = findLaunch(Name);
+          fmt::format("the driver makes more than {} launches", MostLaunches));
+    const std::size_t Index = findKernel(Name);
     try {
-      Steps.push_back(makeStep(Index, Arguments));
+      Trace.push_back(makeLaunch(Index, Arguments));
     } catch (const Error &Problem) {
       fail("the driver's launch of '{}': {}", Name, Problem.what());
     }
-    Do.Launch(Steps.back());
+    Callbacks.OnLaunch(Trace.back());
   });
 }
 
 void DriverRun::readBuffer(std::size_t Id, void *To) {
-  const Made &Host = made(Id);
-  if (!Host.OnDevice && !Host.Contents && Host.Kind.Count > 0)
+  const HostBuffer &Host = hostBuffer(Id);
+  if (!Host.OnDevice && !Host.Contents && Host.Layout.Count > 0)
     fail("the driver reads a buffer that nothing has written");
-  if (Host.Kind.Count > 0)
-    std::ranges::copy(Host.OnDevice ? Held.Buffers[Id]->read(Staging)
+  if (Host.Layout.Count > 0)
+    std::ranges::copy(Host.OnDevice ? Kept.Buffers[Id]->read(Staging)
                                     : *Host.Contents,
                       static_cast<std::byte *>(To));
 }
 
 void DriverRun::compareBuffer(std::size_t Id,
                               const std::function<Objects()> &Answer) {
-  remembering([&] {
-    const std::optional<std::size_t> Writer = made(Id).Writer;
+  recordingFailure([&] {
+    const std::optional<std::size_t> Writer = hostBuffer(Id).Writer;
     if (!Writer)
       fail("the driver compares a buffer that no kernel could write");
-    Output Wanted{*Writer, *Held.Buffers[Id]};
+    Output Wanted{Id, Kernels[*Writer].Spec, *Kept.Buffers[Id]};
     if (Answer)
       Wanted.Answer = [&] {
         const Objects Right = Answer();
-        if (Right.Count != Buffers[Id].Kind.Count)
+        if (Right.Count != Buffers[Id].Layout.Count)
           fail("the driver compares {} with {}",
-               plural(Buffers[Id].Kind.Count, "element"), Right.Count);
+               plural(Buffers[Id].Layout.Count, "element"), Right.Count);
         return std::span(static_cast<const std::byte *>(Right.First),
                          Right.Count * Right.Size);
       };
-    Do.Compare(Wanted);
+    Callbacks.OnCompare(Wanted);
   });
 }
 

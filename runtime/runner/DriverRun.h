@@ -1,6 +1,10 @@
+// One call of a driver function. It checks what the function asks for against
+// the kernels' signatures, and leaves launching and comparing to its hooks.
+
 #ifndef PRAGMATUNE_RUNTIME_RUNNER_DRIVERRUN_H
 #define PRAGMATUNE_RUNTIME_RUNNER_DRIVERRUN_H
 
+#include "runtime/runner/DriverValues.h"
 #include "runtime/runner/LaunchTrace.h"
 #include "runtime/runner/Protocol.h"
 
@@ -8,27 +12,30 @@
 
 namespace pragmatune {
 
-/// One call of a driver function. It checks what the function asks for against
-/// the kernels' signatures, and leaves launching and comparing to its hooks.
 class DriverRun final : private Driver {
 public:
+  /// A kernel that the function may launch.
+  struct Callable {
+    const Launch &Spec;
+    const LaunchShape &Shape;
+  };
+  /// A buffer that the function asks to have compared.
   struct Output {
-    /// The launch that last could write it.
-    std::size_t Launch;
+    std::size_t BufferId;
+    /// The last kernel that could write it.
+    const Launch &Writer;
     const GuardedBuffer &Data;
     /// Empty where the default configuration gives the answer.
     std::function<std::span<const std::byte>()> Answer;
   };
   struct Hooks {
-    std::function<void(const Step &)> Launch;
-    std::function<void(const Output &)> Compare;
+    std::function<void(const TracedLaunch &)> OnLaunch;
+    std::function<void(const Output &)> OnCompare;
   };
 
-  /// Shapes has one for each of the plan's launches. Those that share First's
-  /// driver may be run.
-  DriverRun(const Assignment &Work, std::size_t First, Bindings Names,
-            std::vector<LaunchShape> Shapes, Device &Target,
-            DriverBuffers &Held, Hooks Do);
+  DriverRun(const Assignment &Work, Bindings Names,
+            std::vector<Callable> Kernels, Device &Target, DriverBuffers &Kept,
+            Hooks Callbacks);
 
   /// Throws VariantFailure for whatever goes wrong inside Function.
   LaunchTrace call(void (*Function)(Driver &));
@@ -37,9 +44,9 @@ public:
 
 private:
   /// A buffer goes to the device once a kernel's parameter gives it a type.
-  struct Made {
-    Objects Kind;
-    /// Absent for poison.
+  struct HostBuffer {
+    HostObjects Layout;
+    /// Absent where the function gives none, and the buffer is poisoned.
     std::optional<Bytes> Contents;
     bool OnDevice = false;
     std::optional<std::size_t> Writer;
@@ -60,25 +67,25 @@ private:
                      const std::function<Objects()> &Answer) override;
 
   const Value &named(std::string_view Name) const;
-  std::size_t findLaunch(std::string_view Name) const;
-  Step makeStep(std::size_t Index, const std::vector<Passed> &Arguments);
-  static Bytes convert(const Objects &Given, const ArgumentShape &Wanted);
+  std::size_t findKernel(std::string_view Name) const;
+  TracedLaunch makeLaunch(std::size_t Index,
+                          const std::vector<Passed> &Arguments);
+  static HostObjects describe(const Objects &Given);
   GuardedBuffer &bind(std::size_t Id, const ArgumentShape &Wanted);
   GuardedBuffer &bindImage(std::size_t Id, const ArgumentShape &Wanted);
   void upload(std::size_t Id, ArgumentShape Shape);
-  Made &made(std::size_t Id);
-  /// Keeps a failure of Action, which the function might catch.
-  void remembering(const std::function<void()> &Action);
+  HostBuffer &hostBuffer(std::size_t Id);
+  /// Runs Action and records its failure, since the function might catch that.
+  void recordingFailure(const std::function<void()> &Action);
 
   const Assignment &Work;
-  std::size_t First;
   Bindings Names;
-  std::vector<LaunchShape> Shapes;
+  std::vector<Callable> Kernels;
   Device &Target;
-  DriverBuffers &Held;
-  Hooks Do;
-  std::vector<Made> Buffers;
-  LaunchTrace Steps;
+  DriverBuffers &Kept;
+  Hooks Callbacks;
+  std::vector<HostBuffer> Buffers;
+  LaunchTrace Trace;
   Bytes Staging;
   std::exception_ptr Failure;
 };

@@ -1,30 +1,50 @@
 #include "runtime/runner/HostReference.h"
 
-#include "runtime/support/Error.h"
 #include "runtime/measure/Fill.h"
 #include "runtime/runner/HostLibrary.h"
+#include "runtime/support/Error.h"
+
+#include <map>
 
 namespace pragmatune {
 
 std::vector<Bytes> runHostReference(const Reference &Function,
                                     const LaunchShape &Shape) {
   const SharedLibrary Library = loadHostCode(Function.Code, "reference");
-  std::vector<Bytes> Contents;
-  std::vector<void *> Pointers;
-  for (const ArgumentShape &A : Shape.Arguments) {
-    Bytes &Data = Contents.emplace_back(initialContents(A.base()));
-    Pointers.push_back(A.Spec->How == Passing::Local ? nullptr : Data.data());
+  LaunchShape Base = Shape;
+  for (ArgumentShape &A : Base.Arguments)
+    A = A.base();
+
+  // Where an input is an output's buffer too, the reference gets a copy: a
+  // plain loop seldom works in place, even where the kernel does.
+  const std::size_t Count = Base.Arguments.size();
+  std::vector<Bytes> Contents(Count);
+  std::vector<void *> Pointers(Count);
+  std::map<std::size_t, std::size_t> WrittenCopies;
+  for (std::size_t I = 0; I < Count; ++I) {
+    const Argument &A = *Base.Arguments[I].Spec;
+    const std::size_t Owner = ownerOf(Base, I);
+    const std::size_t Copy =
+        A.Use == Role::In ? I : WrittenCopies.emplace(Owner, I).first->second;
+    if (Copy == I)
+      Contents[I] = sharedContents(usersOf(Base, Owner));
+    Pointers[I] = A.How == Passing::Local ? nullptr : Contents[Copy].data();
   }
+
   auto *Call = Library.get<void(void **)>(Function.Entry.c_str());
   try {
     Call(Pointers.data());
   } catch (const std::exception &Failure) {
     fail("the reference threw an exception: {}", Failure.what());
   }
-  for (std::size_t I = 0; I < Contents.size(); ++I)
-    if (!Shape.Arguments[I].isCompared())
-      Contents[I] = Bytes();
-  return Contents;
+  std::vector<Bytes> Outputs(Count);
+  for (std::size_t I = Count; I-- > 0;)
+    if (const ArgumentShape &A = Base.Arguments[I]; A.isCompared()) {
+      const std::size_t Copy = WrittenCopies.at(ownerOf(Base, I));
+      Outputs[I] = Copy == I ? std::move(Contents[I]) : Contents[Copy];
+      Outputs[I].resize(A.bytes());
+    }
+  return Outputs;
 }
 
 } // namespace pragmatune

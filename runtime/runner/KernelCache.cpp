@@ -35,12 +35,12 @@ std::string keyOf(const Assignment &Work, const CompileJob &Job) {
 
 } // namespace
 
-CompileJob compileJob(const Plan &P, const Launch &L, const SourceText &Entry,
+CompileJob compileJob(const Plan &P, const Launch &L, const SourceText &Kernel,
                       const Source &Code, const Config &Values) {
   CompileJob Job{
       L.Dialect,
       {Code.Name, instantiate(Code.Text, P.Parameters, Values), Code.Flags},
-      instantiate(Entry, P.Parameters, Values)};
+      instantiate(Kernel, P.Parameters, Values)};
   for (const Argument &A : L.Arguments) {
     // A reference kernel need not use the symbols.
     const std::string Bare = A.Name.substr(A.Name.rfind(':') + 1);
@@ -51,11 +51,11 @@ CompileJob compileJob(const Plan &P, const Launch &L, const SourceText &Entry,
   return Job;
 }
 
-KernelCache::Compiled KernelCache::get(const Assignment &Work,
-                                       const CompileJob &Job,
-                                       const std::string &Binary) {
-  Compiled New{keyOf(Work, Job), nullptr, Binary};
-  if (const auto Found = std::ranges::find(Held, New.Key, &Compiled::Key);
+KernelCache::Entry KernelCache::get(const Assignment &Work,
+                                    const CompileJob &Job,
+                                    const std::string &Binary) {
+  Entry New{keyOf(Work, Job), nullptr, Binary};
+  if (const auto Found = std::ranges::find(Held, New.Key, &Entry::Key);
       Found != Held.end()) {
     Held.splice(Held.begin(), Held, Found);
     return Held.front();
@@ -63,27 +63,27 @@ KernelCache::Compiled KernelCache::get(const Assignment &Work,
 
   Guard.enter(Stage::Compile, Work.CompileSeconds);
   // `--keep` wants the compiler's log.
-  if (New.Binary.empty() && Work.KeepDirectory.empty())
-    New.Binary = findBinary(New.Key).value_or("");
-  if (!New.Binary.empty()) {
-    New.Code = Target.load(New.Binary);
+  if (New.Saved.empty() && Work.KeepDirectory.empty())
+    New.Saved = findBinary(New.Key).value_or("");
+  if (!New.Saved.empty()) {
+    New.Code = Target.load(New.Saved);
   } else {
     New.Code = Target.compile(Job);
-    New.Binary = New.Code->save();
-    if (!New.Binary.empty())
-      keepBinary(New.Key, New.Binary);
+    New.Saved = New.Code->save();
+    if (!New.Saved.empty())
+      keepBinary(New.Key, New.Saved);
   }
   hold(New);
   return New;
 }
 
-void KernelCache::prepare(const Assignment &Work,
-                          const std::vector<CompileJob> &Jobs) {
+void KernelCache::compileTogether(const Assignment &Work,
+                                  const std::vector<CompileJob> &Jobs) {
   std::vector<CompileJob> Missing;
   std::vector<std::string> Keys;
   for (const CompileJob &Job : Jobs) {
     std::string Key = keyOf(Work, Job);
-    if (!std::ranges::count(Held, Key, &Compiled::Key) &&
+    if (!std::ranges::count(Held, Key, &Entry::Key) &&
         !std::ranges::count(Keys, Key)) {
       Missing.push_back(Job);
       Keys.push_back(std::move(Key));
@@ -100,10 +100,10 @@ void KernelCache::prepare(const Assignment &Work,
 }
 
 void KernelCache::forgetJoined() {
-  Held.remove_if(std::mem_fn(&Compiled::Joined));
+  Held.remove_if(std::mem_fn(&Entry::Joined));
 }
 
-void KernelCache::hold(Compiled New) {
+void KernelCache::hold(Entry New) {
   Held.push_front(std::move(New));
   if (Held.size() > MostHeld)
     Held.pop_back();

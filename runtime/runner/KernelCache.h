@@ -10,39 +10,40 @@
 
 namespace pragmatune {
 
-/// Entry and Code are L's own, or those of its reference.
-CompileJob compileJob(const Plan &P, const Launch &L, const SourceText &Entry,
+/// Kernel and Code are L's own, or those of its reference.
+CompileJob compileJob(const Plan &P, const Launch &L, const SourceText &Kernel,
                       const Source &Code, const Config &Values);
 
 class KernelCache {
 public:
   KernelCache(Device &Target, Watchdog &Guard) : Target(Target), Guard(Guard) {}
 
-  struct Compiled {
+  struct Entry {
     std::string Key;
     std::shared_ptr<Kernel> Code;
-    /// Kernel::save.
-    std::string Binary;
+    /// What Kernel::save returns.
+    std::string Saved;
     /// It was compiled together with others.
     bool Joined = false;
   };
 
   /// Binary, unless empty, is what another worker made of Job. Throws
   /// VariantFailure.
-  Compiled get(const Assignment &Work, const CompileJob &Job,
-               const std::string &Binary = "");
+  Entry get(const Assignment &Work, const CompileJob &Job,
+            const std::string &Binary = "");
 
   /// Compiles Jobs together for later calls of get, unless the first is held.
-  void prepare(const Assignment &Work, const std::vector<CompileJob> &Jobs);
+  void compileTogether(const Assignment &Work,
+                       const std::vector<CompileJob> &Jobs);
   void forgetJoined();
 
 private:
-  void hold(Compiled New);
+  void hold(Entry New);
 
   Device &Target;
   Watchdog &Guard;
   /// The most recently used first.
-  std::list<Compiled> Held;
+  std::list<Entry> Held;
 };
 
 } // namespace pragmatune

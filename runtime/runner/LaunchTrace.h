@@ -8,29 +8,30 @@
 
 namespace pragmatune {
 
-struct Step {
-  /// Among the plan's.
-  std::size_t Launch = 0;
+struct TracedLaunch {
+  /// The position of the kernel among the driver's.
+  std::size_t Kernel = 0;
   Geometry Threads;
   /// Those that are passed by value point into Values.
   std::vector<KernelArgument> Arguments;
   std::vector<Bytes> Values;
 };
 
-using LaunchTrace = std::vector<Step>;
+using LaunchTrace = std::vector<TracedLaunch>;
 
 /// What one driver function keeps on the device between configurations.
 struct DriverBuffers {
-  /// In the order in which the function makes them. One stays for as long as
-  /// each run makes the same.
+  /// In the order in which the function makes them. A buffer is reused while
+  /// each call makes it with the same contents.
   std::vector<std::optional<GuardedBuffer>> Buffers;
-  /// They point into Buffers, and go when one of those does.
-  std::map<Config, LaunchTrace> Scripts;
+  /// These point into Buffers, so they are dropped when one of those is
+  /// replaced.
+  std::map<Config, LaunchTrace> Traces;
 
   void restore() {
-    for (std::optional<GuardedBuffer> &Held : Buffers)
-      if (Held)
-        Held->restore();
+    for (std::optional<GuardedBuffer> &Buffer : Buffers)
+      if (Buffer)
+        Buffer->restore();
   }
 };
 

@@ -43,8 +43,8 @@ template <> struct adl_serializer<pragmatune::Value> {
 namespace pragmatune {
 
 #define MEMBERS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
-// A worker needs no values but the default, and no restrictions.
-MEMBERS(Parameter, Name, Default, BoolAsNumber)
+// A worker needs no restrictions.
+MEMBERS(Parameter, Name, Values, Default, BoolAsNumber)
 MEMBERS(Source, Name, Text, Flags)
 MEMBERS(Field, Name, Kind, Offset, Lanes)
 MEMBERS(ElementType, Name, Size, Fields, When)

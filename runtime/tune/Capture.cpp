@@ -17,17 +17,76 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int FormatVersion = 1;
+/// Version 2 adds "same_buffer". A capture that has none is written as 1.
+constexpr int FormatVersion = 2;
 constexpr const char *Manifest = "launch.json";
+
+/// The names of two arguments that were one buffer.
+using AliasPairs = std::vector<std::pair<std::string, std::string>>;
 
 struct Captured {
   std::string Kernel;
   Problem Size;
   fs::path Folder;
+  AliasPairs Pairs;
 };
 
-std::string folderName(const std::string &Kernel, const Problem &Size) {
-  const std::string Title = Kernel + (Size.empty() ? "" : " " + toString(Size));
+/// Sets Argument::SameAs, so that each group of buffers names its first.
+void joinBuffers(Launch &L, const AliasPairs &Pairs) {
+  const auto FirstOfGroup = [&](const std::string &Name) {
+    const auto Find = [&](const std::string &Wanted) {
+      const auto Found =
+          std::ranges::find(L.Arguments, Wanted, &Argument::Name);
+      if (Found == L.Arguments.end() || Found->How != Passing::Buffer)
+        fail("'{}' is no buffer of '{}'", Wanted, L.Kernel);
+      return Found;
+    };
+    const auto Own = Find(Name);
+    return Own->SameAs.empty() ? Own : Find(Own->SameAs);
+  };
+  for (const auto &[One, Other] : Pairs) {
+    const auto [First, Later] =
+        std::minmax({FirstOfGroup(One), FirstOfGroup(Other)});
+    for (Argument &A : L.Arguments)
+      if (First != Later && (A.Name == Later->Name || A.SameAs == Later->Name))
+        A.SameAs = First->Name;
+  }
+}
+
+/// Returns every pair of L's arguments that are one buffer and that matter.
+AliasPairs pairsOf(const Launch &L) {
+  const auto Group = [](const Argument &A) {
+    return A.SameAs.empty() ? A.Name : A.SameAs;
+  };
+  AliasPairs Pairs;
+  for (auto A = L.Arguments.begin(); A != L.Arguments.end(); ++A)
+    for (auto B = std::next(A); B != L.Arguments.end(); ++B)
+      if (B->SameAs == Group(*A) && !B->SameAs.empty() &&
+          (A->Use != Role::In || B->Use != Role::In))
+        Pairs.emplace_back(A->Name, B->Name);
+  return Pairs;
+}
+
+std::string spellAliases(const AliasPairs &Pairs) {
+  std::string Text;
+  for (const auto &[First, Later] : Pairs)
+    Text += fmt::format(" ({} is {})", First, Later);
+  return Text;
+}
+
+AliasPairs parseAliases(std::string_view Text) {
+  AliasPairs Pairs;
+  const std::vector<std::string> Words = split(Text, ' ');
+  for (std::size_t I = 1; I + 2 < Words.size(); I += 3)
+    Pairs.emplace_back(Words[I].substr(1),
+                       Words[I + 2].substr(0, Words[I + 2].size() - 1));
+  return Pairs;
+}
+
+std::string folderName(const std::string &Kernel, const Problem &Size,
+                       const AliasPairs &Pairs) {
+  const std::string Title =
+      Kernel + (Size.empty() ? "" : " " + toString(Size)) + spellAliases(Pairs);
   std::string Name = replaceAll(Title, " ", "-");
   const std::string Plain = Name;
   std::erase_if(Name, [](unsigned char C) {
@@ -49,7 +108,8 @@ Captured readManifest(const fs::path &Folder) {
     if (Document.at("format").get<int>() > FormatVersion)
       fail("it is from a newer release of pragmatune");
     return {Document.at("kernel").get<std::string>(),
-            toBindings(Document.at("problem")), Folder};
+            toBindings(Document.at("problem")), Folder,
+            Document.value("same_buffer", AliasPairs())};
   } catch (const std::exception &Failure) {
     fail("cannot use '{}': {}", (Folder / Manifest).string(), Failure.what());
   }
@@ -78,6 +138,16 @@ void checkSizes(const Captured &C, const Plan &Alone) {
          fmt::join(Alone.Sizes, " "));
 }
 
+/// Checks the names in C's pairs, and puts those in their usual order.
+void checkPairs(Captured &C, Launch L) {
+  try {
+    joinBuffers(L, C.Pairs);
+  } catch (const Error &Failure) {
+    fail("cannot use '{}': {}", (C.Folder / Manifest).string(), Failure.what());
+  }
+  C.Pairs = pairsOf(L);
+}
+
 std::string checkAndDigest(const Capture &C, const Plan &P,
                            const Bindings &Constants) {
   const Config Defaults = defaultConfig(P);
@@ -91,7 +161,7 @@ std::string checkAndDigest(const Capture &C, const Plan &P,
           checkNpy(File, *A.Type, A.Count);
           Digests += digest(readFile(File));
         }
-  return digest(Digests);
+  return digest(Digests + C.Aliases);
 }
 
 } // namespace
@@ -111,28 +181,41 @@ bool isCaptured(const Plan &P, const Argument &A) {
 
 fs::path writeCapture(const fs::path &Root, const Plan &P, const Problem &Size,
                       const LaunchShape &Shape,
-                      const std::vector<Bytes> &Contents) {
-  const fs::path Folder = Root / folderName(P.Name, Size);
+                      const std::vector<Bytes> &Contents,
+                      std::string_view Aliases) {
+  Launch Joined{.Kernel = P.Name};
+  for (const ArgumentShape &A : Shape.Arguments)
+    Joined.Arguments.push_back(*A.Spec);
+  joinBuffers(Joined, parseAliases(Aliases));
+  const AliasPairs Pairs = pairsOf(Joined);
+  const fs::path Folder = Root / folderName(P.Name, Size, Pairs);
   createDirectories(Folder);
   std::vector<FileContents> Files;
   for (std::size_t I = 0; I < Contents.size(); ++I)
     if (const ArgumentShape &A = Shape.Arguments[I]; isCaptured(P, *A.Spec))
       Files.push_back({fileOf(Folder, *A.Spec), npyFile(*A.Type, Contents[I])});
-  const Json Document{
-      {"format", FormatVersion}, {"kernel", P.Name}, {"problem", toJson(Size)}};
+  Json Document{{"format", Pairs.empty() ? 1 : FormatVersion},
+                {"kernel", P.Name},
+                {"problem", toJson(Size)}};
+  if (!Pairs.empty())
+    Document["same_buffer"] = Pairs;
   Files.push_back({Folder / Manifest, Document.dump(2) + "\n"});
   replaceFiles(Files);
   return Folder;
 }
 
 void Capture::applyTo(Plan &P) const {
-  for (Launch &L : P.Launches)
-    if (const auto Found = Folders.find(L.Kernel); Found != Folders.end())
-      for (Argument &A : L.Arguments)
-        if (isCaptured(P, A)) {
-          A.File = absolute(fileOf(Found->second, A));
-          A.Fill.clear();
-        }
+  for (Launch &L : P.Launches) {
+    const auto Found = Folders.find(L.Kernel);
+    if (Found == Folders.end())
+      continue;
+    joinBuffers(L, readManifest(Found->second).Pairs);
+    for (Argument &A : L.Arguments)
+      if (isCaptured(P, A)) {
+        A.File = absolute(fileOf(Found->second, A));
+        A.Fill.clear();
+      }
+  }
 }
 
 std::map<Problem, Capture> readCaptures(const fs::path &Root, const Plan &P,
@@ -144,16 +227,23 @@ std::map<Problem, Capture> readCaptures(const fs::path &Root, const Plan &P,
       if (!L->DriverEntry.empty())
         fail("--capture: the arguments of '{}' come from its driver", C.Kernel);
       checkSizes(C, planOfLaunch(P, L - P.Launches.begin()));
+      checkPairs(C, *L);
       Own.push_back(std::move(C));
     }
+  // A size gets one capture. A call in place is the harder to get right.
+  std::ranges::stable_sort(Own, std::greater(),
+                           [](const Captured &C) { return C.Pairs.size(); });
   std::map<Problem, Capture> All;
   for (const Captured &First : Own) {
     Problem Size = First.Size;
-    Capture Joined{.Folders = {{First.Kernel, First.Folder}}};
+    Capture Joined{.Folders = {{First.Kernel, First.Folder}},
+                   .Aliases = spellAliases(First.Pairs)};
     for (const Captured &Other : Own)
       if (compatible(Size, Other.Size) &&
-          Joined.Folders.emplace(Other.Kernel, Other.Folder).second)
+          Joined.Folders.emplace(Other.Kernel, Other.Folder).second) {
         Size = merged(Size, Other.Size);
+        Joined.Aliases += spellAliases(Other.Pairs);
+      }
     Size = merged(Size, problemsOf(P, &Target)[0]);
     if (All.contains(Size))
       continue;

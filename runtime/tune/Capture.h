@@ -4,11 +4,11 @@
 // The real arguments of a launch, as a folder of .npy files and a launch.json.
 // docs/online.md has the format.
 
-#include "runtime/backend/Backend.h"
 #include "runtime/measure/Elements.h"
 #include "runtime/measure/Shape.h"
 
 #include <filesystem>
+#include <map>
 
 namespace pragmatune {
 
@@ -18,20 +18,25 @@ bool isCaptured(const Plan &P, const Argument &A);
 
 /// Writes a folder in Root for the one launch of P, and gives its path.
 /// Contents has those of Shape's arguments that are captured, at their
-/// positions.
+/// positions. Their Argument::SameAs is kept, and so is each pair of Aliases,
+/// which is spelled as Capture::Aliases is.
 std::filesystem::path writeCapture(const std::filesystem::path &Root,
                                    const Plan &P, const Problem &Size,
                                    const LaunchShape &Shape,
-                                   const std::vector<Bytes> &Contents);
+                                   const std::vector<Bytes> &Contents,
+                                   std::string_view Aliases = {});
 
 /// The captures of a plan's launches at one size.
 struct Capture {
   /// By Launch::Kernel. Any other launch keeps the arguments of its clauses.
   std::map<std::string, std::filesystem::path> Folders;
-  /// Of the files' contents.
+  /// Covers the files' contents, and Aliases.
   std::string Digest;
+  /// Each pair of arguments that were one buffer, as in " (x is y)", with the
+  /// earlier argument first. Pairs of two inputs are left out.
+  std::string Aliases;
 
-  /// Makes the files the launches' arguments.
+  /// Makes the files the launches' arguments, and sets Argument::SameAs.
   void applyTo(Plan &P) const;
 };
 

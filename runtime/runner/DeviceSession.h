@@ -1,0 +1,107 @@
+// A worker's hold on its device. Workloads compile and launch through it, so
+// that every step runs under the watchdog and is charged to the right party.
+
+#ifndef PRAGMATUNE_RUNTIME_RUNNER_DEVICESESSION_H
+#define PRAGMATUNE_RUNTIME_RUNNER_DEVICESESSION_H
+
+#include "runtime/measure/Shape.h"
+#include "runtime/runner/KernelCache.h"
+
+#include <ctime>
+
+namespace pragmatune {
+
+/// One kernel, compiled and shaped for one configuration.
+struct CompiledVariant {
+  CompileJob Job;
+  KernelCache::Entry Binary;
+  LaunchShape Shape;
+  /// Stage::Run, or Stage::Reference for a reference kernel.
+  Stage RunsAs = Stage::Run;
+};
+
+/// What was seen of a series of launches, apart from their times.
+struct LaunchNotes {
+  /// The processor time that they used, on all cores together.
+  double ProcessorMs = 0;
+  std::optional<double> ClockMhz;
+  /// Either makes the times worthless: the device was slowed for heat or power,
+  /// or the job was suspended.
+  bool Throttled = false, Suspended = false;
+};
+
+class DeviceSession {
+public:
+  /// Opens Work's device. Guard outlives this.
+  DeviceSession(Assignment Work, Watchdog &Guard);
+  DeviceSession(const DeviceSession &) = delete;
+  DeviceSession &operator=(const DeviceSession &) = delete;
+
+  /// Goes on to another plan or size, and keeps the compiled kernels.
+  void assign(Assignment New);
+  void startRequest(double TimeoutSeconds);
+
+  const Assignment &work() const { return Work; }
+  const Config &defaults() const { return Defaults; }
+  /// Returns Values with the problem's sizes and the device's properties.
+  Bindings bindings(const Config &Values) const;
+  LaunchShape shapeFor(const Launch &L, const Config &Values) const;
+  Device &device() { return *Target; }
+  KernelCache &kernels() { return *Kernels; }
+  Watchdog &watchdog() { return Guard; }
+
+  /// Compiles L's kernel, or its reference kernel for Stage::Reference. Binary,
+  /// unless empty, is what another worker made of it.
+  CompiledVariant compile(const Launch &L, const Config &Values,
+                          Stage RunsAs = Stage::Run,
+                          const std::string &Binary = "");
+  /// Compiles one of the plan's launches, and adds what Workload::build must to
+  /// Out.
+  CompiledVariant build(const Launch &L, const Request &Job, Reply &Out);
+
+  /// Runs a kernel to its end, and returns the device's milliseconds.
+  double launch(const CompiledVariant &V, const Geometry &Threads,
+                std::span<const KernelArgument> Arguments);
+  /// Returns the notes on the launches since the last call.
+  LaunchNotes takeNotes();
+
+  /// Throws VariantFailure if a run of this length is past the request's limit.
+  void checkTime(double Milliseconds) const;
+  /// Throws VariantFailure unless Damage, which describes a stray write, is
+  /// empty.
+  void checkDamage(const std::string &Damage);
+  /// Whether this request has seen a stray write, so that the worker must go.
+  bool isDamaged() const { return Damaged; }
+
+private:
+  double launchLimit() const;
+
+  Watchdog &Guard;
+  Assignment Work;
+  Config Defaults;
+  Bindings Constants;
+  std::unique_ptr<Device> Target;
+  std::optional<KernelCache> Kernels;
+
+  double TimeoutSeconds = 0;
+  bool Damaged = false;
+  LaunchNotes Notes;
+  /// The stage of the latest launch, and the processor time at its start.
+  Stage Running = Stage::Run;
+  std::clock_t Started = 0;
+};
+
+/// Returns what Step does. An Error from it becomes Status::LaunchFailed.
+template <typename Function> auto orLaunchFailure(Function Step) {
+  try {
+    return Step();
+  } catch (const VariantFailure &) {
+    throw;
+  } catch (const Error &Failure) {
+    throw VariantFailure(Status::LaunchFailed, Failure.what());
+  }
+}
+
+} // namespace pragmatune
+
+#endif
