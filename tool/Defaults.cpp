@@ -1,5 +1,6 @@
 #include "tool/Defaults.h"
 
+#include "runtime/search/Strategy.h"
 #include "runtime/support/Text.h"
 #include "tool/Settings.h"
 
@@ -22,7 +23,7 @@ void applyDefaults(const SourceOptions &Source, TuneOptions &Options) {
   applyToRun(Given, Options.Run);
   // Any limit on the command line replaces both of the file's.
   if (!Options.Run.Budget && !Options.TimeLimit &&
-      Options.Strategy != "exhaustive") {
+      !traitsOf(Options.Strategy).Exhaustive) {
     Options.Run.Budget = Given.Budget;
     Options.TimeLimit = Given.TimeLimit;
   }

@@ -2,8 +2,8 @@
 
 #include "runtime/backend/Architectures.h"
 #include "runtime/check/Cover.h"
+#include "runtime/exec/DeviceExecutor.h"
 #include "runtime/exec/Devices.h"
-#include "runtime/exec/Site.h"
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/search/Sampler.h"
@@ -36,17 +36,26 @@ bool isSingleVariant(const Task &T) {
   });
 }
 
+std::unique_ptr<Executor> makeExecutor(const Task &T,
+                                       const CheckOptions &Options) {
+  const Depth Goal =
+      Options.Architecture.empty() ? Depth::Verify : Depth::Compile;
+  // A debugger sees the kernel only if it runs in this process.
+  if (isTraced() && isSingleVariant(T))
+    return std::make_unique<DeviceExecutor>(DeviceSlot{T.Target, 1}, Goal,
+                                            WorkerPool(makeInProcessWorker));
+  return std::make_unique<DeviceExecutor>(
+      Goal == Depth::Verify
+          ? T.slot(Options.Run)
+          : DeviceSlot{T.Target, Options.Run.Jobs.value_or(usableCores())},
+      Goal);
+}
+
 class Checker {
 public:
   Checker(const Task &T, const CheckOptions &Options)
       : Job(T), Options(Options), Defaults(defaultConfig(*T.Kernels)),
-        CompileOnly(!Options.Architecture.empty()),
-        InProcess(isTraced() && isSingleVariant(T)),
-        Workers(T.Target,
-                InProcess     ? 1
-                : CompileOnly ? Options.Run.Jobs.value_or(usableCores())
-                              : T.posting(Options.Run).jobs(),
-                CompileOnly ? Depth::Compile : Depth::Verify, InProcess) {}
+        Exec(makeExecutor(T, Options)) {}
 
   CheckResult run() {
     for (std::size_t I = 0; I < Job.Problems.size(); ++I)
@@ -128,20 +137,17 @@ private:
     Assignment Work = Job.assignment(Size, Options.Run);
     Work.Options.Sanitize = Options.Sanitize;
     Work.KeepDirectory = Options.Keep;
-    Site Place(Workers, Work, Options.Run.Timeout);
-    if (CompileOnly) {
-      Workers.assign(Work, std::nullopt);
-    } else if (const Measurement Made = Place.enter(); !Made.ok()) {
+    if (const Measurement Made = Exec->select({Work, Options.Run.Timeout});
+        !Made.ok()) {
       Coverage = "only the default, without whose output no other is checked";
       note(Defaults, Size, Made);
       return;
     }
     std::size_t Submitted = 0;
     for (std::size_t Done = 0; Done < Chosen.size(); Bar.tick()) {
-      while (Submitted <
-             std::min(Chosen.size(), Done + Workers.capacity(false)))
-        Workers.submit(Chosen[Submitted++]);
-      if (const std::optional<Pipeline::Done> Next = Workers.poll()) {
+      while (Submitted < std::min(Chosen.size(), Done + Exec->capacity()))
+        Exec->submit(Chosen[Submitted++]);
+      if (const std::optional<Completion> Next = Exec->poll()) {
         ++Done;
         Bar.count(Next->Result.ok());
         note(Next->Values, Size, Next->Result);
@@ -153,7 +159,7 @@ private:
     if (M.ok())
       Passing.push_back(merged(Values, Size));
     if (M.ok() && Values == Defaults)
-      Workers.expect(M.TimeMs.Median);
+      Exec->setTimes({.DefaultMs = M.TimeMs.Median});
     if (CheckedVariant &Entry = Checked[Values]; Entry.Result.ok())
       Entry = {Values, Size, M};
   }
@@ -161,8 +167,7 @@ private:
   const Task &Job;
   const CheckOptions &Options;
   Config Defaults;
-  bool CompileOnly, InProcess;
-  Pipeline Workers;
+  std::unique_ptr<Executor> Exec;
   std::map<Config, CheckedVariant> Checked;
   std::vector<Bindings> Passing;
   std::string Coverage = "the whole space";

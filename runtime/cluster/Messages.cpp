@@ -4,12 +4,16 @@
 
 namespace pragmatune {
 
-MEMBERS(Tag, Channel, Epoch)
-MEMBERS(Posting, Target, Jobs, Footprint, Sharers, Warns)
-MEMBERS(SiteRequest, Key, Work, Timeout, ToSearch)
-MEMBERS(Order, What, From, Choice, Dialect, Post, Where, Files, Configs, Time,
-        DefaultMs, RivalMs)
-MEMBERS(Notice, What, To, Text, Devices, Host, Cores, Values, Result, Capacity)
+MEMBERS(MessageTag, Channel, Epoch)
+MEMBERS(DeviceSlot, Target, Jobs, Footprint, Sharers, PrintsWarnings)
+MEMBERS(KnownTimes, DefaultMs, DefaultJoules, BestMs)
+MEMBERS(ProblemSetup, Work, Timeout, Use, Times, Adaptive, MostOutstanding,
+        Upcoming)
+MEMBERS(Completion, Values, Result, Device, Inconclusive)
+MEMBERS(DeviceRequest, What, Tag, Choice, Dialect, Slot, Setup, Files, Values,
+        Time, Times)
+MEMBERS(DeviceReply, What, Tag, Text, Devices, Host, Cores, Done, Capacity,
+        Sender)
 
 void forEachFile(Plan &P, const std::function<void(std::string &)> &Visit) {
   for (Launch &L : P.Launches) {
@@ -21,15 +25,15 @@ void forEachFile(Plan &P, const std::function<void(std::string &)> &Visit) {
   }
 }
 
-std::string encode(const Order &Message) { return pack(Message); }
-std::string encode(const Notice &Message) { return pack(Message); }
+std::string encode(const DeviceRequest &Message) { return pack(Message); }
+std::string encode(const DeviceReply &Message) { return pack(Message); }
 
-Order decodeOrder(const std::string &Bytes) {
-  return nlohmann::json::from_cbor(Bytes).get<Order>();
+DeviceRequest decodeDeviceRequest(const std::string &Bytes) {
+  return nlohmann::json::from_cbor(Bytes).get<DeviceRequest>();
 }
 
-Notice decodeNotice(const std::string &Bytes) {
-  return nlohmann::json::from_cbor(Bytes).get<Notice>();
+DeviceReply decodeDeviceReply(const std::string &Bytes) {
+  return nlohmann::json::from_cbor(Bytes).get<DeviceReply>();
 }
 
 } // namespace pragmatune

@@ -1,9 +1,10 @@
 // A rank's first message is its release, as plain text that any other release
-// can read. After that an empty one is a sign of life, and any other a Notice.
+// can read. After that an empty one is a sign of life, and any other a
+// DeviceReply.
 
 #include "runtime/cluster/Ranks.h"
 
-#include "runtime/cluster/Courier.h"
+#include "runtime/cluster/MpiRelay.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Stopwatch.h"
 
@@ -20,42 +21,44 @@ namespace {
 
 constexpr std::string_view Release = "pragmatune " PRAGMATUNE_VERSION;
 
-void follow(Courier &Post, const Equipment &Tools, double TimeoutSeconds) {
-  // The courier gets these too, and its end ends this in good order.
+void serveRankZero(MpiRelay &Relay, const DeviceThreadHooks &Hooks,
+                   double TimeoutSeconds) {
+  // The relay gets these too, and its end ends this in good order.
   for (const int Signal : {SIGINT, SIGTERM})
     std::signal(Signal, [](int) {});
-  Post.send({0}, std::string(Release));
-  const std::jthread Pulse([&](const std::stop_token &Stop) {
+  Relay.send({0}, std::string(Release));
+  const std::jthread Heartbeat([&](const std::stop_token &Stop) {
     const std::chrono::duration<double> Every(
         std::min(TimeoutSeconds / 10, 1.0));
     std::mutex Lock;
     std::unique_lock Held(Lock);
     while (!std::condition_variable_any().wait_for(
         Held, Stop, Every, [&] { return Stop.stop_requested(); }))
-      Post.send({0}, "");
+      Relay.send({0}, "");
   });
-  std::optional<Station> Own(std::in_place, Tools, [&](const Notice &Made) {
-    Post.send({0}, encode(Made));
-  });
-  while (const auto Message = Post.receive()) {
-    Order Next = decodeOrder(Message->second);
-    if (Next.What == Order::Quit) {
+  std::optional<DeviceThread> Own(
+      std::in_place, Hooks,
+      [&](const DeviceReply &Made) { Relay.send({0}, encode(Made)); });
+  while (const auto Message = Relay.receive()) {
+    DeviceRequest Next = decodeDeviceRequest(Message->second);
+    if (Next.What == DeviceRequest::Quit) {
       Own.reset();
-      Post.send({0}, encode(Notice{.What = Notice::Left}));
-      return Post.allowFinalize();
+      Relay.send({0}, encode(DeviceReply{.What = DeviceReply::Left}));
+      return Relay.allowFinalize();
     }
-    Own->give(std::move(Next));
+    Own->post(std::move(Next));
   }
 }
 
 /// Rank 0's view of the others.
-class Roll {
+class RankMonitor {
 public:
-  Roll(Courier &Post, const Equipment &Tools, double TimeoutSeconds)
-      : Stations(1, {.MakeTeam = Tools.MakeTeam}, Post.Size - 1,
-                 std::bind_front(&Roll::forward, this)),
-        Post(Post), TimeoutSeconds(TimeoutSeconds) {
-    for (std::size_t Rank = 1; Rank < Post.Size; ++Rank)
+  RankMonitor(MpiRelay &Relay, const DeviceThreadHooks &Hooks,
+              double TimeoutSeconds)
+      : Router(1, {.MakeWorker = Hooks.MakeWorker}, Relay.Size - 1,
+               std::bind_front(&RankMonitor::forward, this)),
+        Relay(Relay), TimeoutSeconds(TimeoutSeconds) {
+    for (std::size_t Rank = 1; Rank < Relay.Size; ++Rank)
       Present[Rank] = {};
     while (!std::ranges::all_of(
         Present, [](const auto &Entry) { return Entry.second.HasSpoken; }))
@@ -70,15 +73,15 @@ public:
   std::vector<std::size_t> dismiss() {
     Listener = {};
     for (const auto &[Rank, State] : Present)
-      Post.send({Rank}, encode(Order{.What = Order::Quit}));
+      Relay.send({Rank}, encode(DeviceRequest{.What = DeviceRequest::Quit}));
     while (!Present.empty())
       listen();
     if (Lost.empty())
-      Post.allowFinalize();
+      Relay.allowFinalize();
     return Lost;
   }
 
-  Network Stations;
+  MessageRouter Router;
 
 private:
   struct Presence {
@@ -86,12 +89,12 @@ private:
     bool HasSpoken = false;
   };
 
-  void forward(const std::vector<std::size_t> &To, Order Message) {
-    if (Message.Where)
-      forEachFile(Message.Where->Work.Kernels, [&](const std::string &Path) {
+  void forward(const std::vector<std::size_t> &To, DeviceRequest Message) {
+    if (Message.Setup)
+      forEachFile(Message.Setup->Work.Kernels, [&](const std::string &Path) {
         Message.Files[Path] = readFile(Path);
       });
-    Post.send(To, encode(Message));
+    Relay.send(To, encode(Message));
   }
 
   void take(std::size_t Rank, const std::string &Bytes) {
@@ -103,20 +106,20 @@ private:
       if (Bytes != Release)
         fail("rank {} runs {}, and rank 0 {}", Rank, Bytes, Release);
     } else if (!Bytes.empty()) {
-      Notice Made = decodeNotice(Bytes);
-      Made.Station = Rank;
-      if (Made.What == Notice::Left)
+      DeviceReply Made = decodeDeviceReply(Bytes);
+      Made.Sender = Rank;
+      if (Made.What == DeviceReply::Left)
         Present.erase(Found);
       else
-        Stations.deliver(std::move(Made));
+        Router.deliver(std::move(Made));
     }
   }
 
   void listen() {
     constexpr int PatienceMs = 50;
-    pollfd Waiting{Post.descriptor(), POLLIN, 0};
+    pollfd Waiting{Relay.descriptor(), POLLIN, 0};
     if (::poll(&Waiting, 1, PatienceMs) > 0) {
-      if (const auto Message = Post.receive())
+      if (const auto Message = Relay.receive())
         take(Message->first, Message->second);
       else
         std::this_thread::sleep_for(std::chrono::milliseconds(PatienceMs));
@@ -129,12 +132,12 @@ private:
     std::erase_if(Present, [&](const auto &Entry) {
       if (Now - Entry.second.HeardAt <= TimeoutSeconds)
         return false;
-      Stations.lose(Lost.emplace_back(Entry.first));
+      Router.lose(Lost.emplace_back(Entry.first));
       return true;
     });
   }
 
-  Courier &Post;
+  MpiRelay &Relay;
   double TimeoutSeconds, Now = 0, NextCheck = 0;
   Stopwatch Clock;
   std::map<std::size_t, Presence> Present;
@@ -144,22 +147,22 @@ private:
 
 } // namespace
 
-void runOnRanks(const Equipment &Tools, double TimeoutSeconds,
-                const std::function<void(Network &)> &Work) {
-  Courier Post;
+void runOnRanks(const DeviceThreadHooks &Hooks, double TimeoutSeconds,
+                const std::function<void(MessageRouter &)> &Work) {
+  MpiRelay Relay;
   // Each task would be a rank 0 of its own, and write the same store.
   if (const char *Tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-      Post.Size == 1 && Tasks && std::string_view(Tasks) != "1" &&
+      Relay.Size == 1 && Tasks && std::string_view(Tasks) != "1" &&
       !std::getenv("OMPI_COMM_WORLD_SIZE"))
     fail("Slurm started {} tasks, and MPI does not see the others; use srun "
          "--mpi=pmix, or mpirun",
          Tasks);
-  if (Post.Rank > 0)
-    return follow(Post, Tools, TimeoutSeconds);
+  if (Relay.Rank > 0)
+    return serveRankZero(Relay, Hooks, TimeoutSeconds);
 
-  Roll Others(Post, Tools, TimeoutSeconds);
+  RankMonitor Others(Relay, Hooks, TimeoutSeconds);
   try {
-    Work(Others.Stations);
+    Work(Others.Router);
   } catch (...) {
     Others.dismiss();
     throw;

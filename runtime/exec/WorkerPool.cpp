@@ -5,52 +5,60 @@
 #include <algorithm>
 #include <poll.h>
 #include <utility>
+#include <vector>
 
 namespace pragmatune {
 
 void WorkerPool::assign(Assignment New) {
-  abandon();
+  cancel();
   Work = std::move(New);
-  for (Seat &S : Seats)
-    S.Briefed = false;
+  for (auto &[Index, Each] : Workers)
+    Each.HasAssignment = false;
 }
 
-void WorkerPool::abandon() {
-  for (Seat &S : Seats)
-    if (S.Job)
-      S = Seat();
+void WorkerPool::cancel() {
+  std::erase_if(Workers,
+                [](const auto &Each) { return Each.second.Job.has_value(); });
+}
+
+bool WorkerPool::isBusy(std::size_t Index) const {
+  const auto Found = Workers.find(Index);
+  return Found != Workers.end() && Found->second.Job;
 }
 
 bool WorkerPool::isIdle() const {
-  return std::ranges::none_of(Seats,
-                              [](const Seat &S) { return S.Job.has_value(); });
+  return std::ranges::none_of(
+      Workers, [](const auto &Each) { return Each.second.Job.has_value(); });
 }
 
 void WorkerPool::start(std::size_t Index, Request Job) {
-  Seat &S = Seats[Index];
-  if (!S.Process)
-    S.Process = std::make_unique<WorkerProcess>(InProcess);
-  if (!std::exchange(S.Briefed, true))
+  Entry &Chosen = Workers[Index];
+  if (!Chosen.Handle)
+    Chosen.Handle = MakeWorker();
+  if (!std::exchange(Chosen.HasAssignment, true))
     Job.Work = Work;
-  S.Process->send(Job);
-  S.Job = std::move(Job);
+  Chosen.Handle->send(Job);
+  Chosen.Job = std::move(Job);
 }
 
-std::optional<WorkerPool::Finished> WorkerPool::poll(int Wake) {
+std::optional<WorkerPool::Finished> WorkerPool::poll() {
   // Often enough for a progress bar, and too seldom to disturb a timing.
   constexpr int PatienceMs = 250;
+  std::vector<std::size_t> Busy;
   std::vector<pollfd> Sockets;
-  for (const Seat &S : Seats) {
-    if (S.Job && InProcess)
-      return receive(Sockets.size());
-    Sockets.push_back({S.Job ? S.Process->descriptor() : -1, POLLIN, 0});
-  }
+  for (const auto &[Index, Each] : Workers)
+    if (Each.Job) {
+      Busy.push_back(Index);
+      Sockets.push_back({Each.Handle->descriptor(), POLLIN, 0});
+    }
+  const bool Waits = std::ranges::count(Sockets, -1, &pollfd::fd) == 0;
   Sockets.push_back({Wake, POLLIN, 0});
-  ::poll(Sockets.data(), Sockets.size(), PatienceMs);
+  ::poll(Sockets.data(), Sockets.size(), Waits ? PatienceMs : 0);
   stopIfInterrupted();
-  for (std::size_t I = 0; I < Seats.size(); ++I)
-    if (Sockets[I].revents != 0)
-      return receive(I);
+  for (std::size_t I = 0; I < Busy.size(); ++I)
+    if (Sockets[I].fd < 0 || Sockets[I].revents != 0)
+      if (std::optional<Finished> Done = receive(Busy[I]))
+        return Done;
   return std::nullopt;
 }
 
@@ -62,21 +70,23 @@ Reply WorkerPool::ask(std::size_t Index, Request Job) {
 }
 
 std::optional<WorkerPool::Finished> WorkerPool::receive(std::size_t Index) {
-  Seat &S = Seats[Index];
-  std::optional<Reply> Answer = S.Process->receive();
+  Entry &Sender = Workers.at(Index);
+  std::optional<Reply> Answer = Sender.Handle->receive();
   if (!Answer)
     return std::nullopt;
-  Request Job = std::exchange(S.Job, std::nullopt).value_or(Request());
-  const bool HadServed = std::exchange(S.HasServed, true);
+  Request Job = std::exchange(Sender.Job, std::nullopt).value_or(Request());
+  const bool HadReplied = std::exchange(Sender.HasReplied, true);
   if (Answer->Tainted)
-    S = Seat();
+    Workers.erase(Index);
+  else if (!Answer->Fatal.empty())
+    Sender.HasAssignment = false;
   // An earlier variant may have done the damage.
-  if (Answer->DiedBetweenRuns && HadServed) {
+  if (Answer->DiedBetweenRuns && HadReplied) {
     start(Index, std::move(Job));
     return std::nullopt;
   }
   if (!Answer->Fatal.empty())
-    throw Error(Answer->Fatal);
+    throw SetupError(Answer->Fatal);
   return Finished{Index, std::move(*Answer)};
 }
 

@@ -1,52 +1,66 @@
+// Numbered workers. Each starts when it is first needed, and is replaced when a
+// variant may have damaged it. The pool decides nothing about what runs where.
+
 #ifndef PRAGMATUNE_RUNTIME_EXEC_WORKERPOOL_H
 #define PRAGMATUNE_RUNTIME_EXEC_WORKERPOOL_H
 
-#include "runtime/exec/WorkerProcess.h"
+#include "runtime/exec/Worker.h"
+#include "runtime/support/Error.h"
+
+#include <map>
 
 namespace pragmatune {
 
-/// Numbered workers, which start when first needed and are replaced when they
-/// are tainted.
+/// A worker could not set up the problem or run the reference.
+class SetupError : public Error {
+public:
+  using Error::Error;
+};
+
 class WorkerPool {
 public:
-  WorkerPool(std::size_t Size, bool InProcess)
-      : Seats(Size), InProcess(InProcess) {}
+  /// If Wake is a descriptor, poll also returns once that is readable.
+  explicit WorkerPool(WorkerFactory MakeWorker = startWorkerProcess,
+                      int Wake = -1)
+      : MakeWorker(std::move(MakeWorker)), Wake(Wake) {}
 
-  /// Abandons the requests that are outstanding.
+  /// Cancels the outstanding requests. Each worker gets New with its next one.
   void assign(Assignment New);
-  void abandon();
+  /// Ends the workers that are busy.
+  void cancel();
 
-  std::size_t size() const { return Seats.size(); }
-  bool isBusy(std::size_t Seat) const { return Seats[Seat].Job.has_value(); }
+  bool isBusy(std::size_t Index) const;
   bool isIdle() const;
 
-  void start(std::size_t Seat, Request Job);
+  /// Sends Job to the worker numbered Index, which must not be busy.
+  void start(std::size_t Index, Request Job);
 
   struct Finished {
-    std::size_t Seat;
+    std::size_t Index;
     Reply Answer;
   };
-  /// Waits briefly for any outstanding request, or until Wake can be read.
-  /// Throws Error for a fatal reply, and Interrupted.
-  std::optional<Finished> poll(int Wake = -1);
+  /// Waits a fraction of a second for any outstanding request. Throws
+  /// SetupError for a fatal reply, and Interrupted.
+  std::optional<Finished> poll();
 
-  /// Starts Job and waits for its reply. Call it with nothing outstanding.
-  Reply ask(std::size_t Seat, Request Job);
+  /// Starts Job and waits for its reply. Nothing may be outstanding.
+  Reply ask(std::size_t Index, Request Job);
 
 private:
-  struct Seat {
-    std::unique_ptr<WorkerProcess> Process;
+  struct Entry {
+    std::unique_ptr<Worker> Handle;
     std::optional<Request> Job;
-    bool Briefed = false, HasServed = false;
+    bool HasAssignment = false, HasReplied = false;
   };
 
   std::optional<Finished> receive(std::size_t Index);
 
-  std::vector<Seat> Seats;
-  bool InProcess;
+  WorkerFactory MakeWorker;
+  int Wake;
+  std::map<std::size_t, Entry> Workers;
   Assignment Work;
 };
 
 } // namespace pragmatune
 
-#endif // PRAGMATUNE_RUNTIME_EXEC_WORKERPOOL_H
+#endif

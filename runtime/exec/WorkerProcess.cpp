@@ -76,11 +76,7 @@ Descriptor createMemoryFile() {
   return File;
 }
 
-WorkerProcess::WorkerProcess(bool InProcess) {
-  if (InProcess) {
-    Local = std::make_unique<VariantRunner>(-1);
-    return;
-  }
+WorkerProcess::WorkerProcess() {
   int Ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
     fail("cannot start a worker: {}", std::strerror(errno));
@@ -105,10 +101,6 @@ int WorkerProcess::stop() {
 }
 
 void WorkerProcess::send(const Request &Job) {
-  if (Local) {
-    LocalReply = Local->handle(Job);
-    return;
-  }
   Current = Stage::Prepare;
   TimeoutSeconds = Job.TimeoutSeconds;
   if (Job.Work)
@@ -119,8 +111,6 @@ void WorkerProcess::send(const Request &Job) {
 }
 
 std::optional<Reply> WorkerProcess::receive() {
-  if (Local)
-    return LocalReply;
   std::optional<Reply> Message = receiveReply(Socket.get());
   if (!Message)
     return explainDeath();
@@ -175,6 +165,10 @@ Reply WorkerProcess::explainDeath() {
     break;
   }
   return Death;
+}
+
+std::unique_ptr<Worker> startWorkerProcess() {
+  return std::make_unique<WorkerProcess>();
 }
 
 void serveIfWorker(int Argc, char **Argv) {

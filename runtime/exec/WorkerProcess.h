@@ -4,30 +4,23 @@
 #ifndef PRAGMATUNE_RUNTIME_EXEC_WORKERPROCESS_H
 #define PRAGMATUNE_RUNTIME_EXEC_WORKERPROCESS_H
 
-#include "runtime/runner/Protocol.h"
+#include "runtime/exec/Worker.h"
 #include "runtime/support/Files.h"
 
 #include <sys/types.h>
 
 namespace pragmatune {
 
-class VariantRunner;
-
-class WorkerProcess {
+class WorkerProcess final : public Worker {
 public:
-  /// InProcess does the work here and now, where a debugger sees it.
-  explicit WorkerProcess(bool InProcess = false);
+  WorkerProcess();
   WorkerProcess(const WorkerProcess &) = delete;
   WorkerProcess &operator=(const WorkerProcess &) = delete;
-  ~WorkerProcess();
+  ~WorkerProcess() override;
 
-  /// One request may be outstanding.
-  void send(const Request &Job);
-  /// Waits for a message, and gives nothing for a mere notice. If the worker
-  /// has died, the reply says how, and is Tainted.
-  std::optional<Reply> receive();
-  /// Readable when receive would not wait. Negative where it never does.
-  int descriptor() const { return Socket.get(); }
+  void send(const Request &Job) override;
+  std::optional<Reply> receive() override;
+  int descriptor() const override { return Socket.get(); }
 
 private:
   Reply explainDeath();
@@ -40,8 +33,6 @@ private:
   Descriptor Socket, Output;
   Stage Current = Stage::Prepare;
   double TimeoutSeconds = 0, CompileSeconds = 0;
-  std::unique_ptr<VariantRunner> Local;
-  Reply LocalReply;
 };
 
 /// Call it first in `main`. In a worker, it serves and never returns.

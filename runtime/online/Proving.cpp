@@ -1,5 +1,6 @@
 #include "runtime/online/Proving.h"
 
+#include "runtime/exec/WorkerProcess.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Process.h"
 #include "runtime/support/Stopwatch.h"

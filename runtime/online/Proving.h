@@ -44,7 +44,7 @@ private:
   double Estimate, TimeoutSeconds = 0;
   TemporaryDirectory Inputs;
   Descriptor Answer;
-  WorkerPool Worker{1, false};
+  WorkerPool Worker;
 };
 
 } // namespace pragmatune

@@ -141,32 +141,33 @@ void Turn::confirm() {
 
 StopReason Turn::search() {
   const Space &Domain = Job.Domains[0];
-  SearchRequest Search{.Limits = withDefaults({}, "auto", Domain),
-                       .Known = Book.trials(),
-                       .OnResult = [&](const Trial &T) {
-                         Book.record(T);
-                         if (T.Values == Now.Best.Values)
-                           save();
-                       }};
+  const SearchLimits Limits = withDefaults({}, "auto", Domain);
+  std::vector<Point> Hints;
   Guests = Winners.guests(Job.Problems[0]);
   for (const Config &Values : Guests)
     if (inSpace(Values))
-      Search.Hints.push_back(*Domain.point(Values));
+      Hints.push_back(*Domain.point(Values));
   SearchContext Context = launchContext(Job, 0);
-  Context.Budget = Search.Limits.Budget;
+  Context.Budget = Limits.Budget;
   Context.TimeLimited = true;
   Context.Priors = gatherPriors(Book.key(), Domain, Measured, Winners.all());
-  return runSearch(Domain, *makeStrategy("auto", Context), *this, Search);
-}
-
-std::optional<Trial> Turn::wait() {
-  if (!pays(Worker.cost()))
-    return std::nullopt;
-  if (++Tried > TurnLength && App.othersWait()) {
-    save();
-    throw Paused();
+  const std::unique_ptr<Strategy> Chooser = makeStrategy("auto", Context);
+  BudgetedSearch Search(Domain, *Chooser, Limits, {}, Hints);
+  Search.resume(Book.trials());
+  while (Search.fill(1, [&](const Config &Values) { Next = Values; })) {
+    if (!pays(Worker.cost()))
+      return StopReason::Interrupted;
+    if (++Tried > TurnLength && App.othersWait()) {
+      save();
+      throw Paused();
+    }
+    const Trial Done = judge(Next);
+    Book.record(Done);
+    if (Done.Values == Now.Best.Values)
+      save();
+    Search.tell(Done);
   }
-  return judge(Next);
+  return Search.stopReason();
 }
 
 Trial Turn::judge(const Config &Values) {

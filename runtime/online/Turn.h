@@ -12,7 +12,7 @@ namespace pragmatune {
 /// pause. A candidate is proved in a worker, timed against the best so far on
 /// the input of real calls, and checked against it there before it takes its
 /// place.
-class Turn : private Evaluator {
+class Turn {
 public:
   struct Start {
     /// With their Code. Best is what calls launch.
@@ -33,11 +33,6 @@ public:
   bool run();
 
 private:
-  std::size_t capacity() const override { return 1; }
-  void submit(const Config &Values) override { Next = Values; }
-  std::optional<Trial> wait() override;
-  double seconds() const override { return 0; }
-
   bool inSpace(const Config &Values) const;
   bool pays(double Cost);
   double pairCost() const;

@@ -44,7 +44,7 @@ namespace pragmatune {
 
 #define MEMBERS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
 // A worker needs no restrictions.
-MEMBERS(Parameter, Name, Values, Default, BoolAsNumber)
+MEMBERS(Parameter, Name, Values, Default, BoolAsNumber, Unwritable)
 MEMBERS(Source, Name, Text, Flags)
 MEMBERS(Field, Name, Kind, Offset, Lanes)
 MEMBERS(ElementType, Name, Size, Fields, When)
@@ -54,7 +54,8 @@ MEMBERS(Reference, Entry, OnHost, Code)
 MEMBERS(Launch, Kernel, Entry, Dialect, Code, Block, Grid, Threads,
         DynamicShared, StaticShared, Arguments, Answer, RelativeTolerance,
         AbsoluteTolerance, DriverEntry, DriverCode, DriverFiles)
-MEMBERS(Plan, Name, Parameters, Launches)
+MEMBERS(FileDigest, Path, Digest)
+MEMBERS(Plan, Name, Parameters, Launches, Definitions, InputDigests)
 MEMBERS(DeviceInfo, Id, Name, Architecture, Driver, Languages, IsCpu, WarpSize,
         ComputeUnits, MaxThreadsPerBlock, SharedMemoryPerBlock, MaxBlock,
         MemoryBytes, MaxBufferBytes, HasEnergyCounter, Location)

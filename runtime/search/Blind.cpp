@@ -20,6 +20,8 @@ public:
 
   void tell(const Point &P, std::optional<double>) override { Told.insert(P); }
 
+  bool adapts() const override { return false; }
+
 private:
   std::unique_ptr<Order> Points;
   PointSet Told;

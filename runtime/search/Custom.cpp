@@ -44,6 +44,8 @@ public:
     Inner->charge(P, Seconds);
   }
 
+  bool adapts() const override { return Inner->adapts(); }
+
 private:
   std::string Name;
   Space Domain;

@@ -10,16 +10,21 @@ namespace {
 struct Entry {
   std::string Name;
   StrategyMaker Make;
+  StrategyTraits Traits;
   /// Null where the strategy has no options.
   StrategyMaker (*WithOptions)(std::string_view) = nullptr;
 };
 
 std::vector<Entry> &table() {
   static std::vector<Entry> Table = {
-      {"auto", makeAuto},       {"exhaustive", makeExhaustive},
-      {"random", makeRandom},   {"bayes", bayesWith(""), bayesWith},
-      {"genetic", makeGenetic}, {"annealing", makeAnnealing},
-      {"pso", makeSwarm},       {"local", makeLocal},
+      {"auto", makeAuto, {.TakesPriors = true}},
+      {"exhaustive", makeExhaustive, {.Exhaustive = true}},
+      {"random", makeRandom},
+      {"bayes", bayesWith(""), {}, bayesWith},
+      {"genetic", makeGenetic},
+      {"annealing", makeAnnealing},
+      {"pso", makeSwarm},
+      {"local", makeLocal},
   };
   return Table;
 }
@@ -56,8 +61,14 @@ bool budgetCovers(const SearchContext &Context) {
   return Size.Exact && Size.Count <= *Context.Budget;
 }
 
+StrategyTraits traitsOf(std::string_view Name) {
+  const auto Found =
+      std::ranges::find(table(), Name.substr(0, Name.find(':')), &Entry::Name);
+  return Found == table().end() ? StrategyTraits() : Found->Traits;
+}
+
 bool usesPriors(std::string_view Name, const SearchContext &Context) {
-  return Name == "auto" && !budgetCovers(Context);
+  return traitsOf(Name).TakesPriors && !budgetCovers(Context);
 }
 
 std::vector<std::string> strategyNames() {

@@ -32,6 +32,17 @@ struct SearchContext {
 /// `auto` uses the first so many priors that overlap the space.
 constexpr std::size_t MaxPriors = 6;
 
+/// What can be known of a strategy before one is made.
+struct StrategyTraits {
+  /// It is meant to try the whole space, so it gets no default budget.
+  bool Exhaustive = false;
+  /// It can make use of SearchContext::Priors.
+  bool TakesPriors = false;
+};
+
+/// Name is as for makeStrategy. An unknown one has no trait.
+StrategyTraits traitsOf(std::string_view Name);
+
 /// Whether a strategy would look at Context.Priors. `auto` does, unless its
 /// budget covers the space.
 bool usesPriors(std::string_view Name, const SearchContext &Context);

@@ -2,7 +2,7 @@
 
 #include "runtime/store/Portability.h"
 #include "runtime/support/Interrupt.h"
-#include "runtime/tune/SizeRun.h"
+#include "runtime/tune/Ranking.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,10 +19,10 @@ namespace {
 constexpr std::size_t GuestsEach = 2, AllRounders = 3;
 
 /// Those measured at every size that have the best geometric mean.
-std::vector<Config> allRounders(const std::list<SizeRun> &Runs) {
+std::vector<Config> allRounders(const std::list<ProblemSearch> &Searches) {
   std::map<Config, std::pair<std::size_t, double>> Scores;
-  for (const SizeRun &Run : Runs) {
-    const std::vector<const Trial *> Ranked = Run.ledger().ranking();
+  for (const ProblemSearch &Search : Searches) {
+    const std::vector<const Trial *> Ranked = Search.history().ranking();
     for (const Trial *T : Ranked) {
       auto &[Sizes, LogSum] = Scores[T->Values];
       ++Sizes;
@@ -32,7 +32,7 @@ std::vector<Config> allRounders(const std::list<SizeRun> &Runs) {
   }
   std::multimap<double, Config, std::greater<>> Ranked;
   for (const auto &[Values, Score] : Scores)
-    if (Score.first == Runs.size())
+    if (Score.first == Searches.size())
       Ranked.emplace(Score.second, Values);
   std::vector<Config> Best;
   for (const auto &[Score, Values] : Ranked)
@@ -59,72 +59,79 @@ std::vector<Config> fromElsewhere(const Task &T,
   return Guests;
 }
 
-/// What one model does. It has a connection of its own to the store.
-struct Side {
-  Side(const ModelTask &M, Network *Stations, const TuneOptions &Options)
-      : Job(M.Job), Measured(Options.Store, Store::Access::Create) {
-    std::vector<Seat> Seats = M.Seats;
-    const Posting Own = Job.posting(Options.Run);
-    for (Seat &S : Seats) {
-      S.Post.Jobs = Own.Jobs;
-      S.Post.Footprint = Own.Footprint;
+/// The work of one DeviceGroup. It has a connection of its own to the store.
+struct GroupRun {
+  GroupRun(const DeviceGroup &Group, MessageRouter *Router,
+           const TuneOptions &Options)
+      : Job(Group.Job), Stored(Options.Store, Store::Access::Create) {
+    std::vector<DeviceAssignment> Devices = Group.Devices;
+    const DeviceSlot Own = Job.slot(Options.Run);
+    for (DeviceAssignment &Each : Devices) {
+      Each.Slot.Jobs = Own.Jobs;
+      Each.Slot.Footprint = Own.Footprint;
     }
-    Workers = Stations ? std::make_unique<Fleet>(*Stations, Seats)
-                       : makeSolo(Own, -1);
+    if (Router)
+      Exec = std::make_unique<MultiDeviceExecutor>(*Router, Devices);
+    else
+      Exec = std::make_unique<DeviceExecutor>(Own);
   }
 
   const Task &Job;
-  Store Measured;
-  std::unique_ptr<Team> Workers;
-  std::list<SizeRun> Runs;
+  Store Stored;
+  std::unique_ptr<Executor> Exec;
+  std::list<ProblemSearch> Searches;
   std::vector<Config> Guests;
   std::vector<TuneResult> Results;
 };
 
 /// One that fails is left out, and the last one's failure is thrown.
-void sideBySide(std::list<Side> &Sides, std::vector<std::string> &Failures,
-                const std::function<void(Side &)> &Work) {
-  if (Sides.size() == 1)
-    return Work(Sides.front());
+void runConcurrently(std::list<GroupRun> &GroupRuns,
+                     std::vector<std::string> &Failures,
+                     const std::function<void(GroupRun &)> &Work) {
+  if (GroupRuns.size() == 1)
+    return Work(GroupRuns.front());
   std::vector<std::future<void>> Threads;
-  Threads.reserve(Sides.size());
-  for (Side &S : Sides)
-    Threads.push_back(std::async(std::launch::async, Work, std::ref(S)));
-  auto Own = Sides.begin();
+  Threads.reserve(GroupRuns.size());
+  for (GroupRun &Group : GroupRuns)
+    Threads.push_back(std::async(std::launch::async, Work, std::ref(Group)));
+  auto Own = GroupRuns.begin();
   for (std::future<void> &Thread : Threads)
     try {
       Thread.get();
       ++Own;
     } catch (const Error &Failure) {
-      if (Sides.size() == 1)
+      if (GroupRuns.size() == 1)
         throw;
       Failures.push_back(fmt::format("{} has no result: {}",
                                      Own->Job.Target.Name, Failure.what()));
-      Own = Sides.erase(Own);
+      Own = GroupRuns.erase(Own);
     }
 }
 
-void invite(std::list<Side> &Sides, const std::vector<TunedResult> &Tuned) {
-  for (Side &S : Sides) {
-    S.Guests = fromElsewhere(S.Job, Tuned);
-    std::ranges::move(allRounders(S.Runs), std::back_inserter(S.Guests));
-    for (const Side &Any : Sides)
-      for (const SizeRun &Run : Any.Runs)
-        std::ranges::move(Run.leaders(GuestsEach),
-                          std::back_inserter(S.Guests));
+void invite(std::list<GroupRun> &GroupRuns,
+            const std::vector<TunedResult> &Tuned) {
+  for (GroupRun &Group : GroupRuns) {
+    Group.Guests = fromElsewhere(Group.Job, Tuned);
+    std::ranges::move(allRounders(Group.Searches),
+                      std::back_inserter(Group.Guests));
+    for (const GroupRun &Any : GroupRuns)
+      for (const ProblemSearch &Search : Any.Searches)
+        std::ranges::move(Search.leaders(GuestsEach),
+                          std::back_inserter(Group.Guests));
   }
 }
 
 /// Where finals were not held, a result that is on file gives way only to a
 /// better one.
-std::vector<TunedResult> bestSoFar(const std::list<Side> &Sides,
+std::vector<TunedResult> bestSoFar(const std::list<GroupRun> &GroupRuns,
                                    const std::vector<TunedResult> &Tuned) {
   std::vector<TunedResult> Found;
-  for (const Side &S : Sides) {
-    for (const TuneResult &R : S.Results)
+  for (const GroupRun &Group : GroupRuns) {
+    for (const TuneResult &R : Group.Results)
       Found.push_back(R.Tuned);
-    for (const SizeRun &Run : S.Runs | std::views::drop(S.Results.size())) {
-      const std::optional<TunedResult> New = Run.interim();
+    for (const ProblemSearch &Search :
+         Group.Searches | std::views::drop(Group.Results.size())) {
+      const std::optional<TunedResult> New = interimResult(Search);
       if (!New)
         continue;
       const auto Old = std::ranges::find(Tuned, New->key(), &TunedResult::key);
@@ -146,38 +153,39 @@ void write(const Plan &P, const std::vector<TunedResult> &Winners) {
 } // namespace
 
 std::vector<TuneResult>
-tunePlan(const std::vector<ModelTask> &Models, Network *Stations,
+tunePlan(const std::vector<DeviceGroup> &Groups, MessageRouter *Router,
          const TuneOptions &Options,
          const std::function<std::optional<double>(std::size_t)> &Seconds,
          std::vector<std::string> &Failures) {
-  const Plan &P = *Models[0].Job.Kernels;
+  const Plan &P = *Groups[0].Job.Kernels;
   const std::vector<TunedResult> Tuned = readTunedResults(P);
-  std::list<Side> Sides;
-  for (const ModelTask &M : Models)
-    Sides.emplace_back(M, Stations, Options);
+  std::list<GroupRun> GroupRuns;
+  for (const DeviceGroup &Each : Groups)
+    GroupRuns.emplace_back(Each, Router, Options);
   try {
-    sideBySide(Sides, Failures, [&](Side &S) {
-      for (std::size_t I = 0; I < S.Job.Problems.size(); ++I)
-        S.Runs.emplace_back(S.Job, I, Options, S.Measured, *S.Workers)
-            .search(Seconds(S.Job.Problems.size() - I), Tuned,
-                    Sides.size() > 1 ? S.Job.Target.Name : "");
+    runConcurrently(GroupRuns, Failures, [&](GroupRun &Group) {
+      for (std::size_t I = 0; I < Group.Job.Problems.size(); ++I)
+        Group.Searches
+            .emplace_back(Group.Job, I, Options, Group.Stored, *Group.Exec)
+            .run(Seconds(Group.Job.Problems.size() - I), Tuned,
+                 GroupRuns.size() > 1 ? Group.Job.Target.Name : "");
     });
-    invite(Sides, Tuned);
-    sideBySide(Sides, Failures, [&](Side &S) {
-      for (SizeRun &Run : S.Runs) {
-        Run.holdFinals(S.Guests);
-        S.Results.push_back(Run.result());
-      }
+    invite(GroupRuns, Tuned);
+    runConcurrently(GroupRuns, Failures, [&](GroupRun &Group) {
+      for (ProblemSearch &Search : Group.Searches)
+        Group.Results.push_back(rankResults(
+            Search,
+            FinalRound(Search, Group.Stored, *Group.Exec).run(Group.Guests)));
     });
   } catch (const Interrupted &) {
     if (isTerminated())
-      write(P, bestSoFar(Sides, Tuned));
+      write(P, bestSoFar(GroupRuns, Tuned));
     throw;
   }
-  write(P, bestSoFar(Sides, Tuned));
+  write(P, bestSoFar(GroupRuns, Tuned));
   std::vector<TuneResult> Results;
-  for (Side &S : Sides)
-    std::ranges::move(S.Results, std::back_inserter(Results));
+  for (GroupRun &Group : GroupRuns)
+    std::ranges::move(Group.Results, std::back_inserter(Results));
   return Results;
 }
 

@@ -5,37 +5,6 @@
 
 namespace pragmatune {
 
-class Replayer::Lookup final : public Evaluator {
-public:
-  Lookup(const Replayer &Owner, std::size_t Capacity)
-      : Owner(Owner), Capacity(Capacity) {}
-
-  std::size_t capacity() const override { return Capacity; }
-  void submit(const Config &Values) override { Queue.push(Values); }
-  double seconds() const override {
-    return Steps.empty() ? 0 : Steps.back().Seconds;
-  }
-
-  std::optional<Trial> wait() override {
-    Trial Done{.Values = std::move(Queue.front())};
-    Queue.pop();
-    const std::size_t Index =
-        Owner.Indices.at(Owner.Domain.point(Done.Values).value());
-    Done.Result = Owner.Data.Results[Index];
-    if (Done.Result.ok())
-      Done.Cost = Done.Result.TimeMs.Median;
-    Steps.push_back({Index, seconds() + totalSeconds(Done.Result)});
-    return Done;
-  }
-
-  ReplayRun Steps;
-
-private:
-  const Replayer &Owner;
-  std::size_t Capacity;
-  std::queue<Config> Queue;
-};
-
 Replayer::Replayer(const Recording &Data)
     : Data(Data), Domain(Space::ofPoints(Data.Parameters, Data.Points)),
       OptimumMs(Data.optimumMs().value()) {
@@ -45,9 +14,22 @@ Replayer::Replayer(const Recording &Data)
 
 ReplayRun Replayer::run(Strategy &Chooser, const SearchLimits &Limits,
                         std::size_t Outstanding) const {
-  Lookup Judge(*this, Outstanding);
-  runSearch(Domain, Chooser, Judge, {.Limits = Limits});
-  return std::move(Judge.Steps);
+  ReplayRun Steps;
+  const auto Seconds = [&] { return Steps.empty() ? 0 : Steps.back().Seconds; };
+  std::queue<Config> Queue;
+  BudgetedSearch Search(Domain, Chooser, Limits, Seconds);
+  while (Search.fill(Outstanding,
+                     [&](const Config &Values) { Queue.push(Values); })) {
+    Trial Done{.Values = std::move(Queue.front())};
+    Queue.pop();
+    const std::size_t Index = Indices.at(Domain.point(Done.Values).value());
+    Done.Result = Data.Results[Index];
+    if (Done.Result.ok())
+      Done.Cost = Done.Result.TimeMs.Median;
+    Steps.push_back({Index, Seconds() + totalSeconds(Done.Result)});
+    Search.tell(Done);
+  }
+  return Steps;
 }
 
 std::vector<double> Replayer::regrets(const std::vector<ReplayRun> &Runs,

@@ -4,7 +4,7 @@
 #define PRAGMATUNE_RUNTIME_TUNE_REPLAY_H
 
 #include "runtime/recording/Recording.h"
-#include "runtime/tune/SearchLoop.h"
+#include "runtime/tune/BudgetedSearch.h"
 
 #include <unordered_map>
 
@@ -46,8 +46,6 @@ public:
                               const Checkpoints &Marks) const;
 
 private:
-  class Lookup;
-
   const Recording &Data;
   Space Domain;
   double OptimumMs;

@@ -94,9 +94,9 @@ std::string timings(const Timings &Spent) {
 }
 
 std::vector<std::size_t> shares(const TuneResult &R) {
-  std::vector<std::size_t> Counts(R.Stations.size());
-  for (const auto &[Station, Count] : R.ByStation)
-    Counts.at(Station) = Count;
+  std::vector<std::size_t> Counts(R.DeviceNames.size());
+  for (const auto &[Device, Count] : R.CountByDevice)
+    Counts.at(Device) = Count;
   return Counts;
 }
 
@@ -126,10 +126,10 @@ void printResult(const TuneResult &R, bool WithTimings) {
     fmt::print("{}", front(R));
   fmt::print("{} measured, {} reused: {}. Stopped: {}.\n", R.Measured, R.Reused,
              formatCounts(R.Counts), R.Stop);
-  if (R.Stations.size() > 1)
+  if (R.DeviceNames.size() > 1)
     fmt::print("  measured by {}: {}\n",
                R.OnRanks ? "rank"
-                         : fmt::format("{}", fmt::join(R.Stations, ", ")),
+                         : fmt::format("{}", fmt::join(R.DeviceNames, ", ")),
                fmt::join(shares(R), ", "));
   for (const Failure &F : R.Examples)
     fmt::print("  {}, such as {}: {}\n", toString(F.Outcome),
@@ -188,9 +188,9 @@ void printResultsAsJson(const std::vector<TuneResult> &Results) {
                      {"finals", R.Spent.Finals}}}});
     if (R.OnRanks)
       All.back()["measured_by_rank"] = shares(R);
-    else if (R.Stations.size() > 1)
-      for (const auto &[Station, Count] : R.ByStation)
-        All.back()["measured_by_device"][R.Stations[Station]] = Count;
+    else if (R.DeviceNames.size() > 1)
+      for (const auto &[Device, Count] : R.CountByDevice)
+        All.back()["measured_by_device"][R.DeviceNames[Device]] = Count;
   }
   printJson({{"results", All}});
 }

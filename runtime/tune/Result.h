@@ -50,10 +50,10 @@ struct TuneResult {
   /// Another looked better than the default, but by no more than noise.
   bool WithinNoise = false;
   std::size_t Measured = 0, Reused = 0;
-  /// How many each station measured, where there are several, and those
-  /// stations' names.
-  std::map<std::size_t, std::size_t> ByStation;
-  std::vector<std::string> Stations;
+  /// How many configurations each device measured, by its number, and the names
+  /// of those devices.
+  std::map<std::size_t, std::size_t> CountByDevice;
+  std::vector<std::string> DeviceNames;
   bool OnRanks = false;
   StatusCounts Counts{};
   /// The first of each kind.

@@ -118,7 +118,7 @@ Study Task::study(const Problem &Size, const std::string &Compiler,
           .Size = Size};
 }
 
-Posting Task::posting(const RunOptions &Options) const {
+DeviceSlot Task::slot(const RunOptions &Options) const {
   return {Target, Options.Jobs,
           Target.IsCpu && !Options.Jobs ? footprint(*this) : 0};
 }

@@ -3,7 +3,8 @@
 #ifndef PRAGMATUNE_TUNE_TASK_H
 #define PRAGMATUNE_TUNE_TASK_H
 
-#include "runtime/exec/Team.h"
+#include "runtime/exec/DeviceSlot.h"
+#include "runtime/runner/Protocol.h"
 #include "runtime/space/Space.h"
 #include "runtime/store/Store.h"
 #include "runtime/tune/Capture.h"
@@ -33,7 +34,7 @@ struct Task {
   Assignment assignment(const Problem &Size, const RunOptions &Options) const;
   Study study(const Problem &Size, const std::string &Compiler,
               const std::string &Method) const;
-  Posting posting(const RunOptions &Options) const;
+  DeviceSlot slot(const RunOptions &Options) const;
 };
 
 /// For each plan that Options select, one on each of the devices that Targets

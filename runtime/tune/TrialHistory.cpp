@@ -6,16 +6,16 @@
 
 namespace pragmatune {
 
-TrialHistory::TrialHistory(Store &Measured, const Study &Key)
-    : Data(Measured), Key(Key) {
-  this->Key.Id = Data.open(Key);
+TrialHistory::TrialHistory(Store &Results, const Study &Key)
+    : Results(Results), Key(Key) {
+  this->Key.Id = Results.open(Key);
 }
 
 void TrialHistory::reuse(
     const std::function<bool(const StoredResult &)> &Usable,
     const Objective &Goal, const Config &Defaults,
     std::optional<std::size_t> Budget) {
-  std::vector<StoredResult> Stored = Data.results(Key.Id);
+  std::vector<StoredResult> Stored = Results.results(Key.Id);
   std::erase_if(Stored, std::not_fn(Usable));
   for (StoredResult &Row : Stored) {
     const double Cost =
@@ -36,14 +36,14 @@ void TrialHistory::reuse(
   }
 }
 
-void TrialHistory::record(const Trial &New) {
-  Data.save(Key.Id, {New.Values, New.Result, New.Cost});
+void TrialHistory::record(const Trial &New, std::size_t Device) {
+  Results.save(Key.Id, {New.Values, New.Result, New.Cost});
   const auto [Entry, Added] = Positions.emplace(New.Values, Trials.size());
   if (Added)
     Trials.push_back(New);
   else
     Trials[Entry->second] = New;
-  Measured.insert(New.Values);
+  MeasuredBy.emplace(New.Values, Device);
   if (New.Result.ok())
     LatestFailures.clear();
   else if (New.Result.Outcome != Status::CompileFailed)
@@ -52,22 +52,29 @@ void TrialHistory::record(const Trial &New) {
 
 void TrialHistory::retractFailures() {
   for (const Config &Values : LatestFailures)
-    Data.forget(Key.Id, Values);
+    Results.forget(Key.Id, Values);
   LatestFailures.clear();
 }
 
 void TrialHistory::describeSpace(const Plan &P, const Space &Domain,
                                  const SpaceSize &Size) {
   std::size_t Covered = 0;
-  Data.forEachResult(Key.Id, [&](const StoredResult &Row) {
+  Results.forEachResult(Key.Id, [&](const StoredResult &Row) {
     const std::optional<Point> At = Domain.point(Row.Values);
     Covered += At && At->size() == Row.Values.size() && Domain.contains(*At);
   });
-  Data.saveNotes(Key.Id, {.Parameters = P.Parameters,
-                          .HasDefault = true,
-                          .Valid = static_cast<double>(Size.Count),
-                          .Whole = Size.Exact && Covered == Size.Count,
-                          .Objective = P.Objective});
+  Results.saveNotes(Key.Id, {.Parameters = P.Parameters,
+                             .HasDefault = true,
+                             .Valid = static_cast<double>(Size.Count),
+                             .Whole = Size.Exact && Covered == Size.Count,
+                             .Objective = P.Objective});
+}
+
+std::map<std::size_t, std::size_t> TrialHistory::countByDevice() const {
+  std::map<std::size_t, std::size_t> Counts;
+  for (const auto &[Values, Device] : MeasuredBy)
+    ++Counts[Device];
+  return Counts;
 }
 
 const Trial *TrialHistory::find(const Config &Values) const {

@@ -2,10 +2,10 @@
 #define PRAGMATUNE_RUNTIME_TUNE_TRIALHISTORY_H
 
 #include "runtime/store/Store.h"
+#include "runtime/tune/BudgetedSearch.h"
 #include "runtime/tune/Objective.h"
-#include "runtime/tune/SearchLoop.h"
 
-#include <set>
+#include <map>
 
 namespace pragmatune {
 
@@ -13,7 +13,7 @@ namespace pragmatune {
 /// store, and those that it adds.
 class TrialHistory {
 public:
-  TrialHistory(Store &Measured, const Study &Key);
+  TrialHistory(Store &Results, const Study &Key);
 
   const Study &key() const { return Key; }
 
@@ -24,8 +24,9 @@ public:
              const Objective &Goal, const Config &Defaults,
              std::optional<std::size_t> Budget);
 
-  /// Commits New, which replaces any result for its configuration.
-  void record(const Trial &New);
+  /// Commits New, which replaces any result for its configuration. Device is
+  /// the number of the device that measured it.
+  void record(const Trial &New, std::size_t Device = 0);
 
   /// Removes the failures since the last success from the store, since a device
   /// that has stopped working may have caused them.
@@ -38,14 +39,17 @@ public:
   const Trial *find(const Config &Values) const;
   /// Those that have a cost, the best first.
   std::vector<const Trial *> ranking() const;
-  std::size_t measured() const { return Measured.size(); }
+  /// Returns how many configurations this run has measured, and how many of
+  /// them on each device.
+  std::size_t measured() const { return MeasuredBy.size(); }
+  std::map<std::size_t, std::size_t> countByDevice() const;
 
 private:
-  Store &Data;
+  Store &Results;
   Study Key;
   std::vector<Trial> Trials;
   std::map<Config, std::size_t> Positions;
-  std::set<Config> Measured;
+  std::map<Config, std::size_t> MeasuredBy;
   std::vector<Config> LatestFailures;
 };
 

@@ -1,7 +1,7 @@
 #include "runtime/tune/Tune.h"
 
+#include "runtime/cluster/DeviceAssignment.h"
 #include "runtime/cluster/Ranks.h"
-#include "runtime/cluster/Seats.h"
 #include "runtime/search/Strategy.h"
 #include "runtime/store/Portability.h"
 #include "runtime/store/Store.h"
@@ -32,84 +32,87 @@ std::string digestOf(const std::vector<Plan> &Plans) {
   return Plans.empty() ? "" : digest(Text);
 }
 
-void requireSameSources(const std::vector<Plan> &Plans, Network &Ranks) {
+void requireSameSources(const std::vector<Plan> &Plans, MessageRouter &Ranks) {
   const std::string Ours = digestOf(Plans);
-  for (const Notice &Theirs : Ranks.askAll({.What = Order::Identify}))
-    if (Theirs.What == Notice::Failed)
-      fail("rank {}: {}", Theirs.Station, Theirs.Text);
+  for (const DeviceReply &Theirs :
+       Ranks.askAll({.What = DeviceRequest::Identify}))
+    if (Theirs.What == DeviceReply::Failed)
+      fail("rank {}: {}", Theirs.Sender, Theirs.Text);
     else if (!Theirs.Text.empty() && Theirs.Text != Ours)
       fail("rank {} has other sources than rank 0; give every rank the same, "
            "or the others none",
-           Theirs.Station);
+           Theirs.Sender);
 }
 
-void prepareObjective(ModelTask &M, const TuneOptions &Options) {
-  Task &T = M.Job;
+void prepareObjective(DeviceGroup &Group, const TuneOptions &Options) {
+  Task &T = Group.Job;
   if (const std::string Goal = Options.Minimize + Options.Maximize;
       !Goal.empty())
     T.Kernels = std::make_shared<Plan>(
         withObjective(*T.Kernels, Goal, Options.Minimize.empty()));
-  for (const Seat &S : M.Seats)
-    if (usesEnergy(*T.Kernels) && !S.Post.Target.HasEnergyCounter)
+  for (const DeviceAssignment &Device : Group.Devices)
+    if (usesEnergy(*T.Kernels) && !Device.Slot.Target.HasEnergyCounter)
       fail("'{}' asks for energy or power, and {} has no energy counter; that "
            "takes a cuda device with NVML, from Volta on, or a hip device with "
            "AMD SMI",
-           T.Kernels->Name, S.Name);
+           T.Kernels->Name, Device.Name);
 }
 
 /// By the position of their plan.
-std::map<std::size_t, std::vector<ModelTask>>
-findModels(const std::vector<Plan> &Plans, const TuneOptions &Options,
-           Network *Ranks) {
-  std::map<Language, std::vector<Seat>> Seats;
+std::map<std::size_t, std::vector<DeviceGroup>>
+groupDevices(const std::vector<Plan> &Plans, const TuneOptions &Options,
+             MessageRouter *Ranks) {
+  std::map<Language, std::vector<DeviceAssignment>> Assignments;
   const auto OneOfEach = [&](Language Dialect) {
-    Seats[Dialect] =
-        Ranks ? rankSeats(Ranks->askAll({.What = Order::Survey,
-                                         .Choice = Options.Run.Device,
-                                         .Dialect = Dialect}))
-              : localSeats(Options.Run.Device, Dialect);
+    Assignments[Dialect] =
+        Ranks ? assignRankDevices(Ranks->askAll({.What = DeviceRequest::Survey,
+                                                 .Choice = Options.Run.Device,
+                                                 .Dialect = Dialect}))
+              : assignLocalDevices(Options.Run.Device, Dialect);
     std::vector<DeviceInfo> Targets;
-    for (const Seat &S : Seats[Dialect])
-      if (!std::ranges::count(Targets, S.Post.Target.Name, &DeviceInfo::Name))
-        Targets.push_back(S.Post.Target);
+    for (const DeviceAssignment &Device : Assignments[Dialect])
+      if (!std::ranges::count(Targets, Device.Slot.Target.Name,
+                              &DeviceInfo::Name))
+        Targets.push_back(Device.Slot.Target);
     return Targets;
   };
-  std::map<std::size_t, std::vector<ModelTask>> All;
+  std::map<std::size_t, std::vector<DeviceGroup>> All;
   for (const Task &T : makeTasks(Plans, Options.Run, OneOfEach)) {
-    ModelTask &M = All[T.PlanIndex].emplace_back(
-        ModelTask{T, Seats[T.Kernels->Launches[0].Dialect]});
-    std::erase_if(M.Seats, [&](const Seat &S) {
-      return S.Post.Target.Name != T.Target.Name;
+    DeviceGroup &Group = All[T.PlanIndex].emplace_back(
+        DeviceGroup{T, Assignments[T.Kernels->Launches[0].Dialect]});
+    std::erase_if(Group.Devices, [&](const DeviceAssignment &Device) {
+      return Device.Slot.Target.Name != T.Target.Name;
     });
-    prepareObjective(M, Options);
+    prepareObjective(Group, Options);
   }
   return All;
 }
 
-/// Those of each station, by its number.
-std::vector<std::string> stationNames(const std::vector<ModelTask> &Models) {
+/// Returns the name of each device, by its number.
+std::vector<std::string> deviceNames(const std::vector<DeviceGroup> &Groups) {
   std::vector<std::string> Names;
-  for (const ModelTask &M : Models)
-    for (const Seat &S : M.Seats) {
-      Names.resize(std::max(Names.size(), S.Station + 1));
-      Names[S.Station] = S.Name;
+  for (const DeviceGroup &Group : Groups)
+    for (const DeviceAssignment &Device : Group.Devices) {
+      Names.resize(std::max(Names.size(), Device.Number + 1));
+      Names[Device.Number] = Device.Name;
     }
   return Names;
 }
 
 std::vector<TuneResult> tuneAll(const std::vector<Plan> &Plans,
                                 const TuneOptions &Options,
-                                const Equipment &Tools, Network *Ranks,
+                                const DeviceThreadHooks &Hooks,
+                                MessageRouter *Ranks,
                                 std::vector<std::string> &Failures) {
   // A damaged file should show before the measuring, and not after it.
   for (const Plan &P : Plans)
     readTunedResults(P);
   if (Ranks)
     requireSameSources(Plans, *Ranks);
-  const auto All = findModels(Plans, Options, Ranks);
+  const auto All = groupDevices(Plans, Options, Ranks);
   std::size_t Later = 0;
-  for (const auto &[Index, Models] : All)
-    Later += Models[0].Job.Problems.size();
+  for (const auto &[Index, Groups] : All)
+    Later += Groups[0].Job.Problems.size();
   if (All.begin()->second[0].Job.Target.Id == "cpu")
     fmt::print(stderr, "note: times on the cpu device are no guide to a GPU\n");
 
@@ -121,21 +124,21 @@ std::vector<TuneResult> tuneAll(const std::vector<Plan> &Plans,
            static_cast<double>(Own + Later);
   };
   std::vector<TuneResult> Results;
-  for (const auto &[Index, Models] : All) {
-    Later -= Models[0].Job.Problems.size();
-    const std::vector<std::string> Names = stationNames(Models);
-    std::optional<Network> Local;
-    Network *Stations = Ranks || Names.size() == 1
-                            ? Ranks
-                            : &Local.emplace(Names.size(), Tools);
+  for (const auto &[Index, Groups] : All) {
+    Later -= Groups[0].Job.Problems.size();
+    const std::vector<std::string> Names = deviceNames(Groups);
+    std::optional<MessageRouter> Local;
+    MessageRouter *Router = Ranks || Names.size() == 1
+                                ? Ranks
+                                : &Local.emplace(Names.size(), Hooks);
     std::vector<TuneResult> Own =
-        tunePlan(Models, Stations, Options, Share, Failures);
+        tunePlan(Groups, Router, Options, Share, Failures);
     const Plan &P = *Own[0].Kernels;
     const std::vector<TunedResult> Current =
         currentResults(P, readTunedResults(P));
     for (TuneResult &R : Own) {
       R.Unsettled = unsettledDevices(Current);
-      R.Stations = Names;
+      R.DeviceNames = Names;
       R.OnRanks = Ranks;
       if (!Options.Run.AsJson)
         printResult(R, Options.Timings);
@@ -147,7 +150,8 @@ std::vector<TuneResult> tuneAll(const std::vector<Plan> &Plans,
   return Results;
 }
 
-void lead(const TuneSteps &Steps, const TuneOptions &Given, Network *Ranks) {
+void lead(const TuneSteps &Steps, const TuneOptions &Given,
+          MessageRouter *Ranks) {
   const std::vector<Plan> Plans = Steps.Plans(true);
   TuneOptions Options = Given;
   if (Plans.empty())
@@ -163,8 +167,8 @@ void lead(const TuneSteps &Steps, const TuneOptions &Given, Network *Ranks) {
   runInterruptibly(
       [&] {
         try {
-          Results = tuneAll(Plans, Options, {.MakeTeam = Steps.MakeTeam}, Ranks,
-                            Failures);
+          Results = tuneAll(Plans, Options, {.MakeWorker = Steps.MakeWorker},
+                            Ranks, Failures);
         } catch (const Interrupted &) {
           if (Ranks)
             Ranks->close();
@@ -187,9 +191,9 @@ void tune(const TuneSteps &Steps, const TuneOptions &Options) {
   constexpr double RankSeconds = 20;
   if (!Options.Mpi)
     return lead(Steps, Options, nullptr);
-  runOnRanks({[&] { return digestOf(Steps.Plans(false)); }, Steps.MakeTeam},
+  runOnRanks({[&] { return digestOf(Steps.Plans(false)); }, Steps.MakeWorker},
              Options.RankTimeout.value_or(RankSeconds),
-             [&](Network &Ranks) { lead(Steps, Options, &Ranks); });
+             [&](MessageRouter &Ranks) { lead(Steps, Options, &Ranks); });
 }
 
 } // namespace pragmatune

@@ -3,7 +3,7 @@
 #ifndef PRAGMATUNE_TUNE_TUNE_H
 #define PRAGMATUNE_TUNE_TUNE_H
 
-#include "runtime/cluster/Station.h"
+#include "runtime/exec/Worker.h"
 #include "runtime/tune/Options.h"
 #include "runtime/tune/Result.h"
 
@@ -15,7 +15,8 @@ struct TuneSteps {
   std::function<std::vector<Plan>(bool Leads)> Plans;
   /// Follows in the process that searched.
   std::function<void(const std::vector<TuneResult> &)> Done;
-  decltype(Equipment::MakeTeam) MakeTeam = makeSolo;
+  /// Under several devices or MPI, a benchmark may replace the workers.
+  WorkerFactory MakeWorker = startWorkerProcess;
 };
 
 /// Tunes the plans that Options select, updates their tuned files, and prints

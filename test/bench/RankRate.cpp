@@ -1,9 +1,9 @@
-// How many results a second rank 0 can take. All is real but the devices, which
+// How many results a second rank 0 can take. All is real but the workers, which
 // answer at once. Run it under mpirun, in an empty folder.
 
 #include "runtime/exec/WorkerProcess.h"
 #include "runtime/tune/Tune.h"
-#include "test/unit/cluster/MadeUpTeam.h"
+#include "test/unit/exec/FakeWorker.h"
 
 using namespace pragmatune;
 
@@ -19,11 +19,11 @@ int main(int Argc, char **Argv) {
   for (const char *Name : {"A", "B", "C", "D", "E", "F", "G", "H"})
     P.Parameters.push_back(
         {.Name = Name, .Values = {1, 2, 3, 4}, .Default = 4});
-  const auto Measure = [](const Config &Values) {
+  const auto Measure = [](const Assignment &, const Request &Job) {
     double Ms = 0;
-    for (const auto &[Name, V] : Values)
+    for (const auto &[Name, V] : Job.Values)
       Ms += std::abs(toReal(V) - 2.3) * Name[0];
-    return MadeUpTeam::taking(Ms);
+    return Reply{.Result = taking(Ms)};
   };
   const bool Learns = Argc > 1 && Argv[1] == std::string_view("auto");
   const TuneOptions Options{
@@ -37,8 +37,6 @@ int main(int Argc, char **Argv) {
                      Options.Strategy,
                      Results[0].Measured / Results[0].Spent.Search);
         },
-        [&](const Posting &, int) {
-          return std::make_unique<MadeUpTeam>(Measure);
-        }},
+        FakeWorker::factory(Measure)},
        Options);
 }

@@ -7,7 +7,7 @@
 #include "runtime/recording/Recording.h"
 #include "runtime/search/Strategy.h"
 #include "runtime/support/Stopwatch.h"
-#include "runtime/tune/SearchLoop.h"
+#include "runtime/tune/BudgetedSearch.h"
 
 #include <fmt/core.h>
 
@@ -25,8 +25,8 @@ constexpr double ResultSeconds = 5e-4;
 constexpr int Seeds = 20;
 
 /// Each device has one worker that compiles and one that runs, and gets work as
-/// a Fleet's does.
-class Cluster : public Evaluator {
+/// a MultiDeviceExecutor's does.
+class Cluster {
 public:
   Cluster(const Recording &Data, const Space &Domain, std::size_t Size,
           std::size_t Enough)
@@ -36,14 +36,14 @@ public:
     Thinking.lap();
   }
 
-  std::size_t capacity() const override {
+  std::size_t capacity() const {
     const std::size_t Each = Devices.size() > 1 && Enough < SIZE_MAX ? 2 : 3;
     return std::min(Each * Devices.size(),
                     std::max({Enough, Each, 2 * Devices.size()}));
   }
-  double seconds() const override { return Now; }
+  double seconds() const { return Now; }
 
-  void submit(const Config &Values) override {
+  void submit(const Config &Values) {
     Now += Thinking.lap();
     const Measurement &M = Data.Results[Rows.at(*Domain.point(Values))];
     Device &D = *std::ranges::min_element(Devices, {}, &Device::Given);
@@ -57,7 +57,7 @@ public:
     Thinking.lap();
   }
 
-  std::optional<Trial> wait() override {
+  Trial wait() {
     auto Next = Due.extract(Due.begin());
     Now = std::max(Now + Thinking.lap(), Next.key()) + ResultSeconds;
     --Next.mapped().first->Given;
@@ -93,16 +93,19 @@ double simulate(const Recording &Data, const std::string &Name,
                           .Budget = Budget});
   const double Optimum = *Data.optimumMs();
   double Regret = 1;
-  Cluster Judge(Data, Domain, Devices,
-                Budget ? mostOutstanding(*Budget) : SIZE_MAX);
-  runSearch(Domain, *Chooser, Judge,
-            {.Limits = {Budget}, .OnResult = [&](const Trial &T) {
-               if (const double New = T.Cost ? 1 - Optimum / *T.Cost : 1;
-                   New < Regret)
-                 Changes.emplace(Judge.seconds(),
-                                 New - std::exchange(Regret, New));
-             }});
-  return Judge.seconds();
+  Cluster Simulated(Data, Domain, Devices,
+                    Budget ? mostOutstanding(*Budget) : SIZE_MAX);
+  BudgetedSearch Search(Domain, *Chooser, {Budget},
+                        [&] { return Simulated.seconds(); });
+  while (Search.fill(Simulated.capacity(),
+                     std::bind_front(&Cluster::submit, &Simulated))) {
+    const Trial Done = Simulated.wait();
+    if (const double New = Done.Cost ? 1 - Optimum / *Done.Cost : 1;
+        New < Regret)
+      Changes.emplace(Simulated.seconds(), New - std::exchange(Regret, New));
+    Search.tell(Done);
+  }
+  return Simulated.seconds();
 }
 
 /// Mean regret over time, with one device and with eight.

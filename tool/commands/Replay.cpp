@@ -89,7 +89,8 @@ void warnOfInputs(const Options &Given, const Recording &Data,
                   const std::vector<Contender> &All) {
   warnIfCutOff(Data, Given.Data);
   if (!Given.Priors.empty() &&
-      !std::ranges::count(All, "auto", &Contender::Name))
+      std::ranges::none_of(
+          All, [](const Contender &C) { return traitsOf(C.Name).TakesPriors; }))
     fmt::print(stderr, "warning: only the strategy 'auto' uses --prior\n");
 }
 

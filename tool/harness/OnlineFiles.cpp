@@ -48,7 +48,7 @@ std::string compileDefault(const Plan &P, std::size_t Index,
                   .CompileSeconds = 600};
   Work.Size = problemsOf(P, &Work.Target)[0];
   Work.Kernels.Launches = {P.Launches[Index]};
-  WorkerPool Compiler(1, false);
+  WorkerPool Compiler;
   Compiler.assign(std::move(Work));
   const Reply Made = Compiler.ask(0, {.Values = defaultConfig(P)});
   if (!Made.Result.ok())

@@ -3,8 +3,8 @@
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Formula.h"
 #include "runtime/plan/Variant.h"
+#include "runtime/tune/BudgetedSearch.h"
 #include "runtime/tune/Format.h"
-#include "runtime/tune/SearchLoop.h"
 #include "tool/lint/Checks.h"
 #include "tool/lint/Spaces.h"
 

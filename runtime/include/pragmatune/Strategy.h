@@ -30,6 +30,10 @@ public:
 
   /// Follows tell with the seconds that it took to compile, check and time P.
   virtual void charge(const Point & /*P*/, double /*Seconds*/) {}
+
+  /// Returns whether results change what it proposes. If they do not, more
+  /// proposals are kept outstanding, which keeps the compilers busier.
+  virtual bool adapts() const { return true; }
 };
 
 /// What a strategy is to search. A copy stays usable.

@@ -1,4 +1,4 @@
-#include "runtime/cluster/Courier.h"
+#include "runtime/cluster/MpiRelay.h"
 
 #include "runtime/cluster/Mpi.h"
 #include "runtime/support/Error.h"
@@ -96,7 +96,7 @@ bool carry(Mpi &Job, int Socket) {
     Job.finalize();
     std::exit(Status);
   }
-  // Rank 0 will find this one silent, and give its work to the others.
+  // Rank 0 will find this one silent, and post its work to the others.
   if (Rank > 0)
     while (true)
       pause();
@@ -108,7 +108,7 @@ bool carry(Mpi &Job, int Socket) {
 
 } // namespace
 
-Courier::Courier() {
+MpiRelay::MpiRelay() {
 
   const std::unique_ptr<Mpi> Job = loadMpi();
   int Ends[2];
@@ -134,7 +134,7 @@ Courier::Courier() {
   Size = Place->at(1);
 }
 
-void Courier::send(const std::vector<std::size_t> &To, std::string Bytes) {
+void MpiRelay::send(const std::vector<std::size_t> &To, std::string Bytes) {
   if (Bytes.size() > INT_MAX)
     fail("a kernel's input files have 2 GiB or more, which cannot be sent to "
          "other ranks");
@@ -143,7 +143,7 @@ void Courier::send(const std::vector<std::size_t> &To, std::string Bytes) {
   sendFrame(Socket.get(), std::move(Bytes));
 }
 
-std::optional<std::pair<std::size_t, std::string>> Courier::receive() {
+std::optional<std::pair<std::size_t, std::string>> MpiRelay::receive() {
   const std::optional<std::vector<int>> From = receiveRanks(Socket.get());
   std::optional<std::string> Bytes = receiveFrame(Socket.get());
   if (!Bytes)

@@ -1,5 +1,5 @@
-#ifndef PRAGMATUNE_CLUSTER_COURIER_H
-#define PRAGMATUNE_CLUSTER_COURIER_H
+#ifndef PRAGMATUNE_CLUSTER_MPIRELAY_H
+#define PRAGMATUNE_CLUSTER_MPIRELAY_H
 
 #include "runtime/support/Files.h"
 
@@ -11,16 +11,16 @@ namespace pragmatune {
 /// MPI allows no fork after MPI_Init, and workers are started all through a
 /// run. So a rank splits in two before that. The process that the launcher
 /// started only carries messages, and the program goes on in its child.
-class Courier {
+class MpiRelay {
 public:
   /// Returns in the child. Call it while the program has one thread. Throws
   /// Error where there is no MPI.
-  Courier();
+  MpiRelay();
 
   /// Any thread may send. MPI counts bytes in an int, and more is thrown as
   /// Error.
   void send(const std::vector<std::size_t> &To, std::string Bytes);
-  /// Waits for a message and its sender. Nothing means that the courier has
+  /// Waits for a message and its sender. Nothing means that the relay has
   /// ended.
   std::optional<std::pair<std::size_t, std::string>> receive();
   /// Readable when receive would not wait.

@@ -1,0 +1,24 @@
+#include "runtime/exec/DeviceSlot.h"
+
+#include "runtime/support/Process.h"
+
+#include <algorithm>
+#include <unistd.h>
+
+namespace pragmatune {
+
+std::size_t DeviceSlot::jobs() const {
+  constexpr std::size_t MostJobs = 256;
+  if (Jobs)
+    return std::min(*Jobs, MostJobs);
+  // On the CPU every worker holds the arguments, and their initial contents
+  // twice over.
+  constexpr double CompilerBytes = 0x1p28, Copies = 4;
+  const double Each = CompilerBytes + (Target.IsCpu ? Copies * Footprint : 0);
+  const double Spare = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
+                       static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
+  return static_cast<std::size_t>(
+      std::max(1.0, std::min<double>(usableCores(), Spare / Each) / Sharers));
+}
+
+} // namespace pragmatune

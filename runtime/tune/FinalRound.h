@@ -1,0 +1,60 @@
+// The finals of one problem. A search's best times are lucky ones, so the
+// default, the leaders and the guests from other sizes and devices are verified
+// again and timed in turn on one device. Ranking.h makes a result of that.
+
+#ifndef PRAGMATUNE_RUNTIME_TUNE_FINALROUND_H
+#define PRAGMATUNE_RUNTIME_TUNE_FINALROUND_H
+
+#include "runtime/measure/Finals.h"
+#include "runtime/tune/ProblemSearch.h"
+
+namespace pragmatune {
+
+/// A search's times are noisy enough for the true best to be a few places down.
+constexpr std::size_t OwnFinalists = 5;
+
+/// What came of the finals.
+struct FinalStandings {
+  /// The default comes first. Finalists has the times of each entrant.
+  std::vector<Config> Entrants;
+  std::vector<Finalist> Finalists;
+  /// All that were invited, whether or not they could enter.
+  std::vector<Config> Guests;
+  /// The default's verification in these finals. If their times come from the
+  /// store, it is the default's result in the search's history.
+  Measurement DefaultCheck;
+  /// How long the finals took.
+  double Seconds = 0;
+};
+
+class FinalRound {
+public:
+  /// Search has run, on the same Results and Exec.
+  FinalRound(ProblemSearch &Search, Store &Results, Executor &Exec)
+      : Search(Search), History(Search.history()), Results(Results),
+        Exec(Exec) {}
+
+  /// Times the default, the leaders, and those of Guests that are in the space.
+  /// A leader that fails now is recorded so, and the next best takes its place.
+  /// Throws Error if the default fails, or if nothing may win.
+  FinalStandings run(const std::vector<Config> &Guests);
+
+private:
+  void chooseEntrants();
+  bool recallTimes();
+  void selectProblem();
+  std::optional<Measurement> runEntrant(std::size_t Index, Request::Timer Time);
+  bool timeEntrants();
+
+  ProblemSearch &Search;
+  TrialHistory &History;
+  Store &Results;
+  Executor &Exec;
+  FinalStandings Standings;
+  /// A configuration that passed in the search has failed in this attempt.
+  bool LeaderFailed = false;
+};
+
+} // namespace pragmatune
+
+#endif
