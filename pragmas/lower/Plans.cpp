@@ -200,7 +200,7 @@ private:
         fail("{}: the kernels '{}' are tuned together, but have two tunables "
              "called '{}'; rename one",
              T.Location, P.Name, T.Param.Name);
-      P.Parameters.push_back(T.Param);
+      P.Parameters.emplace_back(T.Param).Unwritable = T.Sites.empty();
     }
     addRestrictions(P, Group);
     for (const Description *D : Members)

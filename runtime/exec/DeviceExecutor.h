@@ -35,6 +35,12 @@ public:
   void cancel() override;
   Completion runAlone(const Config &Values, Request::Timer Time) override;
 
+  /// Compiles Values in the worker that runAlone uses, and waits. The reply has
+  /// the binaries. Nothing may be outstanding.
+  Reply compileAlone(const Config &Values) {
+    return Workers.ask(0, {.Values = Values, .Standalone = true});
+  }
+
 private:
   /// A submitted configuration on its way.
   struct Item {

@@ -26,7 +26,7 @@ struct OnlineKernel::State {
 
   OnlinePlan Source;
   OnlineOptions Options;
-  std::shared_ptr<const Plan> Alone =
+  std::shared_ptr<const Plan> Kernel =
       std::make_shared<Plan>(planOfLaunch(Source.Kernels, Source.Launch));
   std::mutex Lock;
   std::list<Place> Places;
@@ -51,8 +51,8 @@ void OnlineKernel::launch(Queue On, const Passed *Arguments,
                           std::size_t Count) {
   State &S = *Inside;
   if ((On.Of == Queue::OpenCL) !=
-      (S.Alone->Launches[0].Dialect == Language::OpenCL))
-    fail("the call of '{}' needs {}", S.Alone->Name,
+      (S.Kernel->Launches[0].Dialect == Language::OpenCL))
+    fail("the call of '{}' needs {}", S.Kernel->Name,
          On.Of == Queue::OpenCL ? "a CUDA or HIP stream" : "an OpenCL queue");
   const QueueKind &Kind = On.Of == Queue::OpenCL ? OpenCLQueues
                           : On.Of == Queue::Cuda ? CudaStreams
@@ -66,7 +66,7 @@ void OnlineKernel::launch(Queue On, const Passed *Arguments,
         Found != S.Places.end()
             ? &*Found
             : &S.Places.emplace_back(
-                  Key, std::make_unique<Tuner>(S.Source, S.Alone, S.Options,
+                  Key, std::make_unique<Tuner>(S.Source, S.Kernel, S.Options,
                                                Kind.Attach(On.Raw)));
   }
   Here->Inside->launch(On.Raw, {Arguments, Count});
@@ -80,8 +80,8 @@ bool OnlineKernel::settled() const {
 std::string OnlineKernel::configuration() const {
   const State::Place *Here = Inside->Latest;
   return Here ? Here->Inside->configuration()
-              : describe(Inside->Alone->Parameters,
-                         defaultConfig(*Inside->Alone));
+              : describe(Inside->Kernel->Parameters,
+                         defaultConfig(*Inside->Kernel));
 }
 
 } // namespace pragmatune

@@ -1,16 +1,15 @@
 #include "runtime/online/Tuner.h"
 
-#include "runtime/online/Shadows.h"
+#include "runtime/online/ShadowBuffers.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/runner/KernelCache.h"
 #include "runtime/space/PlanSpace.h"
+#include "runtime/support/Process.h"
 #include "runtime/support/Stopwatch.h"
 #include "runtime/tune/Capture.h"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
-#include <set>
+#include <utility>
 
 namespace pragmatune {
 namespace {
@@ -21,148 +20,101 @@ constexpr std::size_t MostSizes = 4096, MostCaptures = 16;
 /// The least time between two launches that are timed at one size.
 constexpr double ProbeSeconds = 0.25;
 
-std::string variable(const char *Name) {
-  const char *Text = std::getenv(Name);
-  return Text ? Text : "";
-}
-
 } // namespace
 
-double onlineClock() {
-  static const Stopwatch Clock;
-  return Clock.seconds();
-}
-
-void tellOnce(std::string_view What, const std::string &Cause) {
-  static std::mutex Lock;
-  static auto *Told = new std::set<std::string>;
-  const std::scoped_lock Held(Lock);
-  if (Told->insert(Cause).second)
-    std::fputs(
-        fmt::format("pragmatune: warning: {}: {}\n", What, Cause).c_str(),
-        stderr);
-}
-
-Tuner::Tuner(const OnlinePlan &Source, std::shared_ptr<const Plan> Own,
+Tuner::Tuner(const OnlinePlan &Source, std::shared_ptr<const Plan> Kernel,
              const OnlineOptions &Options, std::unique_ptr<Attachment> Given)
-    : Source(Source), Alone(std::move(Own)), Options(Options),
-      Device(std::move(Given)), Form(*Alone, Device->Info),
-      Defaults(defaultConfig(*Alone)),
-      Winners(Source, *Alone, Device->Info, Options.Store),
-      CaptureFolder(variable("PRAGMATUNE_CAPTURE")) {
-  const std::string Switch = variable("PRAGMATUNE_ONLINE");
-  Tunes = Options.Share > 0 &&
-          (Switch.empty() || Switch == "on" || Switch == "1") &&
-          !Alone->Parameters.empty();
-  try {
-    Winners.load();
-  } catch (const Error &Failure) {
-    giveUp(Failure.what());
-  }
-  if (!Device->WhyNoCompiler.empty())
-    giveUp(Device->WhyNoCompiler);
-  else if (Device->Info.Id.empty())
-    giveUp("a worker cannot open a sub-device");
-  else if (!Source.Kernels.Objective.empty())
-    giveUp("an application measures only time, and the kernel has another "
-           "objective");
-}
-
-Tuner::~Tuner() { stopThread(); }
-
-void Tuner::giveUp(const std::string &Cause) {
-  if (std::exchange(Tunes, false))
-    tellOnce(fmt::format("'{}' runs without tuning", Alone->Name), Cause);
-}
+    : State(Source, std::move(Kernel), Options, std::move(Given)),
+      CaptureFolder(environmentVariable("PRAGMATUNE_CAPTURE")) {}
 
 bool Tuner::settled() const {
-  const std::scoped_lock Held(Lock);
-  return !Tunes || (Latest && Latest->Settled);
+  const std::scoped_lock Held(State.Lock);
+  return !State.Tunes || (Latest && Latest->Settled);
 }
 
 std::string Tuner::configuration() const {
-  const std::scoped_lock Held(Lock);
-  return describe(Alone->Parameters, Latest ? Latest->Best.Values : Defaults);
+  const std::scoped_lock Held(State.Lock);
+  return describe(State.Kernel->Parameters, Latest ? Latest->Best.Values : State.Defaults);
 }
 
 std::shared_ptr<LoadedKernel> Tuner::prebuilt() {
   // Code for an earlier minor version runs too, and the driver knows which.
-  std::vector<OnlinePlan::Prebuilt> Images = Source.Defaults;
+  std::vector<OnlinePlan::Prebuilt> Images = State.Source.Defaults;
   std::ranges::sort(
       Images, std::greater(), [&](const OnlinePlan::Prebuilt &Each) {
-        return std::pair(Each.Architecture == Device->Info.Architecture,
+        return std::pair(Each.Architecture == State.Device->Info.Architecture,
                          Each.Architecture);
       });
   for (const OnlinePlan::Prebuilt &Each : Images)
     try {
-      return Device->load({}, Each.Binary);
+      return State.Device->load({}, Each.Binary);
     } catch (const Error &) {
       continue;
     }
-  fail("'{}' was not built for {}, and cannot be compiled: {}", Alone->Name,
-       Device->Info.Architecture, Device->WhyNoCompiler);
+  fail("'{}' was not built for {}, and cannot be compiled: {}", State.Kernel->Name,
+       State.Device->Info.Architecture, State.Device->WhyNoCompiler);
 }
 
 std::shared_ptr<LoadedKernel> Tuner::program(const Config &Values) {
-  if (const auto Found = Programs.find(Values); Found != Programs.end())
+  if (const auto Found = State.Programs.find(Values); Found != State.Programs.end())
     return Found->second;
-  const Launch &L = Alone->Launches[0];
+  const Launch &L = State.Kernel->Launches[0];
   std::shared_ptr<LoadedKernel> Code =
-      Device->WhyNoCompiler.empty()
-          ? Device->load(compileJob(*Alone, L, L.Entry, L.Code, Values), "")
+      State.Device->WhyNoCompiler.empty()
+          ? State.Device->load(compileJob(*State.Kernel, L, L.Entry, L.Code, Values), "")
           : prebuilt();
-  return Programs[Values] = Code;
+  return State.Programs[Values] = Code;
 }
 
-std::shared_ptr<Tuner::Sized> Tuner::addSize() {
+std::shared_ptr<SizeState> Tuner::addSize() {
   const auto S =
-      std::make_shared<Sized>(Sized{.Size = Form.problemOf(Current),
-                                    .Aliases = Form.aliasesOf(Current),
-                                    .Best = {Defaults}});
-  S->Settled = S->IsEmpty = Form.isEmpty(S->Size);
+      std::make_shared<SizeState>(SizeState{.Size = State.Binder.problemOf(Current),
+                                    .Aliases = State.Binder.aliasesOf(Current),
+                                    .Best = {State.Defaults}});
+  S->Settled = S->IsEmpty = State.Binder.isEmpty(S->Size);
   if (!S->IsEmpty) {
-    S->Best = S->Default = Form.variant(Defaults, S->Size);
-    S->Fixed = CallForm::fixedParts(S->Best);
+    S->Best = S->Default = State.Binder.variant(State.Defaults, S->Size);
+    S->Fixed = ArgumentBinder::fixedParts(S->Best);
     if (const std::optional<Config> Values =
-            Winners.winner(S->Size, S->Aliases);
-        Values && Device->WhyNoCompiler.empty() &&
-        !spaceOf(*Alone, {S->Size}, &Device->Info).firstBroken(*Values))
+            State.Winners.winner(S->Size, S->Aliases);
+        Values && State.Device->WhyNoCompiler.empty() &&
+        !spaceOf(*State.Kernel, {S->Size}, &State.Device->Info).firstBroken(*Values))
       try {
-        Variant Winner = Form.variant(*Values, S->Size);
+        Variant Winner = State.Binder.variant(*Values, S->Size);
         Winner.Code = program(*Values);
         S->Best = std::move(Winner);
       } catch (const VariantFailure &Failure) {
-        tellOnce(fmt::format("'{}' starts without its winner", Alone->Name),
+        warnOnce(fmt::format("'{}' starts without its winner", State.Kernel->Name),
                  Failure.what());
       }
     S->Best.Code = program(S->Best.Values);
   }
   // The thread holds the one that it tunes, and winners are in the tuned file.
-  if (Sizes.size() >= MostSizes)
+  if (State.Sizes.size() >= MostSizes)
     std::erase_if(
-        Sizes, [](const auto &Entry) { return Entry.second.use_count() == 1; });
-  return Sizes[Current.Key] = S;
+        State.Sizes, [](const auto &Entry) { return Entry.second.use_count() == 1; });
+  return State.Sizes[Current.Key] = S;
 }
 
-void Tuner::capture(RawQueue Queue, Sized &S) {
+void Tuner::capture(RawQueue Queue, SizeState &S) {
   S.Captured = true;
   if (++Captures > MostCaptures)
-    return tellOnce(
+    return warnOnce(
         "nothing more is captured",
         fmt::format("a kernel has more than {} sizes", MostCaptures));
   try {
     const LaunchShape &Shape = S.Default.Shape;
-    Device->borrow(Queue, [&] {
-      writeCapture(CaptureFolder, *Alone, S.Size, Shape,
-                   readArguments(*Device, *Alone, Shape, Current));
+    State.Device->borrow(Queue, [&] {
+      writeCapture(CaptureFolder, *State.Kernel, S.Size, Shape,
+ readArguments(*State.Device, *State.Kernel, Shape, Current), S.Aliases);
     });
   } catch (const std::runtime_error &Failure) {
-    tellOnce(fmt::format("'{}' is not captured", Alone->Name), Failure.what());
+    warnOnce(fmt::format("'{}' is not captured", State.Kernel->Name), Failure.what());
   }
 }
 
-void Tuner::runErrand(RawQueue Queue, Sized &S) {
-  Device->borrow(Queue, [&] {
+void Tuner::runPendingWork(RawQueue Queue, SizeState &S) {
+  State.Device->borrow(Queue, [&] {
     const Stopwatch Clock;
     try {
       S.Pending->Work(Current);
@@ -171,59 +123,59 @@ void Tuner::runErrand(RawQueue Queue, Sized &S) {
     }
     std::exchange(S.Pending, nullptr)->Seconds = Clock.seconds();
   });
-  Changed.notify_all();
+  State.Changed.notify_all();
 }
 
 /// The call's own launch, timed.
-void Tuner::probe(RawQueue Queue, Sized &S) {
+void Tuner::probe(RawQueue Queue, SizeState &S) {
   double Seconds = 0;
-  Device->borrow(Queue, [&] {
+  State.Device->borrow(Queue, [&] {
     const Stopwatch Clock;
     S.ProbeMs =
-        Device->time(*S.Best.Code, S.Best.Shape.Threads, Current.Arguments);
+        State.Device->time(*S.Best.Code, S.Best.Shape.Threads, Current.Arguments);
     Seconds = Clock.seconds();
   });
   // At worst, the host would have worked for as long as it has waited.
-  NextProbe = onlineClock() + 2 * Seconds / Options.Share;
+  NextProbe = onlineClock() + 2 * Seconds / State.Options.Share;
   S.NextProbe = onlineClock() + ProbeSeconds;
   if (S.Settled && S.Watch.lasts(*S.ProbeMs)) {
     S.Settled = false;
-    S.Afresh = true;
+    S.Remeasure = true;
   }
-  startThread();
+  Thread.start();
 }
 
 void Tuner::launch(RawQueue Queue,
-                   std::span<const CallForm::Passed> Arguments) {
-  const std::scoped_lock Held(Lock);
-  Form.read(Arguments, Current);
-  if (const auto Found = Sizes.find(Current.Key); Found == Sizes.end())
+                   std::span<const ArgumentBinder::Passed> Arguments) {
+  const std::scoped_lock Held(State.Lock);
+  State.Binder.read(Arguments, Current);
+  if (const auto Found = State.Sizes.find(Current.Key); Found == State.Sizes.end())
     Latest = addSize();
   else if (Latest != Found->second)
     Latest = Found->second;
-  Sized &S = *Latest;
+  SizeState &S = *Latest;
   if (S.IsEmpty)
     return;
-  Form.checkFixed(Current, S.Fixed);
-  if (Device->HasAddresses && Form.overlaps(Current, S.Default.Shape)) {
+  State.Binder.checkFixed(Current, S.Fixed);
+  if (State.Device->HasAddresses && State.Binder.overlaps(Current, S.Default.Shape)) {
     S.Default.complete(Current.Arguments);
-    return program(Defaults)->enqueue(Queue, S.Default.Shape.Threads,
+    return program(State.Defaults)->enqueue(Queue, S.Default.Shape.Threads,
                                       Current.Arguments);
   }
   S.Best.complete(Current.Arguments);
-  ++Count;
+  ++State.CallCount;
   ++S.Count;
   S.LastCall = onlineClock();
 
   // A first launch is slow, and a size that comes once is not worth tuning.
-  const bool Probes = Tunes && S.Count > 1 && (S.Settled || !S.ProbeMs) &&
+  const bool Probes = State.Tunes && S.Count > 1 && (S.Settled || !S.ProbeMs) &&
                       S.LastCall >= std::max(NextProbe, S.NextProbe);
   const bool Records = !CaptureFolder.empty() && !S.Captured;
-  if ((Probes || Records || S.Pending) && !Device->isCapturing(Queue)) {
+  if ((Probes || Records || S.Pending) && !State.Device->isCapturing(Queue)) {
     if (Records)
       capture(Queue, S);
     if (S.Pending)
-      runErrand(Queue, S);
+      runPendingWork(Queue, S);
     if (Probes)
       return probe(Queue, S);
   }

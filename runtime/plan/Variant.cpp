@@ -42,6 +42,13 @@ Config defaultConfig(const Plan &P) {
   return Values;
 }
 
+Config writablePart(const Plan &P, Config Values) {
+  for (const Parameter &Param : P.Parameters)
+    if (Param.Unwritable)
+      Values[Param.Name] = Param.Default;
+  return Values;
+}
+
 std::string spell(const Parameter &Param, const Value &V) {
   return toString(Param.BoolAsNumber ? Value(toInteger(V)) : V);
 }

@@ -9,6 +9,9 @@ namespace pragmatune {
 
 Config defaultConfig(const Plan &P);
 
+/// Returns Values with the default of each tunable that cannot be written.
+Config writablePart(const Plan &P, Config Values);
+
 /// The text that stands for V in source, in a variant and in a rewrite alike.
 std::string spell(const Parameter &Param, const Value &V);
 

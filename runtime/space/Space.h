@@ -46,6 +46,11 @@ public:
   /// Nothing where a parameter or its value is missing. Ignores restrictions.
   std::optional<Point> point(const Config &Values) const;
   bool contains(const Point &P) const;
+  /// Returns whether Values is a valid point, with no other names.
+  bool contains(const Config &Values) const {
+    const std::optional<Point> P = point(Values);
+    return P && P->size() == Values.size() && contains(*P);
+  }
   /// The first constraint that Values break, or null. They need not be among
   /// the parameters' Values.
   const Constraint *firstBroken(const Config &Values) const;

@@ -4,7 +4,17 @@
 
 #include <nlohmann/json.hpp>
 
+#include <fmt/format.h>
+
 namespace pragmatune {
+
+std::string describe(const SizeFailure &Failure) {
+  return fmt::format("{} at {}: {}\n  If the program's sizes allow it, "
+                     "restrict({}) admits it.",
+                     toString(Failure.Outcome), toString(Failure.Size),
+                     Failure.Message.substr(0, Failure.Message.find('\n')),
+                     Failure.Restriction);
+}
 
 Json toJson(const FinalChecks &Checks) {
   Json Verdicts = Json::array();

@@ -21,6 +21,9 @@ struct SizeFailure {
   bool operator==(const SizeFailure &) const = default;
 };
 
+/// Returns the failure and its remedy, as in "wrong at n=7: ...; if ...".
+std::string describe(const SizeFailure &Failure);
+
 struct FinalChecks {
   /// Measurement::Vacuous of the default configuration.
   std::string Vacuous;

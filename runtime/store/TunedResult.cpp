@@ -24,8 +24,8 @@ bool TunedResult::rejects(const Config &Values) const {
   return std::ranges::count(Rejected, Values) > 0;
 }
 
-bool TunedResult::isOf(const Plan &P) const {
-  return Kernel == P.Name || Kernel.starts_with(P.Name + " (");
+bool TunedResult::isOf(const std::string &Name) const {
+  return Kernel == Name || Kernel.starts_with(Name + " (");
 }
 
 bool TunedResult::hasGoalOf(const Plan &P) const {

@@ -59,7 +59,8 @@ struct TunedResult {
   bool rejects(const Config &Values) const;
 
   /// Returns whether it is a result of P's kernels, whatever their code was.
-  bool isOf(const Plan &P) const;
+  bool isOf(const Plan &P) const { return isOf(P.Name); }
+  bool isOf(const std::string &Name) const;
   bool hasGoalOf(const Plan &P) const;
   /// Returns the objective of one of its configurations. Lower is better.
   double cost(const TimedConfig &Timed) const;

@@ -97,6 +97,11 @@ ProgramResult runProgram(const std::vector<std::string> &Command) {
   return {waitForProcess(Child) == 0, std::move(Text)};
 }
 
+std::string environmentVariable(const char *Name) {
+  const char *Text = std::getenv(Name);
+  return Text ? Text : "";
+}
+
 std::size_t usableCores() {
   cpu_set_t Cores{};
   sched_getaffinity(0, sizeof Cores, &Cores);

@@ -26,6 +26,9 @@ struct ProgramResult {
 /// Runs a program to its end, with no shell.
 ProgramResult runProgram(const std::vector<std::string> &Command);
 
+/// Returns the value of a variable, or "" where it is not set.
+std::string environmentVariable(const char *Name);
+
 /// How many cores this process may run on.
 std::size_t usableCores();
 

@@ -1,28 +1,97 @@
 #include "runtime/tune/FinalRound.h"
 
+#include "runtime/plan/Variant.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Stopwatch.h"
+#include "runtime/support/Text.h"
+#include "runtime/tune/OtherSizes.h"
 
 #include <algorithm>
 
 namespace pragmatune {
+namespace {
+
+/// Once so many have failed at other sizes, one leader that passes is enough.
+constexpr std::size_t ManyFailures = 32;
+
+/// Returns a digest of what the checks depend on, beside the study.
+std::string checksRequest(const ProblemSearch &Search) {
+  return digest(toString(Search.defaults()) + spaceText(Search.fullSpace()));
+}
+
+std::string whyNoneWorks(const TrialHistory &History,
+                         const FinalChecks &Checks) {
+  for (const auto &[Values, Failure] : Checks.AtOtherSizes)
+    if (Failure)
+      return " at other sizes: " + describe(*Failure);
+  if (History.trials().size() == 1)
+    return " within the budget, which the default counts against";
+  const Measurement &Last = History.trials().back().Result;
+  return fmt::format(": {}: {}", toString(Last.Outcome), Last.Message);
+}
+
+} // namespace
+
+/// Returns whether nothing is known against Values.
+bool FinalRound::mayEnter(const Config &Values) const {
+  const Trial *Known = History.find(Values);
+  const auto Checked = Standings.Checks.AtOtherSizes.find(Values);
+  return Search.inFullSpace(Values) && (!Known || Known->Cost) &&
+         (Checked == Standings.Checks.AtOtherSizes.end() || !Checked->second);
+}
 
 void FinalRound::chooseEntrants() {
-  std::vector<Config> &Entrants = Standings.Entrants;
-  Entrants = {Search.defaults()};
-  std::vector<Config> Candidates = Search.leaders(OwnFinalists);
+  const Plan &P = *Search.task().Kernels;
+  const std::size_t Failures = std::ranges::count_if(
+      Standings.Checks.AtOtherSizes,
+      [](const auto &Entry) { return Entry.second.has_value(); });
+  std::vector<Config> Candidates =
+      Search.leaders(Failures < ManyFailures ? OwnFinalists : 1,
+                     std::bind_front(&FinalRound::mayEnter, this));
+  // `rewrite` needs a configuration that it can write whole.
+  if (!Candidates.empty())
+    Candidates.push_back(writablePart(P, Candidates[0]));
+  for (Config &Values : Search.leaders(1, [&](const Config &Values) {
+         return Values == writablePart(P, Values) && mayEnter(Values);
+       }))
+    Candidates.push_back(std::move(Values));
   Candidates.insert(Candidates.end(), Standings.Guests.begin(),
                     Standings.Guests.end());
+  if (Standings.Committed)
+    Candidates.push_back(Standings.Committed->Best.Values);
+
+  std::vector<Config> &Entrants = Standings.Entrants;
+  Entrants = {Search.defaults()};
   for (const Config &Values : Candidates)
-    if (const Trial *Known = History.find(Values);
-        Search.inSpace(Values) && (!Known || Known->Cost) &&
-        std::ranges::count(Entrants, Values) == 0)
+    if (mayEnter(Values) && std::ranges::count(Entrants, Values) == 0)
       Entrants.push_back(Values);
   Standings.Finalists.clear();
   for (const Config &Values : Entrants)
     Standings.Finalists.push_back(
         {.Cost = [&Goal = Search.objective(), Values](
                      const Reading &Taken) { return Goal.cost(Values, Taken); },
-         .Barred = !Search.task().honoursPins(Values)});
+         .Barred = !Search.inSpace(Values)});
+}
+
+void FinalRound::saveChecks() {
+  Results.saveChecks(History.key().Id, checksRequest(Search), Standings.Checks);
+}
+
+/// Verifies new entrants at other sizes. Returns whether they all passed.
+bool FinalRound::checkOtherSizes() {
+  auto &Checked = Standings.Checks.AtOtherSizes;
+  std::vector<Config> New;
+  for (const Config &Values : Standings.Entrants)
+    if (Values != Search.defaults() && !Checked.contains(Values))
+      New.push_back(Values);
+  if (New.empty())
+    return true;
+  ChecksRecalled = false;
+  // This compiles them side by side.
+  selectProblem();
+  Checked.merge(verifyAtOtherSizes(Search, Exec, New));
+  return std::ranges::none_of(
+      New, [&](const Config &Values) { return Checked.at(Values).has_value(); });
 }
 
 /// Takes the times of earlier finals from the store, if nothing has been
@@ -30,7 +99,7 @@ void FinalRound::chooseEntrants() {
 bool FinalRound::recallTimes() {
   const std::vector<Config> &Entrants = Standings.Entrants;
   const FinalTimes Stored = Results.finals(History.key().Id);
-  if (Search.options().Fresh || History.measured() > 0 ||
+  if (!ChecksRecalled || History.measured() > 0 ||
       !std::ranges::all_of(Entrants, [&](const Config &Values) {
         const auto Found = Stored.find(Values);
         return Found != Stored.end() &&
@@ -42,7 +111,6 @@ bool FinalRound::recallTimes() {
     Standings.Finalists[I].TimesMs = Stored.at(Entrants[I]);
     Standings.Finalists[I].Joules = Joules[Entrants[I]];
   }
-  Standings.DefaultCheck = History.find(Search.defaults())->Result;
   return true;
 }
 
@@ -75,7 +143,7 @@ bool FinalRound::timeEntrants() {
   const std::vector<Config> &Entrants = Standings.Entrants;
   selectProblem();
   LeaderFailed = false;
-  Standings.DefaultCheck = *runEntrant(0, Request::Timer::None);
+  Standings.Checks.Vacuous = runEntrant(0, Request::Timer::None)->Vacuous;
   std::vector<bool> Verified(Entrants.size(), true);
   for (std::size_t I = 1; I < Entrants.size(); ++I)
     Verified[I] = runEntrant(I, Request::Timer::None).has_value();
@@ -92,28 +160,32 @@ bool FinalRound::timeEntrants() {
     Joules[Entrants[I]] = Standings.Finalists[I].Joules;
   }
   Results.saveFinals(History.key().Id, Times, Joules);
+  saveChecks();
   return !LeaderFailed;
 }
 
-FinalStandings FinalRound::run(const std::vector<Config> &Guests) {
+FinalStandings FinalRound::run(const std::vector<Config> &Guests, const std::optional<TunedResult> &Committed) {
   const Stopwatch Clock;
-  Standings = {.Guests = Guests};
+  const std::optional<FinalChecks> Stored =
+      Search.options().Fresh
+          ? std::nullopt
+          : Results.checks(History.key().Id, checksRequest(Search));
+  ChecksRecalled = Stored.has_value();
+  Standings = {.Guests = Guests, .Committed = Committed, .Checks = Stored.value_or(FinalChecks())};
   for (bool Done = false; !Done;)
     try {
       chooseEntrants();
-      Done = recallTimes() || timeEntrants();
+      Done = checkOtherSizes() && (recallTimes() || timeEntrants());
     } catch (const LeadLost &) {
       continue;
     }
   Standings.Seconds = Clock.seconds();
   if (Standings.Finalists[decide(Standings.Finalists).Winner].Barred)
-    fail("no configuration of '{}' with {} works{}",
-         Search.task().Kernels->Name, toString(Search.task().Pinned),
-         History.trials().size() > 1
-             ? fmt::format(": {}: {}",
-                           toString(History.trials().back().Result.Outcome),
-                           History.trials().back().Result.Message)
-             : " within the budget, which the default counts against");
+    fail("no configuration of '{}' {} works{}", Search.task().Kernels->Name,
+         Search.task().Pinned.empty()
+             ? "in its space"
+             : "with " + toString(Search.task().Pinned),
+         whyNoneWorks(History, Standings.Checks));
   return Standings;
 }
 

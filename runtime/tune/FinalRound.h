@@ -1,6 +1,7 @@
 // The finals of one problem. A search's best times are lucky ones, so the
 // default, the leaders and the guests from other sizes and devices are verified
-// again and timed in turn on one device. Ranking.h makes a result of that.
+// again, also at other sizes, and timed in turn on one device. Ranking.h makes a
+// result of that.
 
 #ifndef PRAGMATUNE_RUNTIME_TUNE_FINALROUND_H
 #define PRAGMATUNE_RUNTIME_TUNE_FINALROUND_H
@@ -20,9 +21,9 @@ struct FinalStandings {
   std::vector<Finalist> Finalists;
   /// All that were invited, whether or not they could enter.
   std::vector<Config> Guests;
-  /// The default's verification in these finals. If their times come from the
-  /// store, it is the default's result in the search's history.
-  Measurement DefaultCheck;
+  /// What was known of this problem when the run began, if anything was.
+  std::optional<TunedResult> Committed;
+  FinalChecks Checks;
   /// How long the finals took.
   double Seconds = 0;
 };
@@ -34,13 +35,17 @@ public:
       : Search(Search), History(Search.history()), Results(Results),
         Exec(Exec) {}
 
-  /// Times the default, the leaders, and those of Guests that are in the space.
+  /// Times the default, the leaders, the winner of Committed, and those of
+  /// Guests that are in the space.
   /// A leader that fails now is recorded so, and the next best takes its place.
   /// Throws Error if the default fails, or if nothing may win.
-  FinalStandings run(const std::vector<Config> &Guests);
+  FinalStandings run(const std::vector<Config> &Guests, const std::optional<TunedResult> &Committed = std::nullopt);
 
 private:
+  bool mayEnter(const Config &Values) const;
   void chooseEntrants();
+  bool checkOtherSizes();
+  void saveChecks();
   bool recallTimes();
   void selectProblem();
   std::optional<Measurement> runEntrant(std::size_t Index, Request::Timer Time);
@@ -53,6 +58,8 @@ private:
   FinalStandings Standings;
   /// A configuration that passed in the search has failed in this attempt.
   bool LeaderFailed = false;
+  /// The store had the checks of earlier finals.
+  bool ChecksRecalled = false;
 };
 
 } // namespace pragmatune

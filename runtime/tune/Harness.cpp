@@ -13,6 +13,11 @@ void printNextSteps(const std::vector<TuneResult> &Results) {
   std::set<std::string> Files;
   for (const TuneResult &R : Results)
     Files.insert(R.Kernels->Files.begin(), R.Kernels->Files.end());
+  // `rewrite` would refuse these.
+  for (const TuneResult &R : Results)
+    if (!R.Tuned.Vacuous.empty())
+      for (const std::string &File : R.Kernels->Files)
+        Files.erase(File);
   for (const std::string &File : Files)
     fmt::print("Next: take {0} to the source, and run there: pragmatune "
                "rewrite {1} --results {0} -i\n",

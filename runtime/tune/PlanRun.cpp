@@ -1,5 +1,7 @@
 #include "runtime/tune/PlanRun.h"
 
+#include "runtime/plan/Variant.h"
+#include "runtime/store/Choice.h"
 #include "runtime/store/Portability.h"
 #include "runtime/support/Interrupt.h"
 #include "runtime/tune/Ranking.h"
@@ -45,18 +47,39 @@ std::vector<Config> allRounders(const std::list<ProblemSearch> &Searches) {
 /// this device's other sizes do not crowd out those of other devices.
 std::vector<Config> fromElsewhere(const Task &T,
                                   const std::vector<TunedResult> &Tuned) {
-  std::vector<TunedResult> Current, OtherSizes;
-  for (const TunedResult &R : Tuned) {
-    if (R.Fingerprint != T.Kernels->Fingerprint ||
-        isEmulator(R.Device) != isEmulator(T.Target.Name))
+  std::vector<TunedResult> Current, OfDevice, OtherSizes;
+  for (const TunedResult &R : applicableResults(*T.Kernels, Tuned)) {
+    if (isEmulator(R.Device) != isEmulator(T.Target.Name))
       continue;
     Current.push_back(R);
+    if (R.Device == T.Target.Name)
+      OfDevice.push_back(R);
     if (R.Device == T.Target.Name && !std::ranges::count(T.Problems, R.Size))
       OtherSizes.push_back(R);
   }
   std::vector<Config> Guests = contenders(Current, T.Target.Name);
   std::ranges::move(contenders(OtherSizes, ""), std::back_inserter(Guests));
+  // A short run must not lose what `rewrite` would choose today.
+  const auto IsWritable = [&](const Config &Values) {
+    return Values == writablePart(*T.Kernels, Values);
+  };
+  for (const Choice &Baked :
+       {choose(*T.Kernels, OfDevice, T.Target.Name),
+        choose(*T.Kernels, OfDevice, T.Target.Name, IsWritable)})
+    if (Baked.From != Choice::Basis::Defaults)
+      Guests.push_back(Baked.Values);
   return Guests;
+}
+
+/// Returns the result that this search will replace, or else one for another
+/// objective.
+std::optional<TunedResult> committedFor(const ProblemSearch &Search,
+                                        const std::vector<TunedResult> &Tuned) {
+  const TunedResult New = Search.emptyResult();
+  for (const TunedResult &R : applicableResults(*Search.task().Kernels, Tuned))
+    if (R.subject() == New.subject())
+      return R;
+  return std::nullopt;
 }
 
 /// The work of one DeviceGroup. It has a connection of its own to the store.
@@ -121,33 +144,29 @@ void invite(std::list<GroupRun> &GroupRuns,
   }
 }
 
-/// Where finals were not held, a result that is on file gives way only to a
-/// better one.
-std::vector<TunedResult> bestSoFar(const std::list<GroupRun> &GroupRuns,
-                                   const std::vector<TunedResult> &Tuned) {
+/// Returns a result for each search. It is provisional if finals were not held.
+std::vector<TunedResult> bestSoFar(const std::list<GroupRun> &GroupRuns) {
   std::vector<TunedResult> Found;
   for (const GroupRun &Group : GroupRuns) {
     for (const TuneResult &R : Group.Results)
       Found.push_back(R.Tuned);
     for (const ProblemSearch &Search :
-         Group.Searches | std::views::drop(Group.Results.size())) {
-      const std::optional<TunedResult> New = interimResult(Search);
-      if (!New)
-        continue;
-      const auto Old = std::ranges::find(Tuned, New->key(), &TunedResult::key);
-      if (Old == Tuned.end() ||
-          (Old->Goal == New->Goal && Old->Best.Values != New->Best.Values &&
-           New->cost(New->Best) < Old->cost(Old->Best)))
-        Found.push_back(*New);
-    }
+         Group.Searches | std::views::drop(Group.Results.size()))
+      if (std::optional<TunedResult> New = interimResult(Search))
+        Found.push_back(std::move(*New));
   }
   return Found;
 }
 
 void write(const Plan &P, const std::vector<TunedResult> &Winners) {
+  if (Winners.empty())
+    return;
   for (const std::string &File : P.Files)
-    if (!Winners.empty())
-      updateTunedFile(tunedPath(File), Winners);
+    for (const TunedResult &Old : updateTunedFile(tunedPath(File), Winners))
+      fmt::print(stderr,
+                 "note: {} drops its result for older code of '{}' on {}{}{}\n",
+                 tunedPath(File).string(), Old.Kernel, Old.Device,
+                 Old.Size.empty() ? "" : ", ", toString(Old.Size));
 }
 
 } // namespace
@@ -175,14 +194,14 @@ tunePlan(const std::vector<DeviceGroup> &Groups, MessageRouter *Router,
       for (ProblemSearch &Search : Group.Searches)
         Group.Results.push_back(rankResults(
             Search,
-            FinalRound(Search, Group.Stored, *Group.Exec).run(Group.Guests)));
+            FinalRound(Search, Group.Stored, *Group.Exec).run(Group.Guests, committedFor(Search, Tuned))));
     });
   } catch (const Interrupted &) {
     if (isTerminated())
-      write(P, bestSoFar(GroupRuns, Tuned));
+      write(P, bestSoFar(GroupRuns));
     throw;
   }
-  write(P, bestSoFar(GroupRuns, Tuned));
+  write(P, bestSoFar(GroupRuns));
   std::vector<TuneResult> Results;
   for (GroupRun &Group : GroupRuns)
     std::ranges::move(Group.Results, std::back_inserter(Results));

@@ -44,6 +44,7 @@ ProblemSearch::ProblemSearch(const Task &Job, std::size_t SizeIndex,
                              const TuneOptions &Options, Store &Results,
                              Executor &Exec, const std::string &Method)
     : Job(Job), SizeIndex(SizeIndex), Domain(Job.Domains[SizeIndex]),
+      Full(Job.Pinned.empty() ? Domain : spaceOf(*Job.Kernels, {Job.Problems[SizeIndex]}, &Job.Target)),
       Options(Options), Results(Results), Exec(Exec),
       Defaults(defaultConfig(*Job.Kernels)),
       Goal(*Job.Kernels,
@@ -73,8 +74,18 @@ ProblemSetup ProblemSearch::setup(Purpose Use, const Problem &Size) const {
 }
 
 bool ProblemSearch::inSpace(const Config &Values) const {
-  const std::optional<Point> P = Domain.point(Values);
-  return Values.size() == Defaults.size() && P && Domain.contains(*P);
+  return Domain.contains(Values);
+}
+
+bool ProblemSearch::inFullSpace(const Config &Values) const {
+  return Full.contains(Values);
+}
+
+TunedResult ProblemSearch::emptyResult() const {
+  TunedResult R = pragmatune::emptyResult(*Job.Kernels, Job.Target, size());
+  if (const auto Found = Job.Captures.find(size()); Found != Job.Captures.end())
+    R.Kernel += Found->second.Aliases;
+  return R;
 }
 
 bool ProblemSearch::stopsTimingEarly() const {
@@ -158,7 +169,6 @@ void ProblemSearch::run(std::optional<double> Seconds,
     Stop = "an earlier run finished this search";
     return;
   }
-  const Space Full = spaceOf(*Job.Kernels, {History.key().Size}, &Job.Target);
   const SpaceSize Size = Domain.size(),
                   FullSize = Job.Pinned.empty() ? Size : Full.size();
   History.describeSpace(*Job.Kernels, Full, FullSize);
@@ -241,7 +251,7 @@ StopReason ProblemSearch::explore(BudgetedSearch &Search,
   double BestCost = Failed;
   KnownTimes Times = knownTimes();
   const auto NoteIfBest = [&](const Trial &T) {
-    if (T.Cost.value_or(Failed) >= BestCost || !Job.honoursPins(T.Values))
+    if (T.Cost.value_or(Failed) >= BestCost || !inSpace(T.Values))
       return;
     BestCost = *T.Cost;
     if (stopsTimingEarly())
@@ -276,10 +286,10 @@ StopReason ProblemSearch::explore(BudgetedSearch &Search,
   throw;
 }
 
-std::vector<Config> ProblemSearch::leaders(std::size_t Count) const {
+std::vector<Config> ProblemSearch::leaders(std::size_t Count, const std::function<bool(const Config &)> &Accepts) const {
   std::vector<Config> Best;
   for (const Trial *T : History.ranking())
-    if (Best.size() < Count && inSpace(T->Values))
+    if (Best.size() < Count && inSpace(T->Values) && (!Accepts || Accepts(T->Values)))
       Best.push_back(T->Values);
   return Best;
 }

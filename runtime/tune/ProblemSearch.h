@@ -57,9 +57,21 @@ public:
   const std::string &stopReason() const { return Stop; }
   const Timings &timings() const { return Spent; }
 
+  /// Returns the space as it is without `--set`.
+  const Space &fullSpace() const { return Full; }
+  /// These test the space that is searched, and the full space.
   bool inSpace(const Config &Values) const;
+  bool inFullSpace(const Config &Values) const;
   /// Returns up to Count of the best configurations in the space, best first.
-  std::vector<Config> leaders(std::size_t Count) const;
+  /// With Accepts, only those that it accepts count.
+  std::vector<Config>
+  leaders(std::size_t Count,
+          const std::function<bool(const Config &)> &Accepts = nullptr) const;
+
+  /// Returns Done with its cost under this problem's objective.
+  Trial toTrial(Completion Done) const;
+  /// Returns a result for the tuned file, with no configurations yet.
+  TunedResult emptyResult() const;
 
   /// Returns what selects this problem on an Executor, or the same plan at
   /// another size. It has the default's time at this problem, if that is known.
@@ -74,7 +86,6 @@ private:
   bool isReusable(const StoredResult &Row) const;
   std::string requestDigest() const;
   KnownTimes knownTimes() const;
-  Trial toTrial(Completion Done) const;
   void record(const Trial &New, std::size_t Device);
   void measureDefault();
   StopReason exploreWithProgress(const SearchLimits &Limits,
@@ -85,6 +96,7 @@ private:
   const Task &Job;
   std::size_t SizeIndex;
   const Space &Domain;
+  Space Full;
   const TuneOptions &Options;
   Store &Results;
   Executor &Exec;

@@ -49,33 +49,97 @@ std::vector<Placing> energyFront(const ProblemSearch &Search,
   return Front;
 }
 
-TunedResult keyOf(const ProblemSearch &Search) {
-  const Study &Key = Search.history().key();
-  return {.Kernel = Key.Kernel,
-          .Device = Key.Device,
-          .Architecture = Key.Architecture,
-          .Size = Key.Size,
-          .Fingerprint = Key.Fingerprint,
-          .Goal = Search.task().Kernels->Objective,
-          .Maximize = Search.task().Kernels->Maximize};
+bool failsElsewhere(const FinalStandings &Finals, const Config &Values) {
+  const auto Found = Finals.Checks.AtOtherSizes.find(Values);
+  return Found != Finals.Checks.AtOtherSizes.end() && Found->second;
+}
+
+/// Returns what `rewrite` has to know to fail here: the guests and finalists
+/// that did, and the failures that a small edit of the source would lead to.
+std::vector<Config> rejectedOf(const ProblemSearch &Search,
+                               const FinalStandings &Finals,
+                               const TunedResult &Verified) {
+  constexpr std::size_t MostFailures = 32;
+  std::set<Config> Failures, Rejected;
+  // With no reference, only a default that it vouches for shares its verdicts.
+  if (Finals.Committed && !Search.options().Fresh &&
+      Finals.Committed->find(Search.defaults()))
+    for (const Config &Values : Finals.Committed->Rejected)
+      if (Search.inFullSpace(Values) && !Search.history().find(Values))
+        Failures.insert(Values);
+  for (const Trial &T : Search.history().trials())
+    if (T.Result.Outcome == Status::Wrong ||
+        T.Result.Outcome == Status::Crashed || failsElsewhere(Finals, T.Values))
+      Failures.insert(T.Values);
+  std::vector<Config> Nearest(Failures.begin(), Failures.end());
+  std::ranges::stable_sort(Nearest, {}, [&](const Config &Values) {
+    return std::ranges::count_if(Values, [&](const auto &Entry) {
+      return Entry.second != Search.defaults().at(Entry.first);
+    });
+  });
+  Rejected.insert(Nearest.begin(),
+                  Nearest.begin() + std::min(Nearest.size(), MostFailures));
+  Rejected.insert(Finals.Guests.begin(), Finals.Guests.end());
+  std::erase_if(Rejected,
+                [&](const Config &Values) { return Verified.find(Values); });
+  return {Rejected.begin(), Rejected.end()};
+}
+
+/// Timed has every finalist, and Winner is the best that this run may choose.
+TunedResult tunedResultOf(const ProblemSearch &Search,
+                          const FinalStandings &Finals,
+                          const std::vector<Placing> &Timed,
+                          const Placing &Winner) {
+  TunedResult R = Search.emptyResult();
+  R.Vacuous = Finals.Checks.Vacuous;
+  R.Best = timed(Winner);
+  // Under `--set` the committed winner may be barred, and still the better.
+  for (const Placing &P : Timed)
+    if (Finals.Committed && P.Values == Finals.Committed->Best.Values &&
+        !Search.inSpace(P.Values) && Search.inFullSpace(P.Values) &&
+        R.cost(timed(P)) <= R.cost(R.Best))
+      R.Best = timed(P);
+  for (const Placing &P : Timed)
+    if (P.Values == Search.defaults())
+      R.Default = timed(P);
+    else if (P.Values != R.Best.Values)
+      R.Finalists.push_back(timed(P));
+  R.Rejected = rejectedOf(Search, Finals, R);
+  return R;
+}
+
+void noteOtherSizes(const ProblemSearch &Search, const FinalStandings &Finals,
+                    TuneResult &R) {
+  for (const auto &[Values, Failure] : Finals.Checks.AtOtherSizes)
+    R.FailedAtOtherSizes += Failure.has_value();
+  const std::vector<Config> Best =
+      Search.leaders(1, std::bind_front(failsElsewhere, std::cref(Finals)));
+  if (Best.empty())
+    return;
+  const Placing &Winner = R.Ranking[0];
+  const Trial *Failed = Search.history().find(Best[0]),
+              *Searched = Search.history().find(Winner.Values);
+  const Reading Taken = Searched ? Searched->Result.reading()
+                                 : Reading(Winner.TimeMs.Median, Winner.EnergyJ);
+  if (Failed->Cost < Search.objective().cost(Winner.Values, Taken))
+    R.BestForgone = {Best[0], *Finals.Checks.AtOtherSizes.at(Best[0]),
+                     Taken.Ms / Failed->Result.TimeMs.Median};
 }
 
 } // namespace
 
 std::optional<TunedResult> interimResult(const ProblemSearch &Search) {
   const Trial *Default = Search.history().find(Search.defaults());
-  const std::vector<const Trial *> Ranked = Search.history().ranking();
-  const auto Leader = std::ranges::find_if(Ranked, [&](const Trial *T) {
-    return Search.task().honoursPins(T->Values);
-  });
-  if (!Default || Leader == Ranked.end())
+  const std::vector<Config> Leaders = Search.leaders(1);
+  if (!Default || Leaders.empty())
     return std::nullopt;
+  const Trial *Leader = Search.history().find(Leaders[0]);
   const bool WithinNoise =
-      Search.objective().isTime() &&
-      Search.task().honoursPins(Search.defaults()) &&
-      (*Leader)->Result.TimeMs.High >= Default->Result.TimeMs.Low;
-  TunedResult R = keyOf(Search);
-  R.Best = timed(place(Search, WithinNoise ? *Default : **Leader, {}));
+      Search.objective().isTime() && Search.inSpace(Search.defaults()) &&
+      Leader->Result.TimeMs.High >= Default->Result.TimeMs.Low;
+  TunedResult R = Search.emptyResult();
+  R.Provisional = true;
+  R.Best = timed(place(Search, WithinNoise ? *Default : *Leader, {}));
   R.Default = timed(place(Search, *Default, {}));
   return R;
 }
@@ -85,7 +149,6 @@ TuneResult rankResults(const ProblemSearch &Search,
   const Study &Key = Search.history().key();
   TuneResult R{.Kernels = Search.task().Kernels,
                .Title = Search.task().title(Key.Size),
-               .Tuned = keyOf(Search),
                .Measured = Search.history().measured(),
                .Reused = Search.history().trials().size() -
                          Search.history().measured(),
@@ -101,6 +164,7 @@ TuneResult rankResults(const ProblemSearch &Search,
 
   const Verdict Decision = decide(Finals.Finalists);
   R.WithinNoise = Decision.Winner == 0 && Decision.Leader != 0;
+  std::vector<Placing> Timed;
   for (std::size_t I = 0; I < Finals.Finalists.size(); ++I) {
     if (Finals.Finalists[I].TimesMs.empty())
       continue;
@@ -113,30 +177,24 @@ TuneResult rankResults(const ProblemSearch &Search,
     P.Final = true;
     if (I == 0)
       R.Default = P;
-    if (!Finals.Finalists[I].Barred)
-      R.Ranking.push_back(std::move(P));
+    Timed.push_back(std::move(P));
   }
-  std::ranges::stable_sort(R.Ranking, {}, [&](const Placing &P) {
+  std::ranges::stable_sort(Timed, {}, [&](const Placing &P) {
     return std::pair(
         P.Values != Finals.Entrants[Decision.Winner],
         Search.objective().cost(P.Values, {P.TimeMs.Median, P.EnergyJ}));
   });
-  R.Tuned.Best = timed(R.Ranking[0]);
-  R.Tuned.Default = timed(R.Default);
-  for (const Placing &P : R.Ranking)
-    if (P.Values != R.Tuned.Best.Values && P.Values != Search.defaults())
-      R.Tuned.Finalists.push_back(timed(P));
-
-  for (const Config &Values : Finals.Guests)
-    if (!R.Tuned.find(Values) && !R.Tuned.rejects(Values) &&
-        Search.task().honoursPins(Values))
-      R.Tuned.Rejected.push_back(Values);
-  std::ranges::sort(R.Tuned.Rejected);
+  std::ranges::copy_if(
+      Timed, std::back_inserter(R.Ranking),
+      [&](const Placing &P) { return Search.inSpace(P.Values); });
+  R.Tuned = tunedResultOf(Search, Finals, Timed, R.Ranking[0]);
+  noteOtherSizes(Search, Finals, R);
 
   const std::size_t Rows = Search.options().Top.value_or(OwnFinalists);
   for (const Trial *T : Search.history().ranking())
     if (R.Ranking.size() < Rows &&
-        std::ranges::count(Finals.Entrants, T->Values) == 0)
+        std::ranges::count(Finals.Entrants, T->Values) == 0 &&
+        !failsElsewhere(Finals, T->Values))
       R.Ranking.push_back(place(Search, *T, R.Default));
   R.Front = energyFront(Search, R);
   R.Ranking.resize(std::min(R.Ranking.size(), Rows));

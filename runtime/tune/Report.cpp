@@ -81,6 +81,23 @@ std::string verdict(const TuneResult &R) {
       Best.SpeedUp.Low, Best.SpeedUp.High);
 }
 
+/// Returns what kept another configuration out of the table or the tuned file.
+std::string remarks(const TuneResult &R) {
+  const std::vector<Parameter> &Parameters = R.Kernels->Parameters;
+  std::string Text;
+  if (R.FailedAtOtherSizes > 0)
+    Text += fmt::format("{} failed at other sizes, and cannot win.\n",
+                        plural(R.FailedAtOtherSizes, "finalist"));
+  if (R.BestForgone)
+    Text += fmt::format("  {} has {:.2f}x the winner's speed, but gives {}\n",
+                        describe(Parameters, R.BestForgone->Values),
+                        R.BestForgone->Gain, describe(R.BestForgone->Why));
+  if (R.Tuned.Best.Values != R.Ranking[0].Values)
+    Text += fmt::format("The tuned file keeps its winner, {}, which is better.\n",
+                        describe(Parameters, R.Tuned.Best.Values));
+  return Text;
+}
+
 std::string timings(const Timings &Spent) {
   const auto Line = [](std::string Stage, double Seconds) {
     return Row{std::move(Stage), fmt::format("{:.2f} s", Seconds)};
@@ -134,6 +151,7 @@ void printResult(const TuneResult &R, bool WithTimings) {
   for (const Failure &F : R.Examples)
     fmt::print("  {}, such as {}: {}\n", toString(F.Outcome),
                describe(R.Kernels->Parameters, F.Values), gist(F.Message));
+  fmt::print("{}", remarks(R));
   if (WithTimings)
     fmt::print("Where the time went:\n{}", timings(R.Spent));
   fmt::print("\n");
@@ -186,6 +204,17 @@ void printResultsAsJson(const std::vector<TuneResult> &Results) {
                      {"verify", R.Spent.Verify},
                      {"time", R.Spent.Run},
                      {"finals", R.Spent.Finals}}}});
+    All.back()["failed_at_other_sizes"] = R.FailedAtOtherSizes;
+    if (const std::optional<Forgone> &Lost = R.BestForgone)
+      All.back()["forgone"] = {
+          {"config", toJson(R.Kernels->Parameters, Lost->Values)},
+          {"gain", Lost->Gain},
+          {"problem", toJson(Lost->Why.Size)},
+          {"status", toString(Lost->Why.Outcome)},
+          {"message", Lost->Why.Message},
+          {"restrict", Lost->Why.Restriction}};
+    if (!R.Tuned.Vacuous.empty())
+      All.back()["vacuous"] = R.Tuned.Vacuous;
     if (R.OnRanks)
       All.back()["measured_by_rank"] = shares(R);
     else if (R.DeviceNames.size() > 1)

@@ -4,6 +4,7 @@
 #define PRAGMATUNE_TUNE_RESULT_H
 
 #include "runtime/measure/Measurement.h"
+#include "runtime/store/FinalChecks.h"
 #include "runtime/store/TunedFile.h"
 #include "runtime/tune/Objective.h"
 
@@ -28,6 +29,15 @@ struct Failure {
   Config Values;
   Status Outcome;
   std::string Message;
+};
+
+/// A configuration that would have beaten the winner, had it been right at
+/// other sizes too.
+struct Forgone {
+  Config Values;
+  SizeFailure Why;
+  /// The winner's time over its own, as the search measured it.
+  double Gain = 1;
 };
 
 /// Seconds. The stages of the search are summed over the workers.
@@ -58,6 +68,10 @@ struct TuneResult {
   StatusCounts Counts{};
   /// The first of each kind.
   std::vector<Failure> Examples;
+  /// How many finalists failed at other sizes, and the best of those that were
+  /// ahead of the winner.
+  std::size_t FailedAtOtherSizes = 0;
+  std::optional<Forgone> BestForgone;
   /// Why the search ended.
   std::string Stop;
   Timings Spent;

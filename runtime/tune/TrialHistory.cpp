@@ -60,8 +60,7 @@ void TrialHistory::describeSpace(const Plan &P, const Space &Domain,
                                  const SpaceSize &Size) {
   std::size_t Covered = 0;
   Results.forEachResult(Key.Id, [&](const StoredResult &Row) {
-    const std::optional<Point> At = Domain.point(Row.Values);
-    Covered += At && At->size() == Row.Values.size() && Domain.contains(*At);
+    Covered += Domain.contains(Row.Values);
   });
   Results.saveNotes(Key.Id, {.Parameters = P.Parameters,
                              .HasDefault = true,

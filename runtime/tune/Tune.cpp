@@ -113,7 +113,7 @@ std::vector<TuneResult> tuneAll(const std::vector<Plan> &Plans,
   std::size_t Later = 0;
   for (const auto &[Index, Groups] : All)
     Later += Groups[0].Job.Problems.size();
-  if (All.begin()->second[0].Job.Target.Id == "cpu")
+  if (isEmulator(All.begin()->second[0].Job.Target.Name))
     fmt::print(stderr, "note: times on the cpu device are no guide to a GPU\n");
 
   const Stopwatch Clock;

@@ -1,5 +1,5 @@
-#ifndef PRAGMATUNE_ONLINE_ECONOMY_H
-#define PRAGMATUNE_ONLINE_ECONOMY_H
+#ifndef PRAGMATUNE_RUNTIME_ONLINE_OVERHEADBUDGET_H
+#define PRAGMATUNE_RUNTIME_ONLINE_OVERHEADBUDGET_H
 
 // When tuning may go on, and when it should: rules on plain numbers.
 
@@ -11,7 +11,7 @@ namespace pragmatune {
 
 /// Keeps tuning to a share of the time. Each step is paid for before it starts,
 /// by the time that has passed. All figures are seconds.
-class Allowance {
+class OverheadBudget {
 public:
   /// When a step that is expected to Cost so much may start.
   double reserve(double Now, double Cost, double Share);
@@ -28,7 +28,7 @@ bool paysBack(double CallsLeft, double BestSeconds, std::size_t Tried,
               double CostSeconds);
 
 /// Tells a lasting slow-down from a passing one.
-class SlowDown {
+class SlowdownDetector {
 public:
   /// Takes the time of one launch. After a true, it starts afresh.
   bool lasts(double Milliseconds);

@@ -1,5 +1,5 @@
-#ifndef PRAGMATUNE_ONLINE_KNOWN_H
-#define PRAGMATUNE_ONLINE_KNOWN_H
+#ifndef PRAGMATUNE_RUNTIME_ONLINE_WINNERCACHE_H
+#define PRAGMATUNE_RUNTIME_ONLINE_WINNERCACHE_H
 
 #include "runtime/backend/Backend.h"
 #include "runtime/store/TunedFile.h"
@@ -12,17 +12,17 @@ namespace pragmatune {
 
 /// The winners that an application knows for one kernel: those that were built
 /// into it, and those that it found. Any thread may use it.
-class Known {
+class WinnerCache {
 public:
-  /// Alone is the plan of Source's launch. Both outlive this.
-  Known(const OnlinePlan &Source, const Plan &Alone, const DeviceInfo &Target,
+  /// Kernel is the plan of Source's launch. Both outlive this.
+  WinnerCache(const OnlinePlan &Source, const Plan &Kernel, const DeviceInfo &Target,
         const std::filesystem::path &Folder);
 
   /// Reads what earlier runs found. Throws Error where that is damaged.
   void load();
 
   /// What won at just this size on this device, and with these
-  /// CallForm::aliasesOf.
+  /// ArgumentBinder::aliasesOf.
   std::optional<Config> winner(const Problem &Size,
                                const std::string &Aliases) const;
 
@@ -35,7 +35,7 @@ public:
 
   /// Also writes the result that `rewrite` needs of kernels that share a
   /// tunable.
-  void save(const TunedResult &New, const std::string &Aliases);
+  void save(const TunedResult &New);
 
 private:
   /// A value for each of the kernel's tunables.
@@ -43,7 +43,7 @@ private:
   std::optional<TunedResult> joined(const TunedResult &Own) const;
 
   const OnlinePlan &Source;
-  const Plan &Alone;
+  const Plan &Kernel;
   std::string Device;
   std::filesystem::path File;
   mutable std::mutex Lock;

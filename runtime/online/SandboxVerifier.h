@@ -1,8 +1,8 @@
-#ifndef PRAGMATUNE_ONLINE_PROVING_H
-#define PRAGMATUNE_ONLINE_PROVING_H
+#ifndef PRAGMATUNE_RUNTIME_ONLINE_SANDBOXVERIFIER_H
+#define PRAGMATUNE_RUNTIME_ONLINE_SANDBOXVERIFIER_H
 
-#include "runtime/exec/WorkerPool.h"
-#include "runtime/online/Calls.h"
+#include "runtime/exec/DeviceExecutor.h"
+#include "runtime/online/ApplicationCalls.h"
 #include "runtime/support/Files.h"
 #include "runtime/tune/Task.h"
 
@@ -11,40 +11,37 @@ namespace pragmatune {
 /// A worker in which candidates compile and run on a copy of the application's
 /// data, before they may enter its process. It charges the application for
 /// that.
-class Proving {
+class SandboxVerifier {
 public:
   /// T has the one size that App has.
-  Proving(const Task &T, Calls &App);
+  SandboxVerifier(const Task &T, ApplicationCalls &App);
 
   /// The seconds that starting, and then each candidate, are expected to cost.
   double startingCost() const;
   double cost() const { return Estimate; }
 
   /// Makes Contents the arguments, and the default configuration's output the
-  /// answer. Throws Error where that fails.
+  /// answer. Aliases is as ArgumentBinder::aliasesOf gives it. Throws Error where that fails.
   void start(const LaunchShape &Shape, const std::vector<Bytes> &Contents,
-             double DefaultMs);
+             std::string_view Aliases, double DefaultMs);
 
-  struct Proof {
+  struct Outcome {
     /// Its time is that of one launch beside the application's.
     Measurement Result;
     /// For Attachment::load.
     std::string Binary;
   };
-  Proof prove(const Config &Values);
+  Outcome verify(const Config &Values);
 
 private:
-  Reply ask(Request Job);
-
   const Task &Job;
-  Calls &App;
+  ApplicationCalls &App;
   /// What the application loses in a second of the worker's compiling, and of
   /// its running.
   double CompileWeight, RunWeight;
-  double Estimate, TimeoutSeconds = 0;
+  double Estimate;
   TemporaryDirectory Inputs;
-  Descriptor Answer;
-  WorkerPool Worker;
+  DeviceExecutor Exec;
 };
 
 } // namespace pragmatune

@@ -1,4 +1,4 @@
-#include "runtime/online/Economy.h"
+#include "runtime/online/OverheadBudget.h"
 
 #include "runtime/measure/Statistics.h"
 
@@ -6,7 +6,7 @@
 
 namespace pragmatune {
 
-double Allowance::reserve(double Now, double Cost, double Share) {
+double OverheadBudget::reserve(double Now, double Cost, double Share) {
   // A quiet hour must not be followed by minutes of nothing but tuning.
   constexpr double MostSaved = 10;
   return PaidUntil = std::max(PaidUntil, Now - MostSaved) + Cost / Share;
@@ -21,7 +21,7 @@ bool paysBack(double CallsLeft, double BestSeconds, std::size_t Tried,
          CostSeconds;
 }
 
-bool SlowDown::lasts(double Milliseconds) {
+bool SlowdownDetector::lasts(double Milliseconds) {
   constexpr std::size_t Window = 8;
   // Clocks and caches explain less than this, and events resolve no better.
   constexpr double Factor = 1.25, NoiseMs = 0.005;

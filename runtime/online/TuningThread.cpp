@@ -1,8 +1,6 @@
-// The thread of a Tuner, which tunes one size at a time.
+#include "runtime/online/TuningThread.h"
 
-#include "runtime/online/Tuner.h"
-
-#include "runtime/online/Turn.h"
+#include "runtime/online/OnlineSearch.h"
 #include "runtime/runner/KernelCache.h"
 #include "runtime/space/PlanSpace.h"
 #include "runtime/support/Interrupt.h"
@@ -17,7 +15,7 @@ namespace {
 
 /// How often a thread that waits looks at the calls, so that these need not
 /// wake it.
-constexpr std::chrono::milliseconds Glance(100);
+constexpr std::chrono::milliseconds PollInterval(100);
 
 /// A size that has had no call for so long gives way to one that has.
 constexpr double IdleSeconds = 2;
@@ -25,9 +23,9 @@ constexpr double IdleSeconds = 2;
 /// What the tuners of a process share. It outlives those that are static.
 struct Shared {
   std::mutex Lock;
-  Allowance Budget;
+  OverheadBudget Budget;
   std::mutex Listing;
-  std::set<Tuner *> Running;
+  std::set<TuningThread *> Running;
 };
 
 Shared &shared() {
@@ -35,19 +33,18 @@ Shared &shared() {
   return *All;
 }
 
-} // namespace
-
-class Tuner::SizedCalls : public Calls {
+/// The calls of one size, as its OnlineSearch sees them.
+class CallsAtSize final : public ApplicationCalls {
 public:
-  SizedCalls(Tuner &Owner, Sized &S, std::stop_token Stop)
-      : Owner(Owner), S(S), Stop(std::move(Stop)) {}
+  CallsAtSize(TunerState &State, SizeState &S, std::stop_token Stop)
+      : State(State), S(S), Stop(std::move(Stop)) {}
 
   double inCall(const std::function<void(const Call &)> &Work) override {
-    std::unique_lock Held(Owner.Lock);
-    Errand Mine{Work};
+    std::unique_lock Held(State.Lock);
+    PendingWork Mine{Work};
     S.Pending = &Mine;
     while (
-        !Owner.Changed.wait_for(Held, Stop, Glance, [&] { return !S.Pending; }))
+        !State.Changed.wait_for(Held, Stop, PollInterval, [&] { return !S.Pending; }))
       if (Stop.stop_requested() || isDisplaced()) {
         S.Pending = nullptr;
         stopIfInterrupted();
@@ -59,7 +56,7 @@ public:
   }
 
   void spend(double Estimate, const std::function<double()> &Step) override {
-    const double Share = Owner.Options.Share;
+    const double Share = State.Options.Share;
     std::unique_lock Held(shared().Lock);
     const double Wait =
         shared().Budget.reserve(onlineClock(), Estimate, Share) - onlineClock();
@@ -75,29 +72,29 @@ public:
   }
 
   void promote(const Variant &V) override {
-    const std::scoped_lock Held(Owner.Lock);
+    const std::scoped_lock Held(State.Lock);
     S.Best = V;
-    S.Best.Code = Owner.Programs.emplace(V.Values, V.Code).first->second;
+    S.Best.Code = State.Programs.emplace(V.Values, V.Code).first->second;
   }
 
   std::optional<double> left() override {
-    const std::uint64_t Expected = Owner.Options.ExpectedCalls;
+    const std::uint64_t Expected = State.Options.ExpectedCalls;
     if (Expected == 0)
       return std::nullopt;
-    const std::scoped_lock Held(Owner.Lock);
-    return static_cast<double>(Expected - std::min(Expected, Owner.Count)) *
-           S.Count / Owner.Count;
+    const std::scoped_lock Held(State.Lock);
+    return static_cast<double>(Expected - std::min(Expected, State.CallCount)) *
+           S.Count / State.CallCount;
   }
 
   bool othersWait() override {
-    const std::scoped_lock Held(Owner.Lock);
+    const std::scoped_lock Held(State.Lock);
     return anotherWaits();
   }
 
 private:
   bool anotherWaits() const {
-    return std::ranges::any_of(Owner.Sizes, [&](const auto &Entry) {
-      const Sized &Other = *Entry.second;
+    return std::ranges::any_of(State.Sizes, [&](const auto &Entry) {
+      const SizeState &Other = *Entry.second;
       return &Other != &S && Other.waits() &&
              onlineClock() - Other.LastCall < IdleSeconds;
     });
@@ -107,67 +104,65 @@ private:
     return onlineClock() - S.LastCall > IdleSeconds && anotherWaits();
   }
 
-  Tuner &Owner;
-  Sized &S;
+  TunerState &State;
+  SizeState &S;
   std::stop_token Stop;
 };
 
-void Tuner::startThread() {
+} // namespace
+
+void TuningThread::start() {
   if (std::exchange(HasStarted, true))
     return;
   // The thread must end before the statics and the drivers that it uses.
   [[maybe_unused]] static const int Registered = std::atexit([] {
     const std::scoped_lock Held(shared().Listing);
-    for (Tuner *Each : shared().Running)
+    for (TuningThread *Each : shared().Running)
       Each->Thread.request_stop();
-    for (Tuner *Each : std::exchange(shared().Running, {}))
+    for (TuningThread *Each : std::exchange(shared().Running, {}))
       Each->Thread.join();
   });
   const std::scoped_lock Held(shared().Listing);
   try {
-    Thread = std::jthread(std::bind_front(&Tuner::work, this));
+    Thread = std::jthread(std::bind_front(&TuningThread::work, this));
     shared().Running.insert(this);
   } catch (const std::system_error &Failure) {
-    giveUp(Failure.what());
+    State.giveUp(Failure.what());
   }
 }
 
-void Tuner::stopThread() {
-  std::unique_lock Held(shared().Listing);
+TuningThread::~TuningThread() {
+  const std::scoped_lock Held(shared().Listing);
   shared().Running.erase(this);
-  Held.unlock();
-  Thread = {};
 }
 
-void Tuner::takeTurn(Sized &S, Store &Measured, const std::stop_token &Stop) {
-  const Task Job{.Kernels = Alone,
-                 .Target = Device->Info,
+void TuningThread::takeTurn(SizeState &S, Store &Results, const std::stop_token &Stop) {
+  const Task Job{.Kernels = State.Kernel,
+                 .Target = State.Device->Info,
                  .Problems = {S.Size},
-                 .Domains = {spaceOf(*Alone, {S.Size}, &Device->Info)}};
-  Turn::Start Given{.Default = S.Default, .Aliases = S.Aliases};
-  std::unique_lock Held(Lock);
+                 .Domains = {spaceOf(*State.Kernel, {S.Size}, &State.Device->Info)}};
+  LiveVariants Given{.Default = S.Default, .Aliases = S.Aliases};
+  std::unique_lock Held(State.Lock);
   Given.Best = S.Best;
   Given.BestMs = *S.ProbeMs;
-  Given.Afresh = std::exchange(S.Afresh, false);
-  const bool HasDefault = Programs.contains(Defaults);
+  const bool Remeasure = std::exchange(S.Remeasure, false);
+  const bool HasDefault = State.Programs.contains(State.Defaults);
   Held.unlock();
   std::shared_ptr<LoadedKernel> Code;
-  if (const Launch &L = Alone->Launches[0]; !HasDefault)
-    Code = Device->load(compileJob(*Alone, L, L.Entry, L.Code, Defaults), "");
+  if (const Launch &L = State.Kernel->Launches[0]; !HasDefault)
+    Code = State.Device->load(compileJob(*State.Kernel, L, L.Entry, L.Code, State.Defaults), "");
   Held.lock();
-  Given.Default.Code = Programs.emplace(Defaults, Code).first->second;
+  Given.Default.Code = State.Programs.emplace(State.Defaults, Code).first->second;
   Held.unlock();
 
-  SizedCalls App(*this, S, Stop);
+  CallsAtSize App(State, S, Stop);
   try {
-    const bool Ended =
-        Turn(Job, Form, *Device, Measured, Winners, App, std::move(Given))
-            .run();
+    ApplicationExecutor Exec(Job, State.Binder, *State.Device, App, std::move(Given));
+    const std::string Vacuous =
+        OnlineSearch(Job, Exec, Results, State.Winners, App).run(Remeasure);
+    const bool Ended = Vacuous.empty();
     if (!Ended)
-      tellOnce(
-          fmt::format("the tuning of '{}' waits for other data", Alone->Name),
-          "the output is constant or unchanged, so a wrong variant could match "
-          "it; name write-only buffers in out(...)");
+      warnOnce(fmt::format("the tuning of '{}' waits for other data", State.Kernel->Name), Vacuous);
     Held.lock();
     S.Settled = Ended;
     S.TurnAt = Ended ? 0 : 2 * S.Count;
@@ -177,40 +172,40 @@ void Tuner::takeTurn(Sized &S, Store &Measured, const std::stop_token &Stop) {
   }
 }
 
-void Tuner::work(const std::stop_token &Stop) {
+void TuningThread::work(const std::stop_token &Stop) {
   interruptThreadOn(Stop);
   // The application's signals are for its own threads.
   sigset_t All;
   sigfillset(&All);
   pthread_sigmask(SIG_BLOCK, &All, nullptr);
   try {
-    Store Measured(std::filesystem::path(Options.Store) / "results.db",
+    Store Results(std::filesystem::path(State.Options.Store) / "results.db",
                    Store::Access::Create);
-    for (std::shared_ptr<Sized> Before; !Stop.stop_requested();) {
+    for (std::shared_ptr<SizeState> Before; !Stop.stop_requested();) {
       // The busiest since its last turn, but another than the last where one
       // waits.
-      const auto Claim = [&](const std::shared_ptr<Sized> &S) {
+      const auto Claim = [&](const std::shared_ptr<SizeState> &S) {
         return std::tuple(
             onlineClock() - S->LastCall < IdleSeconds, S != Before,
             static_cast<double>(S->Count - S->TurnAt) * *S->ProbeMs);
       };
-      std::shared_ptr<Sized> Next;
-      std::unique_lock Held(Lock);
-      for (const auto &[Key, S] : Sizes)
+      std::shared_ptr<SizeState> Next;
+      std::unique_lock Held(State.Lock);
+      for (const auto &[Key, S] : State.Sizes)
         if (S->waits() && (!Next || Claim(S) > Claim(Next)))
           Next = S;
       if (!Next) {
-        Changed.wait_for(Held, Stop, Glance, [] { return false; });
+        State.Changed.wait_for(Held, Stop, PollInterval, [] { return false; });
         continue;
       }
       Held.unlock();
-      takeTurn(*(Before = Next), Measured, Stop);
+      takeTurn(*(Before = Next), Results, Stop);
     }
   } catch (const Interrupted &) {
     return;
   } catch (const std::exception &Failure) {
-    const std::scoped_lock Held(Lock);
-    giveUp(replaceAll(Failure.what(), "--store", "OnlineOptions::Store"));
+    const std::scoped_lock Held(State.Lock);
+    State.giveUp(replaceAll(Failure.what(), "--store", "OnlineOptions::Store"));
   }
 }
 

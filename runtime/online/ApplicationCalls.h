@@ -1,7 +1,7 @@
-#ifndef PRAGMATUNE_ONLINE_CALLS_H
-#define PRAGMATUNE_ONLINE_CALLS_H
+#ifndef PRAGMATUNE_RUNTIME_ONLINE_APPLICATIONCALLS_H
+#define PRAGMATUNE_RUNTIME_ONLINE_APPLICATIONCALLS_H
 
-#include "runtime/online/CallForm.h"
+#include "runtime/online/ArgumentBinder.h"
 
 namespace pragmatune {
 
@@ -10,9 +10,9 @@ class Paused : public std::exception {};
 
 /// An application's calls at one size, as the thread that tunes sees them. What
 /// waits throws Paused or Interrupted.
-class Calls {
+class ApplicationCalls {
 public:
-  virtual ~Calls() = default;
+  virtual ~ApplicationCalls() = default;
 
   /// Has a coming call do Work before its own launch, with the device to
   /// itself. Gives the seconds that this took.

@@ -1,10 +1,10 @@
-#ifndef PRAGMATUNE_ONLINE_SHADOWS_H
-#define PRAGMATUNE_ONLINE_SHADOWS_H
+#ifndef PRAGMATUNE_RUNTIME_ONLINE_SHADOWBUFFERS_H
+#define PRAGMATUNE_RUNTIME_ONLINE_SHADOWBUFFERS_H
 
 // Runs variants on the input of an application's call, with copies in place of
 // the buffers that they write. All of it needs Attachment::borrow.
 
-#include "runtime/online/CallForm.h"
+#include "runtime/online/ArgumentBinder.h"
 
 namespace pragmatune {
 
@@ -12,10 +12,10 @@ namespace pragmatune {
 std::vector<Bytes> readArguments(Attachment &Device, const Plan &P,
                                  const LaunchShape &Shape, const Call &Made);
 
-class Shadows {
+class ShadowBuffers {
 public:
   /// Shape is the default configuration's, and outlives this.
-  Shadows(Attachment &Device, const Plan &P, const LaunchShape &Shape)
+  ShadowBuffers(Attachment &Device, const Plan &P, const LaunchShape &Shape)
       : Device(Device), P(P), Shape(Shape), Copies(Shape.Arguments.size()) {}
 
   /// Milliseconds.

@@ -1,6 +1,7 @@
-#include "runtime/online/Known.h"
+#include "runtime/online/WinnerCache.h"
 
 #include "runtime/measure/Shape.h"
+#include "runtime/plan/CodeFlags.h"
 #include "runtime/plan/Variant.h"
 
 #include <algorithm>
@@ -41,53 +42,54 @@ std::vector<TimedConfig> combine(const std::vector<TimedConfig> &SoFar,
 
 } // namespace
 
-Known::Known(const OnlinePlan &Source, const Plan &Alone,
+WinnerCache::WinnerCache(const OnlinePlan &Source, const Plan &Kernel,
              const DeviceInfo &Target, const std::filesystem::path &Folder)
-    : Source(Source), Alone(Alone), Device(Target.Name),
-      File(tunedPath(Folder / Alone.Files.at(0))) {
+    : Source(Source), Kernel(Kernel), Device(Target.Name),
+      File(tunedPath(Folder / Kernel.Files.at(0))) {
   if (!Source.Tuned.empty())
-    BuiltIn = parseTunedFile(Source.Tuned, tunedPath(Alone.Files[0]));
+    BuiltIn = parseTunedFile(Source.Tuned, tunedPath(Kernel.Files[0]));
 }
 
-void Known::load() {
+void WinnerCache::load() {
   std::vector<TunedResult> Read = readTunedFile(File);
   const std::scoped_lock Held(Lock);
   Found = std::move(Read);
 }
 
-std::vector<TunedResult> Known::all() const {
+std::vector<TunedResult> WinnerCache::all() const {
   const std::scoped_lock Held(Lock);
   std::vector<TunedResult> All = Found;
   All.insert(All.end(), BuiltIn.begin(), BuiltIn.end());
   return All;
 }
 
-Config Known::own(const Config &Values) const {
-  Config Own = defaultConfig(Alone);
+Config WinnerCache::own(const Config &Values) const {
+  Config Own = defaultConfig(Kernel);
   for (auto &[Name, V] : Own)
     if (const auto Given = Values.find(Name); Given != Values.end())
       V = convertLike(Given->second, V).value_or(V);
   return Own;
 }
 
-std::optional<Config> Known::winner(const Problem &Size,
+std::optional<Config> WinnerCache::winner(const Problem &Size,
                                     const std::string &Aliases) const {
+  const std::set<std::string> Flags = codeFlags(Kernel);
   const std::scoped_lock Held(Lock);
   for (const auto &[Results, Name] :
-       {std::pair(&Found, &Alone.Name),
+       {std::pair(&Found, &Kernel.Name),
         std::pair(&BuiltIn, &Source.Kernels.Name)})
     for (const TunedResult &R : *Results)
-      if (R.Kernel == *Name + Aliases && R.Fingerprint == Alone.Fingerprint &&
-          R.Device == Device && std::ranges::includes(R.Size, Size))
+      if (R.Kernel == *Name + Aliases && R.Fingerprint == Kernel.Fingerprint &&
+          R.Device == Device && std::ranges::includes(R.Size, Size) && R.Vacuous.empty() && !R.Provisional && R.Flags.value_or(Flags) == Flags)
         return own(R.Best.Values);
   return std::nullopt;
 }
 
-std::vector<Config> Known::guests(const Problem &Size) const {
+std::vector<Config> WinnerCache::guests(const Problem &Size) const {
   std::vector<TunedResult> All = all();
   std::erase_if(All, [&](const TunedResult &R) {
     return isEmulator(R.Device) ||
-           (R.Fingerprint != Alone.Fingerprint && R.Kernel != Alone.Name);
+           (R.Fingerprint != Kernel.Fingerprint && R.Kernel != Kernel.Name);
   });
   std::ranges::stable_sort(All, {}, [&](const TunedResult &R) {
     return std::pair(R.Device != Device, distance(Size, R.Size));
@@ -100,23 +102,29 @@ std::vector<Config> Known::guests(const Problem &Size) const {
   return Guests;
 }
 
-std::optional<TunedResult> Known::joined(const TunedResult &Own) const {
+std::optional<TunedResult> WinnerCache::joined(const TunedResult &Own) const {
   const Plan &Whole = Source.Kernels;
   const std::vector<TunedResult> All = all();
   TunedResult Sum = Own;
   Sum.Kernel = Whole.Name;
+  Sum.Flags = codeFlags(Whole);
   Sum.Default = {defaultConfig(Whole)};
   std::vector<TimedConfig> Shared(1);
   for (const Launch &L : Whole.Launches) {
-    const auto Part = std::ranges::find_if(All, [&](const TunedResult &R) {
-      return R.Kernel == L.Kernel && R.Fingerprint == Own.Fingerprint &&
-             R.Device == Device && compatible(R.Size, Sum.Size);
-    });
-    if (Part == All.end())
+    // A launch has a result for each way in which its buffers were shared.
+    bool HasPart = false;
+    for (const TunedResult &Part : All) {
+      if (!Part.isOf(L.Kernel) || Part.Fingerprint != Own.Fingerprint ||
+          Part.Device != Device || !compatible(Part.Size, Sum.Size) ||
+          &Part != &*std::ranges::find(All, Part.subject(), &TunedResult::subject))
+        continue;
+      HasPart = true;
+      Sum.Size = merged(Sum.Size, Part.Size);
+      Sum.Default.TimeMs += Part.Default.TimeMs;
+      Shared = combine(Shared, Part);
+    }
+    if (!HasPart)
       return std::nullopt;
-    Sum.Size = merged(Sum.Size, Part->Size);
-    Sum.Default.TimeMs += Part->Default.TimeMs;
-    Shared = combine(Shared, *Part);
   }
   Shared.resize(std::min(Shared.size(), MostJoined));
   for (TimedConfig &Each : Shared)
@@ -129,18 +137,7 @@ std::optional<TunedResult> Known::joined(const TunedResult &Own) const {
   return Sum;
 }
 
-void Known::save(const TunedResult &New, const std::string &Aliases) {
-  if (!Aliases.empty()) {
-    // The worker has passed it on separate buffers too, where those have no
-    // winner of their own.
-    const std::optional<Config> Plain = winner(New.Size, "");
-    const bool Serves = !Plain || Plain == winner(New.Size, Aliases);
-    TunedResult Own = New;
-    Own.Kernel += Aliases;
-    updateTunedFile(File, {Own});
-    if (!Serves)
-      return load();
-  }
+void WinnerCache::save(const TunedResult &New) {
   updateTunedFile(File, {New});
   load();
   if (Source.Kernels.Launches.size() > 1)

@@ -1,4 +1,4 @@
-#include "runtime/online/Economy.h"
+#include "runtime/online/OverheadBudget.h"
 
 #include <gtest/gtest.h>
 
@@ -7,11 +7,11 @@
 namespace pragmatune {
 namespace {
 
-TEST(Allowance, TheShareHoldsWheneverAStepStarts) {
+TEST(OverheadBudget, TheShareHoldsWheneverAStepStarts) {
   std::mt19937 Random(1);
   std::uniform_real_distribution<double> Any(0.01, 1);
   for (int Run = 0; Run < 200; ++Run) {
-    Allowance Budget;
+    OverheadBudget Budget;
     const double Share = Any(Random);
     double Now = 0, Spent = 0;
     for (int Step = 0; Step < 50; ++Step) {
@@ -25,8 +25,8 @@ TEST(Allowance, TheShareHoldsWheneverAStepStarts) {
   }
 }
 
-TEST(Allowance, AQuietHourBuysLittle) {
-  Allowance Budget;
+TEST(OverheadBudget, AQuietHourBuysLittle) {
+  OverheadBudget Budget;
   EXPECT_LE(Budget.reserve(3600, 1, 0.1), 3600);
   EXPECT_GT(Budget.reserve(3600, 1, 0.1), 3600);
 }
@@ -37,8 +37,8 @@ TEST(Payback, EndsWithTheCallsAndWithTheCandidates) {
   EXPECT_FALSE(paysBack(1e6, 1e-3, 1000, 1));
 }
 
-TEST(SlowDown, OnlyALastingOneCounts) {
-  SlowDown Watch;
+TEST(SlowdownDetector, OnlyALastingOneCounts) {
+  SlowdownDetector Watch;
   for (int Probe = 0; Probe < 100; ++Probe)
     ASSERT_FALSE(
         Watch.lasts(Probe > 8 && Probe % 10 > 2 && Probe < 99 ? 5 : 1));

@@ -1,4 +1,4 @@
-#include "runtime/online/CallForm.h"
+#include "runtime/online/ArgumentBinder.h"
 
 #include "runtime/measure/Fill.h"
 #include "runtime/plan/Formula.h"
@@ -34,7 +34,7 @@ void Variant::complete(std::span<RawArgument> Arguments) const {
       Arguments[I] = {Own[I].data(), Own[I].size()};
 }
 
-CallForm::CallForm(const Plan &P, const DeviceInfo &Target)
+ArgumentBinder::ArgumentBinder(const Plan &P, const DeviceInfo &Target)
     : P(P), Defaults(defaultConfig(P)), Device(deviceBindings(&Target)) {
   const std::vector<Argument> &All = P.Launches[0].Arguments;
   for (std::size_t I = 0; I < P.Sizes.size(); ++I)
@@ -72,7 +72,7 @@ CallForm::CallForm(const Plan &P, const DeviceInfo &Target)
            P.Name, P.Sizes[I]);
 }
 
-bool CallForm::isOwn(const Argument &A) const {
+bool ArgumentBinder::isOwn(const Argument &A) const {
   return A.How == Passing::Local ||
          (A.How == Passing::ByValue &&
           std::ranges::any_of(A.Fill, [&](const ExprText &Text) {
@@ -80,7 +80,7 @@ bool CallForm::isOwn(const Argument &A) const {
           }));
 }
 
-const void *CallForm::convert(const Slot &S, const Passed &Given,
+const void *ArgumentBinder::convert(const Slot &S, const Passed &Given,
                               std::int64_t &Cell) const {
   if (S.IsBuffer) {
     // A CUdeviceptr is an integer.
@@ -117,7 +117,7 @@ const void *CallForm::convert(const Slot &S, const Passed &Given,
   return To;
 }
 
-void CallForm::read(std::span<const Passed> Given, Call &Into) const {
+void ArgumentBinder::read(std::span<const Passed> Given, Call &Into) const {
   if (Given.size() != Slots.size()) {
     std::vector<std::string> Names(Slots.size());
     std::ranges::transform(Slots, Names.begin(), &Slot::Name);
@@ -143,7 +143,7 @@ void CallForm::read(std::span<const Passed> Given, Call &Into) const {
       Into.Key.push_back(I);
 }
 
-std::string CallForm::aliasesOf(const Call &Made) const {
+std::string ArgumentBinder::aliasesOf(const Call &Made) const {
   const std::vector<Argument> &All = P.Launches[0].Arguments;
   std::string Text;
   for (const std::int64_t I : std::span(Made.Key).subspan(Made.Sizes.size()))
@@ -152,7 +152,7 @@ std::string CallForm::aliasesOf(const Call &Made) const {
   return Text;
 }
 
-bool CallForm::overlaps(const Call &Made, const LaunchShape &Shape) const {
+bool ArgumentBinder::overlaps(const Call &Made, const LaunchShape &Shape) const {
   return std::ranges::any_of(Pairs, [&](const auto &Pair) {
     const auto A = std::bit_cast<std::uintptr_t>(Made.buffer(Pair.first)),
                B = std::bit_cast<std::uintptr_t>(Made.buffer(Pair.second));
@@ -161,14 +161,14 @@ bool CallForm::overlaps(const Call &Made, const LaunchShape &Shape) const {
   });
 }
 
-Problem CallForm::problemOf(const Call &Made) const {
+Problem ArgumentBinder::problemOf(const Call &Made) const {
   Problem Size;
   for (std::size_t I = 0; I < P.Sizes.size(); ++I)
     Size[P.Sizes[I]] = Made.Sizes[I];
   return Size;
 }
 
-bool CallForm::isEmpty(const Problem &Size) const {
+bool ArgumentBinder::isEmpty(const Problem &Size) const {
   const Bindings Names = merged(Defaults, merged(Size, Device));
   const Launch &L = P.Launches[0];
   return std::ranges::any_of(L.Grid.empty() ? L.Threads : L.Grid,
@@ -177,7 +177,7 @@ bool CallForm::isEmpty(const Problem &Size) const {
                              });
 }
 
-Variant CallForm::variant(const Config &Values, const Problem &Size) const {
+Variant ArgumentBinder::variant(const Config &Values, const Problem &Size) const {
   const Bindings Constants = merged(Size, Device);
   const Launch &L = P.Launches[0];
   Variant V{Values, shapeOf(L, Values, Defaults, Constants)};
@@ -198,7 +198,7 @@ Variant CallForm::variant(const Config &Values, const Problem &Size) const {
   return V;
 }
 
-std::vector<CallForm::Fixed> CallForm::fixedParts(const Variant &Default) {
+std::vector<ArgumentBinder::Fixed> ArgumentBinder::fixedParts(const Variant &Default) {
   std::vector<Fixed> Parts;
   for (std::size_t I = 0; I < Default.Own.size(); ++I) {
     const ArgumentShape &A = Default.Shape.Arguments[I];
@@ -219,7 +219,7 @@ std::vector<CallForm::Fixed> CallForm::fixedParts(const Variant &Default) {
   return Parts;
 }
 
-void CallForm::checkFixed(const Call &Made,
+void ArgumentBinder::checkFixed(const Call &Made,
                           std::span<const Fixed> Parts) const {
   for (const Fixed &Part : Parts)
     if (const std::byte *Given =

@@ -1,11 +1,7 @@
-#include "runtime/online/Proving.h"
+#include "runtime/online/SandboxVerifier.h"
 
-#include "runtime/exec/WorkerProcess.h"
-#include "runtime/plan/Variant.h"
 #include "runtime/support/Process.h"
 #include "runtime/support/Stopwatch.h"
-
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -29,36 +25,28 @@ double compileWeight(const DeviceInfo &Target) {
 
 } // namespace
 
-Proving::Proving(const Task &T, Calls &App)
+SandboxVerifier::SandboxVerifier(const Task &T, ApplicationCalls &App)
     : Job(T), App(App), CompileWeight(compileWeight(T.Target)),
       // Much of a first launch on the CPU is compiling too, and a worker's
       // threads get no more than half of the cores from a busy application.
       RunWeight(T.Target.IsCpu ? std::max(CompileWeight, 0.5) : 1),
-      Estimate(CompileWeight * CompileSeconds + RunWeight * RunSeconds) {}
+      Estimate(CompileWeight * CompileSeconds + RunWeight * RunSeconds), Exec(DeviceSlot{T.Target, 1}, Depth::Verify) {}
 
-double Proving::startingCost() const { return RunWeight * StartSeconds; }
+double SandboxVerifier::startingCost() const { return RunWeight * StartSeconds; }
 
-Reply Proving::ask(Request Next) {
-  Next.TimeoutSeconds = TimeoutSeconds;
-  return Worker.ask(0, std::move(Next));
-}
-
-void Proving::start(const LaunchShape &Shape,
-                    const std::vector<Bytes> &Contents, double DefaultMs) {
+void SandboxVerifier::start(const LaunchShape &Shape,
+                    const std::vector<Bytes> &Contents, std::string_view Aliases, double DefaultMs) {
   const Problem &Size = Job.Problems[0];
-  TimeoutSeconds = std::max(LeastTimeout, TimeoutFactor * DefaultMs / 1000);
   App.spend(startingCost(), [&] {
     const Stopwatch Clock;
     Assignment Work = Job.assignment(Size, {});
     Capture{{{Job.Kernels->Name, writeCapture(Inputs.path(), *Job.Kernels, Size,
-                                              Shape, Contents)}}}
+                                              Shape, Contents, Aliases)}}}
         .applyTo(Work.Kernels);
-    Answer = createMemoryFile();
-    Work.AnswerPath = fmt::format("/proc/{}/fd/{}", getpid(), Answer.get());
-    Worker.assign(std::move(Work));
-    const Measurement Made = ask({.What = Request::Kind::Answer,
-                                  .Values = defaultConfig(*Job.Kernels)})
-                                 .Result;
+    const Measurement Made = Exec.select(
+        {.Work = std::move(Work),
+         .Timeout = std::max(LeastTimeout, TimeoutFactor * DefaultMs / 1000),
+         .Use = Purpose::Tentative});
     if (!Made.ok())
       fail("on a copy of its arguments, the default configuration gives {}: {}",
            toString(Made.Outcome), Made.Message);
@@ -66,16 +54,18 @@ void Proving::start(const LaunchShape &Shape,
   });
 }
 
-Proving::Proof Proving::prove(const Config &Values) {
-  Proof Made;
+SandboxVerifier::Outcome SandboxVerifier::verify(const Config &Values) {
+  Outcome Made;
   App.spend(Estimate, [&] {
     Stopwatch Clock;
-    const Reply Compiled = ask({.Values = Values});
+    const Reply Compiled = Exec.compileAlone(Values);
     double Cost = CompileWeight * Clock.lap();
     Made.Result = Compiled.Result;
     if (Made.Result.ok()) {
-      Made = {ask({.Values = Values, .Verify = true}).Result,
-              Compiled.Binaries.at(0)};
+      const Completion Done = Exec.runAlone(Values, Request::Timer::None);
+      if (Done.Inconclusive)
+        throw Error(Done.Result.Message);
+      Made = {Done.Result, Compiled.Binaries.at(0)};
       Made.Result.CompileSeconds += Compiled.Result.CompileSeconds;
       Cost += RunWeight * Clock.lap();
     }

@@ -1,4 +1,4 @@
-#include "runtime/online/Shadows.h"
+#include "runtime/online/ShadowBuffers.h"
 
 #include "runtime/measure/Fill.h"
 #include "runtime/tune/Capture.h"
@@ -32,7 +32,7 @@ std::vector<Bytes> readArguments(Attachment &Device, const Plan &P,
   return Contents;
 }
 
-std::vector<std::size_t> Shadows::aliases(const Call &Made,
+std::vector<std::size_t> ShadowBuffers::aliases(const Call &Made,
                                           std::size_t Index) const {
   std::vector<std::size_t> Same;
   for (std::size_t I = 0; I < Copies.size(); ++I)
@@ -41,7 +41,7 @@ std::vector<std::size_t> Shadows::aliases(const Call &Made,
   return Same;
 }
 
-double Shadows::run(const Variant &V, const Call &Made, bool Poison) {
+double ShadowBuffers::run(const Variant &V, const Call &Made, bool Poison) {
   std::vector<RawArgument> Arguments = Made.Arguments;
   V.complete(Arguments);
   Handles.assign(Arguments.size(), nullptr);
@@ -68,7 +68,7 @@ double Shadows::run(const Variant &V, const Call &Made, bool Poison) {
   return Device.time(*V.Code, V.Shape.Threads, Arguments);
 }
 
-std::vector<Bytes> Shadows::outputs(const Variant &V, const Call &Made) {
+std::vector<Bytes> ShadowBuffers::outputs(const Variant &V, const Call &Made) {
   run(V, Made, true);
   std::vector<Bytes> Contents(Handles.size());
   for (std::size_t I = 0; I < Contents.size(); ++I)

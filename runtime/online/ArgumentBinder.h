@@ -1,5 +1,5 @@
-#ifndef PRAGMATUNE_ONLINE_CALLFORM_H
-#define PRAGMATUNE_ONLINE_CALLFORM_H
+#ifndef PRAGMATUNE_RUNTIME_ONLINE_ARGUMENTBINDER_H
+#define PRAGMATUNE_RUNTIME_ONLINE_ARGUMENTBINDER_H
 
 // From the arguments of an application's call to those of a launch.
 
@@ -40,12 +40,12 @@ struct Variant {
   void complete(std::span<RawArgument> Arguments) const;
 };
 
-class CallForm {
+class ArgumentBinder {
 public:
   using Passed = OnlineKernel::Passed;
 
   /// P has one launch, and outlives this.
-  CallForm(const Plan &P, const DeviceInfo &Target);
+  ArgumentBinder(const Plan &P, const DeviceInfo &Target);
 
   /// Throws Error where Given does not fit the kernel.
   void read(std::span<const Passed> Given, Call &Into) const;
