@@ -43,6 +43,8 @@ struct Assumption {
   /// Its message is a format, with a `{}` for each of Figures.
   Finding IfBroken;
   std::vector<ExprText> Figures;
+  /// The sizes for which the host has a constant at this place.
+  std::map<std::string, Value, std::less<>> FixedSizes;
 };
 
 struct Review {

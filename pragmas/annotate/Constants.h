@@ -3,7 +3,7 @@
 #ifndef PRAGMATUNE_PRAGMAS_ANNOTATE_CONSTANTS_H
 #define PRAGMATUNE_PRAGMAS_ANNOTATE_CONSTANTS_H
 
-#include "pragmas/lint/Patterns.h"
+#include "pragmas/host/Patterns.h"
 
 #include <deque>
 

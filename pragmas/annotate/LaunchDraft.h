@@ -4,7 +4,7 @@
 #define PRAGMATUNE_PRAGMAS_ANNOTATE_LAUNCHDRAFT_H
 
 #include "pragmas/annotate/Constants.h"
-#include "pragmas/lint/HostLaunch.h"
+#include "pragmas/host/HostLaunch.h"
 
 namespace pragmatune {
 

@@ -19,12 +19,7 @@ bool isPlainSize(const Expr &E, const Model &File) {
 } // namespace
 
 void assumeGridCovers(const ReviewedKernel &Kernel, Review &Into) {
-  // A kernel that reads the grid's size strides over what is left.
-  if (llvm::any_of(Kernel.Functions, [](const Tokens &Function) {
-        return contains(
-            Function,
-            "gridDim|hipGridDim_x|get_global_size|get_num_groups|this_grid");
-      }))
+  if (Kernel.readsGridSize())
     return;
   const Launch &L = Kernel.launch();
   const Model &File = Kernel.Use.Clauses.File;

@@ -1,7 +1,6 @@
 // The check `launch-mismatch`.
 
 #include "pragmas/lint/Reviewers.h"
-#include "pragmas/lower/Macros.h"
 #include "pragmas/lower/Terms.h"
 
 using namespace clang;
@@ -28,62 +27,68 @@ Axes describedGrid(const Launch &L) {
 
 class Comparison {
 public:
-  Comparison(const ReviewedKernel &Kernel, const HostLaunch &Host)
-      : Kernel(Kernel), Host(Host) {
-    for (const auto [Formal, Given] :
-         llvm::zip(Kernel.Use.Function->parameters(), Host.Arguments))
-      if (Given.size() == 1 &&
-          llvm::is_contained(Kernel.Alone.Sizes, Formal->getName()))
-        SizeOf[Given[0].Text] = Formal->getName();
-  }
+  Comparison(const ReviewedKernel &Kernel, const HostLaunch &Host, Review &Into)
+      : Kernel(Kernel), Host(Host), Code(Kernel.Use, Kernel.Alone, Host),
+        Into(Into) {}
 
-  void assume(const char *What, TokenSpan Written, const Axes &Described,
-              Review &Into) const {
-    const auto Resolved =
-        Host.axes(Written, [&](const Token &T) { return rename(T); });
-    if (!Resolved)
-      return;
+  /// With MayBeFixed, an extent that cannot be compared need not follow the
+  /// tunables.
+  void assumeExtents(const char *What, TokenSpan Written, const Axes &Described,
+                     bool MayBeFixed) {
+    const auto Resolved = Code.axes(Written);
     for (const auto [Index, Ours] : llvm::enumerate(Described)) {
-      const TokenSpan Run = Index < Resolved->size()
+      const TokenSpan Run = Resolved && Index < Resolved->size()
                                 ? TokenSpan((*Resolved)[Index])
                                 : TokenSpan();
       const std::optional<Expr> Theirs =
-          Run.empty()
-              ? integer(1)
-              : Kernel.lower(Run, Host.Kernel.Location, Kernel.Alone.Sizes);
+          Resolved && Run.empty() ? integer(1) : Code.lowerResolved(Run);
       // A size that the host spells otherwise need not be a declared one.
-      if (!Theirs || sizesIn(*Theirs) != sizesIn(Ours) ||
-          Theirs->str() == Ours.str())
-        continue;
-      Into.Assumptions.push_back(
-          {Kernel.Use.Name,
-           Expr::apply(Op::Equal, {*Theirs, Ours}).str(),
-           {"launch-mismatch", Kernel.rangeOf(Written),
+      if (Theirs && Kernel.sizesIn(*Theirs) == Kernel.sizesIn(Ours))
+        add(Op::Equal, *Theirs, Ours, Written,
             fmt::format("this launch's {} has {{}} along {}, where the "
                         "annotation has {{}}",
                         What, "xyz"[Index]),
-            fixOf(Run, Ours)},
-           {Theirs->str(), Ours.str()}});
+            fixOf(Run, Ours));
+      else if (!MayBeFixed)
+        assumeFollows(What, Op::Equal, Written, Ours);
     }
   }
 
-private:
-  std::optional<std::string> rename(const Token &T) const {
-    if (const auto Size = SizeOf.find(T.Text); Size != SizeOf.end())
-      return Size->second;
-    const Declaration *D =
-        Kernel.parse().declarations().visible(T.Text, T.Location);
-    if (D && Kernel.Use.Clauses.File.tunable(*D->Node))
-      return T.Text;
-    return std::nullopt;
+  void assumeShared() {
+    if (Kernel.launch().DynamicShared.empty())
+      return;
+    const Expr Ours = Expr::parse(Kernel.launch().DynamicShared);
+    const std::optional<Expr> Theirs =
+        Host.Shared.empty() ? integer(0) : Code.lower(Host.Shared);
+    if (Theirs && Kernel.sizesIn(*Theirs) == Kernel.sizesIn(Ours))
+      add(Op::GreaterEqual, *Theirs, Ours,
+          Host.Shared.empty() ? Host.Block : Host.Shared,
+          "this launch has {} bytes of shared memory, where the annotation has {}");
+    else if (!Host.Shared.empty())
+      assumeFollows("shared memory", Op::GreaterEqual, Host.Shared, Ours);
   }
 
-  std::set<std::string> sizesIn(const Expr &E) const {
-    std::set<std::string> Names = E.names();
-    std::erase_if(Names, [&](const std::string &Name) {
-      return Kernel.Use.Clauses.File.tunable(Name);
-    });
-    return Names;
+private:
+  void add(Op Relation, const Expr &Theirs, const Expr &Ours, TokenSpan Written,
+           std::string Message, std::optional<Replacement> Fix = std::nullopt) {
+    if (Theirs.str() != Ours.str())
+      Into.Assumptions.push_back(
+          {Kernel.Use.Name,
+           Expr::apply(Relation, {Theirs, Ours}).str(),
+           {"launch-mismatch", Kernel.rangeOf(Written), std::move(Message),
+            std::move(Fix)},
+           {Theirs.str(), Ours.str()},
+           Code.fixedSizes()});
+  }
+
+  /// A value that does not depend on a tunable is right for its default alone.
+  void assumeFollows(const char *What, Op Relation, TokenSpan Written,
+                     const Expr &Ours) {
+    if (const auto Ignored = Code.ignoredBy(Written, Ours); !Ignored.empty())
+      add(Relation, withDefaults(Ours, Ignored), Ours, Written,
+          fmt::format("this launch's {} does not follow '{}', and so has {{}} "
+                      "where the annotation has {{}}",
+                      What, Ignored[0]->Param.Name));
   }
 
   /// The tunable's name, for a literal that repeats its value.
@@ -103,19 +108,20 @@ private:
 
   const ReviewedKernel &Kernel;
   const HostLaunch &Host;
-  /// From what the host passes for a size to that size.
-  std::map<std::string, std::string> SizeOf;
+  const HostScope Code;
+  Review &Into;
 };
 
 } // namespace
 
 void assumeHostLaunches(const ReviewedKernel &Kernel, Review &Into) {
   for (const HostLaunch &Host : Kernel.HostLaunches) {
-    if (tunedPresence(Kernel.Use.Clauses.File, Host.Kernel.Location))
-      continue;
-    const Comparison Both(Kernel, Host);
-    Both.assume("block", Host.Block, parsed(Kernel.launch().Block), Into);
-    Both.assume("grid", Host.Grid, describedGrid(Kernel.launch()), Into);
+    Comparison Both(Kernel, Host, Into);
+    Both.assumeExtents("block", Host.Block, parsed(Kernel.launch().Block),
+                       /*MayBeFixed=*/false);
+    Both.assumeExtents("grid", Host.Grid, describedGrid(Kernel.launch()),
+                       Kernel.readsGridSize());
+    Both.assumeShared();
   }
 }
 

@@ -21,47 +21,39 @@ std::vector<Tokens> functionsOf(const KernelUse &Use) {
   return Functions;
 }
 
-/// Other launches of a template are of other instantiations, unless there is
-/// only the one.
-std::vector<HostLaunch>
-launchesOf(const KernelUse &Use, const Lowering &File,
-           const std::multimap<std::string, HostLaunch> &All) {
-  const std::string &Name = Use.Clauses.KernelName;
-  if (Use.Clauses.parse().declarations().named("::" + Name, isKernel).size() >
-      1)
-    return {};
-  std::vector<HostLaunch> Named, Alike;
-  for (const auto &[Bare, Launch] :
-       llvm::make_range(All.equal_range(bareName(Name))))
-    if (abbreviates(Launch.Kernel.Text, Name))
-      (Name + spelling(Launch.TemplateArguments) == Use.Name ? Alike : Named)
-          .push_back(Launch);
-  const bool IsOnly =
-      Named.size() == 1 &&
-      std::ranges::count(File.Kernels, Use.Function, &KernelUse::Function) == 1;
-  return Alike.empty() && IsOnly ? Named : Alike;
-}
-
 } // namespace
+
+bool ReviewedKernel::readsGridSize() const {
+  return llvm::any_of(Functions, [](const Tokens &Function) {
+    return contains(
+        Function,
+        "gridDim|hipGridDim_x|get_global_size|get_num_groups|this_grid");
+  });
+}
 
 FileRange ReviewedKernel::rangeOf(TokenSpan Run) const {
   return fileRangeOf(Run, parse().sources());
 }
 
-std::optional<Expr>
-ReviewedKernel::lower(TokenSpan Run, SourceLocation Where,
-                      const std::vector<std::string> &Sizes) const {
-  Scope S = Use.Clauses.inSource(Where);
-  for (const std::string &Size : Sizes)
-    S.Names[Size] = {Expr::name(Size)};
-  try {
-    return Run.empty() ? std::nullopt
-                       : std::optional(pragmatune::lower(S, Run));
-  } catch (const SourceError &) {
-    return std::nullopt;
-  } catch (const Error &) {
-    return std::nullopt;
-  }
+std::optional<Expr> ReviewedKernel::lower(TokenSpan Run,
+                                          SourceLocation Where) const {
+  return tryLower(Use.Clauses.inSource(Where), Run);
+}
+
+std::set<std::string> ReviewedKernel::sizesIn(const Expr &E) const {
+  std::set<std::string> Names = E.names();
+  std::erase_if(Names, [&](const std::string &Name) {
+    return Use.Clauses.File.tunable(Name);
+  });
+  return Names;
+}
+
+Expr withDefaults(const Expr &E,
+                  const std::vector<const BoundTunable *> &Tunables) {
+  std::map<std::string, Expr> Defaults;
+  for (const BoundTunable *T : Tunables)
+    Defaults.emplace(T->Param.Name, Expr::literal(T->Param.Default));
+  return E.substitute(Defaults);
 }
 
 void reviewFile(const Lowering &File, Review &Into) {
@@ -72,9 +64,9 @@ void reviewFile(const Lowering &File, Review &Into) {
   for (const auto [Use, Described] :
        llvm::zip_equal(File.Kernels, File.Result.Launches)) {
     const ReviewedKernel Kernel{Use, Described.Alone, functionsOf(Use),
-                                launchesOf(Use, File, Launches)};
+                                launchesOf(Use, File.Kernels, Launches)};
     Into.Kernels[Use.Name] = Kernel.rangeOf(Use.Written);
-    for (const auto Check : {assumeHostLaunches, assumePowersOfTwo,
+    for (const auto Check : {assumeHostLaunches, assumeHostAllocations, assumeSharedOptIn, assumeOneDefinition, assumePowersOfTwo,
                              assumeGridCovers, findWarpLiterals})
       Check(Kernel, Into);
   }

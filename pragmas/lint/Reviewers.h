@@ -5,8 +5,8 @@
 #define PRAGMATUNE_PRAGMAS_LINT_REVIEWERS_H
 
 #include "pragmas/Review.h"
-#include "pragmas/lint/HostLaunch.h"
 #include "pragmas/lower/File.h"
+#include "pragmas/lower/HostCode.h"
 
 namespace pragmatune {
 
@@ -21,11 +21,18 @@ struct ReviewedKernel {
 
   const Launch &launch() const { return Alone.Launches[0]; }
   Snapshot &parse() const { return Use.Clauses.parse(); }
+  /// Such a kernel is taken to stride over what its grid leaves out.
+  bool readsGridSize() const;
   FileRange rangeOf(TokenSpan Run) const;
-  /// Run as an expression over tunables and Sizes, if it is one.
-  std::optional<Expr> lower(TokenSpan Run, clang::SourceLocation Where,
-                            const std::vector<std::string> &Sizes = {}) const;
+  /// Returns Run as an expression over tunables, if it is one.
+  std::optional<Expr> lower(TokenSpan Run, clang::SourceLocation Where) const;
+  /// Returns the names in E that are no tunables.
+  std::set<std::string> sizesIn(const Expr &E) const;
 };
+
+/// Returns E with each of Tunables at its default.
+Expr withDefaults(const Expr &E,
+                  const std::vector<const BoundTunable *> &Tunables);
 
 /// Fills in Tunable::Use, and adds to Into.
 void reviewFile(const Lowering &File, Review &Into);
@@ -33,6 +40,9 @@ void reviewFile(const Lowering &File, Review &Into);
 void noteUses(const Lowering &File);
 void findUnrollMacros(const Snapshot &Parse, Review &Into);
 void assumeHostLaunches(const ReviewedKernel &Kernel, Review &Into);
+void assumeHostAllocations(const ReviewedKernel &Kernel, Review &Into);
+void assumeSharedOptIn(const ReviewedKernel &Kernel, Review &Into);
+void assumeOneDefinition(const ReviewedKernel &Kernel, Review &Into);
 void assumePowersOfTwo(const ReviewedKernel &Kernel, Review &Into);
 void assumeGridCovers(const ReviewedKernel &Kernel, Review &Into);
 void findWarpLiterals(const ReviewedKernel &Kernel, Review &Into);

@@ -1,5 +1,6 @@
 #include "pragmas/lower/File.h"
 
+#include "pragmas/lower/HostCode.h"
 #include "pragmas/lower/Lifting.h"
 #include "pragmas/lower/Macros.h"
 #include "pragmas/lower/Reader.h"
@@ -114,6 +115,19 @@ void addRestriction(Model &File, const Clause &C,
   Result.Restrictions.push_back(std::move(R));
 }
 
+void addHostAsserts(Model &File, const std::vector<KernelUse> &Kernels,
+                    LoweredFile &Result) {
+  const auto All = hostLaunches(File.parse());
+  for (const auto [Use, D] : llvm::zip_equal(Kernels, Result.Launches))
+    for (const HostLaunch &Host : launchesOf(Use, Kernels, All))
+      for (Restriction &R : liftHostAsserts(Use, D.Alone, Host)) {
+        for (const std::string &Name : Expr::parse(R.Condition).names())
+          if (File.tunable(Name))
+            D.Tunables.insert(Name);
+        D.Alone.Restrictions.push_back(std::move(R));
+      }
+}
+
 void noteUnmeasured(Model &File, const Extractor &Cutter,
                     const std::vector<KernelUse> &Kernels) {
   for (const Declaration *D : File.parse().declarations().all(isKernel)) {
@@ -160,6 +174,8 @@ LoweredFile lowerFile(Model &File,
     return Result;
   if (!File.Tunables.empty()) {
     llvm::append_range(Result.Restrictions, liftAssertions(File, Kernels));
+    if (Kernels.size() == Result.Launches.size())
+      addHostAsserts(File, Kernels, Result);
     noteUnmeasured(File, Cutter, Kernels);
   }
   if (!File.File.Clauses.empty() && Kernels.size() == Result.Launches.size())

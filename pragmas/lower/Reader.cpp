@@ -252,6 +252,14 @@ Expr lower(const Scope &S, TokenSpan Run) {
   });
 }
 
+std::optional<Expr> tryLower(const Scope &S, TokenSpan Run) try {
+  return Run.empty() ? std::nullopt : std::optional(lower(S, Run));
+} catch (const SourceError &) {
+  return std::nullopt;
+} catch (const Error &) {
+  return std::nullopt;
+}
+
 Expr lowerChecked(const Scope &S, TokenSpan Run, Wanted Kind) {
   const Expr E = lower(S, Run);
   return blame(Run[0].Location, [&] {

@@ -10,6 +10,9 @@ namespace pragmatune {
 /// Run is not empty. The kinds of the operands are not checked.
 Expr lower(const Scope &S, TokenSpan Run);
 
+/// Returns nothing where Run is empty or beyond us.
+std::optional<Expr> tryLower(const Scope &S, TokenSpan Run);
+
 enum class Wanted { Anything, Number, Integer };
 /// As lower, but checks kinds, and that a constant can be worked out.
 Expr lowerChecked(const Scope &S, TokenSpan Run, Wanted Kind = Wanted::Number);

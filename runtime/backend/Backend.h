@@ -128,6 +128,9 @@ public:
   compileTogether(std::span<const CompileJob>) {
     return {};
   }
+  /// Returns text that changes with the compilers behind compile, beyond what
+  /// DeviceInfo::Driver says of them.
+  virtual std::string compilerIdentity() const { return {}; }
   virtual std::unique_ptr<Kernel> load(const std::string &Saved) = 0;
   /// Guard is a multiple of 4,096, and Bytes is not 0.
   virtual std::unique_ptr<Memory> allocate(std::size_t Bytes,

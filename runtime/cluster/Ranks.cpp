@@ -6,6 +6,7 @@
 
 #include "runtime/cluster/MpiRelay.h"
 #include "runtime/support/Error.h"
+#include "runtime/support/Process.h"
 #include "runtime/support/Stopwatch.h"
 
 #include <fmt/ranges.h>
@@ -157,6 +158,12 @@ void runOnRanks(const DeviceThreadHooks &Hooks, double TimeoutSeconds,
     fail("Slurm started {} tasks, and MPI does not see the others; use srun "
          "--mpi=pmix, or mpirun",
          Tasks);
+  for (const char *Name : {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE"})
+    if (const std::string Started = environmentVariable(Name);
+        Relay.Size == 1 && !Started.empty() && Started != "1")
+      fail("{} processes were started, and MPI does not see the others; use the "
+           "mpirun of the MPI that this program was built with",
+           Started);
   if (Relay.Rank > 0)
     return serveRankZero(Relay, Hooks, TimeoutSeconds);
 

@@ -1,5 +1,6 @@
 #include "runtime/exec/WorkerPool.h"
 
+#include "runtime/exec/MachineFaults.h"
 #include "runtime/support/Interrupt.h"
 
 #include <algorithm>
@@ -76,13 +77,20 @@ std::optional<WorkerPool::Finished> WorkerPool::receive(std::size_t Index) {
     return std::nullopt;
   Request Job = std::exchange(Sender.Job, std::nullopt).value_or(Request());
   const bool HadReplied = std::exchange(Sender.HasReplied, true);
+  const bool WasRetry = std::exchange(Sender.IsRetry, false);
   if (Answer->Tainted)
     Workers.erase(Index);
   else if (!Answer->Fatal.empty())
     Sender.HasAssignment = false;
+  if (blamesMachine(Answer->Result))
+    fail("the machine is at fault, and no variant: {}\nthe results so far are "
+         "kept; mend that, and run the same command to go on",
+         Answer->Result.Message);
   // An earlier variant may have done the damage.
-  if (Answer->DiedBetweenRuns && HadReplied) {
+  if ((Answer->DiedBetweenRuns && HadReplied) ||
+      (mayBePassing(Answer->Result) && !WasRetry)) {
     start(Index, std::move(Job));
+    Workers.at(Index).IsRetry = true;
     return std::nullopt;
   }
   if (!Answer->Fatal.empty())

@@ -50,7 +50,7 @@ private:
   struct Entry {
     std::unique_ptr<Worker> Handle;
     std::optional<Request> Job;
-    bool HasAssignment = false, HasReplied = false;
+    bool HasAssignment = false, HasReplied = false, IsRetry = false;
   };
 
   std::optional<Finished> receive(std::size_t Index);

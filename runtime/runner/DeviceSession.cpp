@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 namespace pragmatune {
@@ -76,6 +77,18 @@ LaunchShape DeviceSession::shapeFor(const Launch &L,
       [&] { return shapeOf(L, Values, Defaults, Constants); });
 }
 
+/// Throws Error unless the default configuration compiles, past all caches.
+void DeviceSession::requireCompiler(const Launch &L) try {
+  Guard.enter(Stage::Compile, Work.CompileSeconds);
+  Target->compile(compileJob(Work.Kernels, L, L.Entry, L.Code, Defaults));
+} catch (const VariantFailure &Failure) {
+  // Under `check --arch` nothing has shown that the default ever compiled.
+  if (!Work.AnswerPath.empty())
+    fail("the compiler has stopped working, and fails on the default "
+         "configuration too: {}",
+         Failure.what());
+}
+
 CompiledVariant DeviceSession::compile(const Launch &L, const Config &Values,
                                        Stage RunsAs,
                                        const std::string &Binary) {
@@ -94,6 +107,11 @@ CompiledVariant DeviceSession::compile(const Launch &L, const Config &Values,
     V.Binary = Kernels->get(Work, V.Job, Binary);
   } catch (const VariantFailure &Failure) {
     Keep(Failure.what());
+    // A compiler that fails without naming the source may fail on anything.
+    const std::string Name = std::filesystem::path(L.Code.Name).filename();
+    if (Values != Defaults && !IsReference &&
+        std::string_view(Failure.what()).find(Name) == std::string_view::npos)
+      requireCompiler(L);
     throw;
   }
   Keep(V.Binary.Code->log());

@@ -74,6 +74,7 @@ public:
   bool isDamaged() const { return Damaged; }
 
 private:
+  void requireCompiler(const Launch &L);
   double launchLimit() const;
 
   Watchdog &Guard;

@@ -1,5 +1,7 @@
 #include "runtime/runner/HostLibrary.h"
 
+#include "runtime/backend/cpu/Compiler.h"
+#include "runtime/plan/LibraryHeaders.h"
 #include "runtime/runner/BinaryCache.h"
 #include "runtime/support/DriverHeader.h"
 #include "runtime/support/Error.h"
@@ -19,8 +21,9 @@ SharedLibrary loadHostCode(const Source &Code, std::string_view Purpose) {
                  {"-std=c++20", "-O2", "-w", "-shared", "-fPIC", "-pthread"});
   const std::size_t FirstFlag = Command.size();
   Command.insert(Command.end(), Code.Flags.begin(), Code.Flags.end());
+  static const std::string Version = describeHostCompiler();
   const std::string Key = digest(fmt::format(
-      "{}\n{}\n{}", fmt::join(Command, "\n"), driverHeader(), Code.Text));
+      "{}\n{}\n{}\n{}\n{}", Version, fmt::join(Command, "\n"), libraryHeadersDigest(Code, /*SystemToo=*/true), driverHeader(), Code.Text));
 
   const TemporaryDirectory Folder;
   const std::filesystem::path Input = Folder.path() / "host.cpp",

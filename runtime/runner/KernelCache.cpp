@@ -1,6 +1,7 @@
 #include "runtime/runner/KernelCache.h"
 
 #include "runtime/plan/CodeFlags.h"
+#include "runtime/plan/LibraryHeaders.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/runner/BinaryCache.h"
 #include "runtime/support/Text.h"
@@ -15,23 +16,6 @@ namespace {
 
 /// More than a batch of variants, or the finalists of several kernels.
 constexpr std::size_t MostHeld = 96;
-
-std::string keyOf(const Assignment &Work, const CompileJob &Job) {
-  const DeviceInfo &Info = Work.Target;
-  const std::string_view Gap("\0", 1);
-  return digest(fmt::format(
-      "{}",
-      fmt::join(
-          std::vector<std::string>{
-              PRAGMATUNE_VERSION, Info.Name, Info.Architecture, Info.Driver,
-              Work.Options.Compiler + flagsFromEnvironment(Job.Dialect),
-              fmt::format("{} {} {}", Info.WarpSize, Work.Options.Sanitize,
-                          static_cast<int>(Job.Dialect)),
-              Job.Entry, Job.Code.Name, Job.Code.Text,
-              fmt::format("{}\n{}", fmt::join(Job.Code.Flags, Gap),
-                          fmt::join(Job.Symbols, Gap))},
-          Gap)));
-}
 
 } // namespace
 
@@ -49,6 +33,23 @@ CompileJob compileJob(const Plan &P, const Launch &L, const SourceText &Kernel,
       Job.Symbols.push_back(A.Name);
   }
   return Job;
+}
+
+std::string KernelCache::keyOf(const Assignment &Work, const CompileJob &Job) const {
+  const DeviceInfo &Info = Work.Target;
+  const std::string_view Gap("\0", 1);
+  return digest(fmt::format(
+      "{}",
+      fmt::join(
+          std::vector<std::string>{
+              PRAGMATUNE_VERSION, Info.Name, Info.Architecture, Info.Driver, CompilerIdentity, libraryHeadersDigest(Job.Code, /*SystemToo=*/true),
+              Work.Options.Compiler + flagsFromEnvironment(Job.Dialect),
+              fmt::format("{} {} {}", Info.WarpSize, Work.Options.Sanitize,
+                          static_cast<int>(Job.Dialect)),
+              Job.Entry, Job.Code.Name, Job.Code.Text,
+              fmt::format("{}\n{}", fmt::join(Job.Code.Flags, Gap),
+                          fmt::join(Job.Symbols, Gap))},
+          Gap)));
 }
 
 KernelCache::Entry KernelCache::get(const Assignment &Work,

@@ -38,9 +38,11 @@ public:
   void forgetJoined();
 
 private:
+  std::string keyOf(const Assignment &Work, const CompileJob &Job) const;
   void hold(Entry New);
 
   Device &Target;
+  const std::string CompilerIdentity = Target.compilerIdentity();
   Watchdog &Guard;
   /// The most recently used first.
   std::list<Entry> Held;

@@ -5,6 +5,7 @@
 #include "runtime/plan/ValueJson.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/space/PlanSpace.h"
+#include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
 

@@ -1,6 +1,7 @@
 #include <pragmatune/Harness.h>
 
 #include "runtime/exec/WorkerProcess.h"
+#include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/Tune.h"
 
@@ -8,6 +9,16 @@
 
 namespace pragmatune {
 namespace {
+
+/// Results go by the plan's fingerprint, which covers its input files.
+void requireSameInputs(const std::vector<Plan> &Plans) {
+  for (const Plan &P : Plans)
+    for (const FileDigest &File : P.InputDigests)
+      if (digest(readFile(File.Path)) != File.Digest)
+        fail("'{}' has changed since this harness was written; restore it, or "
+             "run 'pragmatune harness' again",
+             File.Path);
+}
 
 void printNextSteps(const std::vector<TuneResult> &Results) {
   std::set<std::string> Files;
@@ -34,7 +45,7 @@ int runHarness(const std::vector<Plan> &Plans, int Argc, char **Argv) {
                   .Summary = "Tunes the kernels that are built into it.",
                   .Example = "./" + Name + " --budget 100",
                   .Run = [&] {
-                    tune({[&](bool) { return Plans; },
+                    tune({[&](bool Leads) { if (Leads) requireSameInputs(Plans); return Plans; },
                           [&](const std::vector<TuneResult> &Results) {
                             if (!Options.Run.AsJson)
                               printNextSteps(Results);

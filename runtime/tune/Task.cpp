@@ -3,6 +3,7 @@
 #include "runtime/exec/Devices.h"
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/CodeFlags.h"
+#include "runtime/plan/LibraryHeaders.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
@@ -44,7 +45,7 @@ void checkKernelNames(const std::vector<Plan> &Plans,
 }
 
 /// Include paths and definitions are left out: what they change is in the
-/// fingerprint.
+/// fingerprint, or in a library's headers.
 std::string compilerKey(const Plan &P, const std::string &Compiler) {
   std::string Key = Compiler.empty() ? "default" : Compiler;
   for (const Launch &L : P.Launches)
@@ -56,6 +57,10 @@ std::string compilerKey(const Plan &P, const std::string &Compiler) {
                !Flag.starts_with("-U") && !Flag.starts_with("-isystem"))
         Key += " " + Flag;
     }
+  for (const Launch &L : P.Launches)
+    for (const Source *Code : {&L.Code, &L.Answer.Code, &L.DriverCode})
+      if (const std::string Headers = libraryHeadersDigest(*Code, /*SystemToo=*/false); !Headers.empty())
+        Key += " headers:" + Headers;
   return Key + flagsFromEnvironment(P.Launches[0].Dialect);
 }
 

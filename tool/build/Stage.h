@@ -4,7 +4,7 @@
 #define PRAGMATUNE_TOOL_BUILD_STAGE_H
 
 #include "runtime/support/Files.h"
-#include "tool/build/Includes.h"
+#include "runtime/support/IncludeGraph.h"
 #include "tool/rewrite/Rewrite.h"
 
 namespace pragmatune {

@@ -60,7 +60,7 @@ public:
                    {"Launches", of(P.Launches)},
                    {"Metrics", of(P.Metrics)},
                    {"Objective", of(P.Objective)},
-                   {"Maximize", flag(P.Maximize)}});
+                   {"Maximize", flag(P.Maximize)}, {"Definitions", of(P.Definitions)}, {"InputDigests", of(P.InputDigests)}});
   }
 
 private:
@@ -97,7 +97,7 @@ private:
                    {"QualifiedName", of(P.QualifiedName)},
                    {"Values", of(P.Values)},
                    {"Default", of(P.Default)},
-                   {"BoolAsNumber", flag(P.BoolAsNumber)}});
+                   {"BoolAsNumber", flag(P.BoolAsNumber)}, {"Unwritable", flag(P.Unwritable)}});
   }
 
   static std::string of(const Restriction &R) {
@@ -147,11 +147,16 @@ private:
          {"Fill", of(A.Fill)},
          {"File", A.File.empty() ? "" : Hooks.DataFile(A.File)},
          {"ShapesLaunch", flag(A.ShapesLaunch)},
+         {"SameAs", of(A.SameAs)},
          {"GetsResults", flag(A.GetsResults)}});
   }
 
   std::string of(const InputFile &F) const {
     return record({{"Name", of(F.Name)}, {"Path", Hooks.DataFile(F.Path)}});
+  }
+
+  std::string of(const FileDigest &F) const {
+    return record({{"Path", Hooks.DataFile(F.Path)}, {"Digest", of(F.Digest)}});
   }
 
   std::string of(const Launch &L) const {

@@ -72,6 +72,9 @@ public:
         Cores(Info.ComputeUnits) {}
 
   std::unique_ptr<Kernel> compile(const CompileJob &Job) override;
+  std::string compilerIdentity() const override {
+    return environmentVariable("CXX");
+  }
   std::unique_ptr<Kernel> load(const std::string &Saved) override;
   std::unique_ptr<Memory> allocate(std::size_t Bytes,
                                    std::size_t Guard) override {

@@ -1,5 +1,7 @@
 #include "runtime/backend/cpu/Tokens.h"
 
+#include "runtime/support/Lexer.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,36 +12,6 @@ namespace pragmatune {
 namespace {
 
 bool isDigit(char C) { return C >= '0' && C <= '9'; }
-
-bool isWordCharacter(char C) {
-  auto Byte = static_cast<unsigned char>(C);
-  return std::isalnum(Byte) || C == '_' || C == '$' || Byte >= 0x80;
-}
-
-std::size_t quotedLength(std::string_view Text) {
-  std::size_t End = 1;
-  while (End < Text.size() && Text[End] != Text[0] && Text[End] != '\n')
-    End += Text[End] == '\\' ? 2 : 1;
-  return std::min(End + 1, Text.size());
-}
-
-std::size_t rawStringLength(std::string_view Text) {
-  std::string Close = fmt::format("){}\"", Text.substr(1, Text.find('(') - 1));
-  std::size_t End = Text.find(Close);
-  return End == Text.npos ? Text.size() : End + Close.size();
-}
-
-std::size_t tokenLength(std::string_view Text) {
-  if (Text[0] == '"' || Text[0] == '\'')
-    return quotedLength(Text);
-  std::size_t End = 0;
-  while (End < Text.size() && (isWordCharacter(Text[End]) ||
-                               (isDigit(Text[0]) && Text[End] == '\'')))
-    ++End;
-  if (Text.substr(0, End).ends_with('R') && Text.substr(End).starts_with('"'))
-    return End + rawStringLength(Text.substr(End));
-  return std::max<std::size_t>(End, 1);
-}
 
 struct Position {
   std::string_view File;
@@ -53,7 +25,7 @@ struct Position {
       return false;
     std::from_chars(&Directive[2], &Directive[Quote], Line);
     --Line;
-    File = Directive.substr(Quote, quotedLength(Directive.substr(Quote)));
+    File = Directive.substr(Quote, tokenLength(Directive.substr(Quote)));
     std::string_view Flags = Directive.substr(Quote + File.size());
     IncludeDepth += Flags.starts_with(" 1") - Flags.starts_with(" 2");
     return true;

@@ -1,5 +1,6 @@
 #include "runtime/backend/cpu/Unit.h"
 
+#include "runtime/support/Lexer.h"
 #include "runtime/support/Text.h"
 
 #include <algorithm>
@@ -60,38 +61,32 @@ bool consume(std::string_view &Text, std::string_view Start) {
   return true;
 }
 
-/// The line as the host compiler should see it. Adds to Parts what it needs.
-std::string withoutVendorHeader(std::string_view Line,
+/// Returns what takes the place of Line, and adds to Parts what that needs.
+std::string withoutVendorHeader(const IncludeLine &Line,
                                 std::set<std::string_view> &Parts) {
-  std::string_view Rest = Line;
-  if (!consume(Rest, "#") || !consume(Rest, "include") ||
-      !(consume(Rest, "<") || consume(Rest, "\"")))
-    return std::string(Line);
-  std::string_view Name = Rest.substr(0, Rest.find_first_of(">\""));
-  // A comment that opens after the name may close on a later line.
-  std::string_view After = Rest.substr(std::min(Name.size() + 1, Rest.size()));
+  std::string_view Name = Line.name();
   if (consume(Name, "cuda/std/"))
-    return fmt::format("#include <{}>{}", Name, After);
+    return fmt::format("#include <{}>", Name);
   for (const VendorHeader &Header : VendorHeaders) {
     if (!Name.starts_with(Header.Start))
       continue;
     if (!Header.Part.empty())
       Parts.insert(Header.Part);
-    return std::string(After);
+    return "";
   }
-  return std::string(Line);
+  return std::string(Line.Directive);
 }
 
 std::string withoutVendorHeaders(std::string_view Text,
                                  std::set<std::string_view> &Parts) {
   std::string Result;
-  consume(Text, "\xEF\xBB\xBF");
-  while (!Text.empty()) {
-    std::string_view Line = Text.substr(0, Text.find('\n'));
-    Result += withoutVendorHeader(Line, Parts) + '\n';
-    Text.remove_prefix(std::min(Line.size() + 1, Text.size()));
+  const char *Copied = Text.data() + textStart(Text);
+  for (const IncludeLine &Line : findIncludes(Text)) {
+    Result.append(Copied, Line.Directive.data());
+    Result += withoutVendorHeader(Line, Parts);
+    Copied = Line.Directive.data() + Line.Directive.size();
   }
-  return Result;
+  return Result.append(Copied, Text.data() + Text.size()) + '\n';
 }
 
 /// Keeps the flags that apply in Unit, and gives `-D` and `-U` as directives:

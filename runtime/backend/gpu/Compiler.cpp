@@ -1,7 +1,7 @@
 #include "runtime/backend/gpu/Compiler.h"
 
 #include "runtime/backend/gpu/Flags.h"
-#include "runtime/backend/gpu/StandIns.h"
+#include "runtime/backend/gpu/HeaderShims.h"
 
 #include <algorithm>
 #include <regex>
@@ -90,6 +90,11 @@ Compiler::Compiler(Vendor Maker, std::string Target, const std::string &Choice,
 
 std::string Compiler::describe() const {
   return AtRunTime ? AtRunTime->describe() : Offline->name();
+}
+
+std::string Compiler::identity() const {
+  return (AtRunTime ? AtRunTime->identity() : "") +
+         (Offline ? Offline->identity() : "");
 }
 
 Attempt Compiler::attempt(const CompileJob &Job, const std::string &For) const {

@@ -25,6 +25,8 @@ public:
 
   /// The compiler that is tried first, as in "NVRTC 13.0".
   std::string describe() const;
+  /// Returns text that changes when either compiler is replaced.
+  std::string identity() const;
 
 private:
   Attempt attempt(const CompileJob &Job, const std::string &For) const;

@@ -26,6 +26,7 @@ public:
   }
 
   std::unique_ptr<Kernel> compile(const CompileJob &Job) override;
+  std::string compilerIdentity() const override { return Tools.identity(); }
   std::unique_ptr<Kernel> load(const std::string &Saved) override;
   std::unique_ptr<Memory> allocate(std::size_t Bytes,
                                    std::size_t Guard) override {

@@ -1,7 +1,7 @@
 #include "runtime/backend/gpu/OfflineCompiler.h"
 
 #include "runtime/backend/gpu/Flags.h"
-#include "runtime/backend/gpu/StandIns.h"
+#include "runtime/backend/gpu/HeaderShims.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Process.h"
 
@@ -65,6 +65,10 @@ OfflineCompiler::OfflineCompiler(Vendor Maker, const std::string &Choice)
          Nvidia ? "CUDA_HOME" : "ROCM_PATH");
 }
 
+std::string OfflineCompiler::identity() const {
+  return Program.string() + runProgram({Program, "--version"}).Output;
+}
+
 fs::path OfflineCompiler::ptxas() const {
   const fs::path Beside = Program.parent_path() / "ptxas";
   fs::path Found =
@@ -105,7 +109,7 @@ Attempt OfflineCompiler::compile(const CompileJob &Job,
   const fs::path Headers = Folder.path() / "include",
                  Input = Folder.path() / "variant.cu",
                  Output = Folder.path() / "variant.out";
-  const Unit Source = withStandIns(Job, Maker, /*AtRunTime=*/false);
+  const Unit Source = withHeaderShims(Job, Maker, /*AtRunTime=*/false);
   for (const auto &[Name, Text] : Source.Headers) {
     createDirectories((Headers / Name).parent_path());
     replaceFile(Headers / Name, Text);

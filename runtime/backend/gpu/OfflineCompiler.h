@@ -18,6 +18,9 @@ public:
 
   std::string name() const { return Program.filename(); }
 
+  /// Returns the program and what it says of its version.
+  std::string identity() const;
+
 private:
   std::vector<std::string> command(const CompileJob &Job,
                                    const std::string &Target) const;

@@ -1,7 +1,7 @@
 #include "runtime/backend/gpu/RuntimeCompiler.h"
 
 #include "runtime/backend/gpu/Flags.h"
-#include "runtime/backend/gpu/StandIns.h"
+#include "runtime/backend/gpu/HeaderShims.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
 
@@ -101,6 +101,12 @@ std::string RuntimeCompiler::describe() const {
   return fmt::format("NVRTC {}.{}", Version / 1000, Version % 1000 / 10);
 }
 
+std::string RuntimeCompiler::identity() const {
+  std::error_code Unreadable;
+  return fmt::format("{} {} {}", describe(), File.string(),
+                     last_write_time(File, Unreadable).time_since_epoch().count());
+}
+
 std::string RuntimeCompiler::fetch(void *Program,
                                    const std::string &What) const {
   std::size_t Size = 0;
@@ -140,7 +146,7 @@ RuntimeCompiler::options(const CompileJob &Job,
 
 Attempt RuntimeCompiler::compile(const CompileJob &Job,
                                  const std::string &Target) const {
-  Unit Input = withStandIns(Job, Maker, /*AtRunTime=*/true);
+  Unit Input = withHeaderShims(Job, Maker, /*AtRunTime=*/true);
   std::vector<std::string> Options = options(Job, Target);
   if (Version >= 12080 && !Input.HeavyStart.empty())
     precompile(Input, Options);

@@ -18,6 +18,8 @@ public:
 
   /// As in "NVRTC 13.0".
   std::string describe() const;
+  /// Returns text that changes when the library is replaced.
+  std::string identity() const;
   /// NVRTC's, in the form of GpuDriver::version.
   int version() const { return Version; }
 

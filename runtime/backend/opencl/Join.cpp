@@ -1,5 +1,6 @@
 #include "runtime/backend/opencl/Join.h"
 
+#include "runtime/support/Lexer.h"
 #include "runtime/support/Text.h"
 
 #include <fmt/format.h>
@@ -13,40 +14,8 @@ namespace {
 
 using Tokens = std::vector<std::string_view>;
 
-bool isWordCharacter(unsigned char C) {
-  return std::isalnum(C) || C == '_' || C == '$' || C >= 0x80;
-}
-
 bool isAnyOf(std::string_view Token, const Tokens &Those) {
   return std::ranges::count(Those, Token) > 0;
-}
-
-std::size_t tokenLength(std::string_view Text) {
-  if (Text.starts_with("//"))
-    return std::min(Text.find('\n'), Text.size());
-  if (Text.starts_with("/*"))
-    return std::min(Text.find("*/", 2), Text.size()) + 2;
-  if (Text[0] != '"' && Text[0] != '\'')
-    return std::max<std::size_t>(
-        std::ranges::find_if_not(Text, isWordCharacter) - Text.begin(), 1);
-  std::size_t End = 1;
-  while (End < Text.size() && Text[End] != Text[0] && Text[End] != '\n')
-    End += Text[End] == '\\' ? 2 : 1;
-  return End + (End < Text.size() && Text[End] != '\n');
-}
-
-std::vector<Tokens> linesOf(std::string_view Text) {
-  std::vector<Tokens> Lines(1);
-  while (!Text.empty()) {
-    const std::string_view Token = Text.substr(0, tokenLength(Text));
-    Text.remove_prefix(Token.size());
-    if (Token == "\n")
-      Lines.emplace_back();
-    else if (!isAnyOf(Token, {" ", "\t", "\r"}) && !Token.starts_with("//") &&
-             !Token.starts_with("/*"))
-      Lines.back().push_back(Token);
-  }
-  return Lines;
 }
 
 /// What a text puts into the scope of its file.
@@ -88,8 +57,7 @@ public:
 private:
   /// Whatever stands before an attribute may be part of a type.
   static bool isOwnName(std::string_view Word) {
-    return !Word.empty() && isWordCharacter(Word[0]) &&
-           (Word[0] < '0' || Word[0] > '9') && !Word.starts_with("__") &&
+    return isIdentifier(Word) && !Word.starts_with("__") &&
            !isAnyOf(Word, {"struct", "union", "enum", "typedef", "kernel",
                            "void", "static", "inline", "const", "constant",
                            "int", "float", "double", "_Static_assert"});
@@ -111,7 +79,7 @@ std::optional<std::string> isolated(std::string_view Text,
   const std::string Spliced =
       replaceAll(replaceAll(std::string(Text), "\\\r\n", ""), "\\\n", "");
   Scope Found;
-  for (const Tokens &Line : linesOf(Spliced))
+  for (const Tokens &Line : tokenLines(Spliced))
     if (Line.empty() || Line[0] != "#")
       for (const std::string_view Token : Line)
         Found.readCode(Token);

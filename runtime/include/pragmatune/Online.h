@@ -83,7 +83,7 @@ public:
   std::string configuration() const;
 
 private:
-  friend class CallForm;
+  friend class ArgumentBinder;
   struct State;
 
   struct Passed {

@@ -1,8 +1,8 @@
 // Headers that let an ordinary source build where the ones that it names are
 // missing: with the other vendor, or in a run-time compiler.
 
-#ifndef PRAGMATUNE_RUNTIME_BACKEND_GPU_STANDINS_H
-#define PRAGMATUNE_RUNTIME_BACKEND_GPU_STANDINS_H
+#ifndef PRAGMATUNE_RUNTIME_BACKEND_GPU_HEADERSHIMS_H
+#define PRAGMATUNE_RUNTIME_BACKEND_GPU_HEADERSHIMS_H
 
 #include "runtime/backend/Backend.h"
 #include "runtime/backend/gpu/Toolkit.h"
@@ -19,7 +19,7 @@ struct Unit {
   std::string HeavyStart;
 };
 
-Unit withStandIns(const CompileJob &Job, Vendor Maker, bool AtRunTime);
+Unit withHeaderShims(const CompileJob &Job, Vendor Maker, bool AtRunTime);
 
 /// The variable of withPointers for the kernel (0) or for a symbol (from 1).
 std::string pointerName(std::size_t Index);

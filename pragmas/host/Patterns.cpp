@@ -1,4 +1,4 @@
-#include "pragmas/lint/Patterns.h"
+#include "pragmas/host/Patterns.h"
 
 #include <clang/AST/Attr.h>
 

@@ -1,9 +1,10 @@
-// The launches in host code: `k<<<…>>>(…)` and `hipLaunchKernelGGL`.
+// The launches in host code: `k<<<…>>>(…)`, `hipLaunchKernelGGL` and
+// `cudaLaunchKernel` with its relatives.
 
-#ifndef PRAGMATUNE_PRAGMAS_LINT_HOSTLAUNCH_H
-#define PRAGMATUNE_PRAGMAS_LINT_HOSTLAUNCH_H
+#ifndef PRAGMATUNE_PRAGMAS_HOST_HOSTLAUNCH_H
+#define PRAGMATUNE_PRAGMAS_HOST_HOSTLAUNCH_H
 
-#include "pragmas/lint/Patterns.h"
+#include "pragmas/host/Patterns.h"
 
 namespace pragmatune {
 
@@ -11,10 +12,12 @@ struct HostLaunch {
   const Snapshot *Parse = nullptr;
   /// The function that it is in. The spans point into this.
   std::shared_ptr<const Tokens> Function;
+  const clang::FunctionDecl *Caller = nullptr;
   Token Kernel;
   /// With their angle brackets.
   TokenSpan TemplateArguments;
   TokenSpan Grid, Block, Shared;
+  /// Empty where they are passed as an array.
   std::vector<TokenSpan> Arguments;
 
   /// The name that stands for a variable or a macro, which is then not read.

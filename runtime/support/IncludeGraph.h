@@ -1,8 +1,8 @@
 // Follows `#include` lines in every `#if` branch, since a build compiles a file
 // for the host and for several architectures.
 
-#ifndef PRAGMATUNE_TOOL_BUILD_INCLUDES_H
-#define PRAGMATUNE_TOOL_BUILD_INCLUDES_H
+#ifndef PRAGMATUNE_RUNTIME_SUPPORT_INCLUDEGRAPH_H
+#define PRAGMATUNE_RUNTIME_SUPPORT_INCLUDEGRAPH_H
 
 #include <filesystem>
 #include <map>
@@ -10,6 +10,10 @@
 #include <vector>
 
 namespace pragmatune {
+
+/// Returns the folders that compiler flags add to the search for headers.
+std::vector<std::filesystem::path>
+includeFolders(const std::vector<std::string> &Flags);
 
 class IncludeGraph {
 public:
@@ -30,6 +34,10 @@ public:
 
   /// Reads a file and all that it includes, and gives its real path.
   std::string add(const std::filesystem::path &Path);
+
+  /// Reads all that Text includes. Includer is its file, if it has one.
+  std::vector<Include> addIncludesOf(std::string_view Text,
+                                     const std::filesystem::path &Includer = {});
 
   /// By real path.
   const std::map<std::string, File> &files() const { return Files; }

@@ -1,4 +1,4 @@
-#include "pragmas/lint/HostLaunch.h"
+#include "pragmas/host/HostLaunch.h"
 
 using namespace clang;
 
@@ -7,6 +7,10 @@ namespace {
 
 /// Far more than people chain, and few enough that doubling at each is quick.
 constexpr int MostVariables = 64;
+
+constexpr StringRef LaunchFunctions =
+    "cudaLaunchKernel|cudaLaunchCooperativeKernel|hipLaunchKernel|"
+    "hipLaunchCooperativeKernel";
 
 class Resolver {
 public:
@@ -153,6 +157,17 @@ bool readLaunch(TokenSpan Run, HostLaunch &Launch) {
       return false;
     Geometry.assign(Parts.begin() + 1, Parts.begin() + Leading);
     Launch.Arguments.assign(Parts.begin() + Leading, Parts.end());
+  } else if (startsWith(Run, LaunchFunctions.str() + " (")) {
+    const std::vector<TokenSpan> Parts = split(inside(Run, 1), ",");
+    if (Parts.size() < 4)
+      return false;
+    Run = Parts[0];
+    if (startsWith(Run, "( void|const"))
+      Run = Run.drop_front(closingBracket(Run, 0) + 1);
+    Run = withoutBrackets(Run.drop_front(startsWith(Run, "&")));
+    if (!takeKernel(Run, Launch) || !Run.empty())
+      return false;
+    Geometry = {Parts[1], Parts[2], Parts.size() > 4 ? Parts[4] : TokenSpan()};
   } else {
     if (!takeKernel(Run, Launch) || !startsWith(Run, "<<<"))
       return false;
@@ -186,10 +201,10 @@ std::multimap<std::string, HostLaunch> hostLaunches(const Snapshot &Parse) {
   for (const Declaration *D : Parse.declarations().all(isHostFunction)) {
     const auto Function = std::make_shared<Tokens>(tokensOf(Parse, *D->Node));
     const TokenSpan Run = *Function;
-    if (!contains(Run, "<<<|hipLaunchKernelGGL"))
+    if (!contains(Run, "<<<|hipLaunchKernelGGL|" + LaunchFunctions.str()))
       continue;
     for (std::size_t I = 1; I < Run.size(); ++I)
-      if (HostLaunch Launch{&Parse, Function};
+      if (HostLaunch Launch{&Parse, Function, cast<FunctionDecl>(D->Node)};
           Run[I].isIdentifier() && Run[I - 1] != "::" &&
           readLaunch(Run.drop_front(I), Launch))
         Found.emplace(bareName(Launch.Kernel.Text), Launch);

@@ -1,6 +1,7 @@
-#include "runtime/backend/gpu/StandIns.h"
+#include "runtime/backend/gpu/HeaderShims.h"
 
 #include "runtime/support/Embedded.h"
+#include "runtime/support/Lexer.h"
 #include "runtime/support/Text.h"
 
 #include <algorithm>
@@ -55,27 +56,13 @@ bool mentions(const CompileJob &Job, std::string_view Word) {
   return Job.Code.Text.find(Word) != std::string::npos;
 }
 
-/// What the `#include` lines of Text name, in every `#if` branch.
-std::vector<std::string> includedNames(const std::string &Text) {
-  std::vector<std::string> Names;
-  std::istringstream Lines(Text);
-  for (std::string Line; std::getline(Lines, Line);) {
-    std::erase_if(Line, [](char C) { return C == ' ' || C == '\t'; });
-    for (std::string_view Start : {"#include<", "#include\""})
-      if (Line.starts_with(Start))
-        Names.push_back(
-            Line.substr(Start.size(), Line.find_first_of(">\"", Start.size()) -
-                                          Start.size()));
-  }
-  return Names;
-}
-
 std::string heavyStart(const std::string &Text) {
   std::string Start;
   std::istringstream Lines(Text);
   for (std::string Line; std::getline(Lines >> std::ws, Line);)
-    if (Line.starts_with("#include <") && Line.ends_with('>'))
-      Start += Line + '\n';
+    if (const std::vector<IncludeLine> Found = findIncludes(Line);
+        !Found.empty() && !Found[0].isQuoted())
+      Start += include(Found[0].name());
     else if (!Line.starts_with("#line "))
       break;
   for (const char *Library : {"cub/", "cooperative_groups", "<cuda/", "<cute/",
@@ -105,8 +92,8 @@ public:
 
   void forHost() {
     Result.Text += embedded("standard.h");
-    for (const std::string &Name : includedNames(Job.Code.Text))
-      if (isHostHeader(Name))
+    for (const IncludeLine &Line : findIncludes(Job.Code.Text))
+      if (const std::string Name(Line.name()); isHostHeader(Name))
         Result.Headers[Name] = "\n";
   }
 
@@ -174,7 +161,7 @@ private:
 
 } // namespace
 
-Unit withStandIns(const CompileJob &Job, Vendor Maker, bool AtRunTime) {
+Unit withHeaderShims(const CompileJob &Job, Vendor Maker, bool AtRunTime) {
   Builder Build(Job);
   if (AtRunTime)
     Build.forHost();

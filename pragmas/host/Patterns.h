@@ -1,8 +1,8 @@
 // Finds shapes in code as it is written. The AST will not do: it has one `#if`
 // branch, and lacks host code that needs a missing header.
 
-#ifndef PRAGMATUNE_PRAGMAS_LINT_PATTERNS_H
-#define PRAGMATUNE_PRAGMAS_LINT_PATTERNS_H
+#ifndef PRAGMATUNE_PRAGMAS_HOST_PATTERNS_H
+#define PRAGMATUNE_PRAGMAS_HOST_PATTERNS_H
 
 #include "pragmas/bind/Snapshot.h"
 

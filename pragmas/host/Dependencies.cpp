@@ -1,0 +1,74 @@
+#include "pragmas/host/Dependencies.h"
+
+#include "runtime/support/Lexer.h"
+
+#include <map>
+#include <vector>
+
+namespace pragmatune {
+namespace {
+
+using Words = std::span<const std::string_view>;
+
+/// Returns Rest up to the end of its statement, or of a declarator's value.
+Words valueIn(Words Rest) {
+  int Depth = 0;
+  std::size_t End = 0;
+  for (; End < Rest.size() && Rest[End] != ";"; ++End) {
+    const std::string_view Word = Rest[End];
+    Depth += (Word == "(" || Word == "[" || Word == "{") -
+             (Word == ")" || Word == "]" || Word == "}");
+    if (Depth < 0 || (Depth == 0 && Word == ","))
+      break;
+  }
+  return Rest.first(End);
+}
+
+/// Returns what the name at the start of Rest gets there, if anything.
+Words valueGiven(Words Rest, bool IsDeclared) {
+  Rest = Rest.subspan(1);
+  if (IsDeclared && !Rest.empty() && (Rest[0] == "(" || Rest[0] == "{"))
+    return valueIn(Rest);
+  // Members and elements count as the whole.
+  while (Rest.size() > 2 && (Rest[0] == "." || Rest[0] == "["))
+    Rest = Rest.subspan(std::min(
+        Rest.size(), Rest[0] == "." ? 2 : 2 + valueIn(Rest.subspan(1)).size()));
+  // A lexer may give an operator such as `+=` whole or in parts.
+  std::string Operator;
+  for (; !Rest.empty() && Operator.size() < 3 && !Operator.ends_with('=') &&
+         Rest[0].find_first_not_of("+-*/%<>=") == std::string_view::npos;
+       Rest = Rest.subspan(1))
+    Operator += Rest[0];
+  const bool Assigns = Operator.ends_with('=') && Operator != "==" &&
+                       Operator != "<=" && Operator != ">=" && !Rest.empty() &&
+                       Rest[0] != "=";
+  return Assigns ? valueIn(Rest) : Words();
+}
+
+} // namespace
+
+std::set<std::string_view> wordsBehind(Words Value, Words Code) {
+  std::multimap<std::string_view, std::size_t> Places;
+  for (std::size_t I = 0; I < Code.size(); ++I)
+    if (isIdentifier(Code[I]) && (I == 0 || Code[I - 1] != "."))
+      Places.emplace(Code[I], I);
+  std::set<std::string_view> Found;
+  std::vector<std::string_view> Pending(Value.begin(), Value.end());
+  while (!Pending.empty()) {
+    const std::string_view Word = Pending.back();
+    Pending.pop_back();
+    if (!Found.insert(Word).second)
+      continue;
+    for (auto [At, End] = Places.equal_range(Word); At != End; ++At) {
+      const std::size_t I = At->second;
+      const Words Given =
+          valueGiven(Code.subspan(I),
+                     I > 0 && (isIdentifier(Code[I - 1]) || Code[I - 1] == "," ||
+                               Code[I - 1] == ">"));
+      Pending.insert(Pending.end(), Given.begin(), Given.end());
+    }
+  }
+  return Found;
+}
+
+} // namespace pragmatune
