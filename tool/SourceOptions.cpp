@@ -1,9 +1,12 @@
 #include "tool/SourceOptions.h"
 
+#include "pragmas/parse/ParseJob.h"
 #include "runtime/support/Error.h"
 #include "tool/Settings.h"
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace pragmatune {
 
@@ -38,6 +41,16 @@ std::vector<SourceInput> SourceOptions::inputs() const {
   return Inputs;
 }
 
+std::vector<std::filesystem::path> SourceOptions::includeFolders() const {
+  std::vector<std::filesystem::path> Folders;
+  for (const SourceInput &Input : inputs())
+    for (const std::string &Flag : prepareJob(Input).Flags)
+      if (Flag.starts_with("-I") &&
+          !std::ranges::count(Folders, std::filesystem::path(Flag.substr(2))))
+        Folders.emplace_back(Flag.substr(2));
+  return Folders;
+}
+
 Analysis SourceOptions::analyze(Review *Seen) const {
   std::optional<Analysis> Result = pragmatune::analyze(inputs(), false, Seen);
   if (!Result)
@@ -56,8 +69,8 @@ void SourceOptions::requireKernels(const Analysis &Found) const {
          fmt::join(Files, "', '"));
 }
 
-Analysis SourceOptions::analyzeKernels() const {
-  Analysis Result = analyze();
+Analysis SourceOptions::analyzeKernels(Review *Seen) const {
+  Analysis Result = analyze(Seen);
   requireKernels(Result);
   for (const Tunable &T : Result.Tunables)
     if (!T.PlanIndex)

@@ -6,6 +6,8 @@
 #include "pragmas/Analysis.h"
 #include "runtime/cli/CommandLine.h"
 
+#include <filesystem>
+
 namespace pragmatune {
 
 struct SourceOptions {
@@ -21,6 +23,9 @@ struct SourceOptions {
   /// One for each file. The flags of its pragmatune.toml precede Flags.
   std::vector<SourceInput> inputs() const;
 
+  /// Returns the folders of all their `-I` flags.
+  std::vector<std::filesystem::path> includeFolders() const;
+
   /// Has at least one tunable or plan. Throws Diagnosed after errors in the
   /// source.
   Analysis analyze(Review *Seen = nullptr) const;
@@ -29,7 +34,7 @@ struct SourceOptions {
   void requireKernels(const Analysis &Found) const;
 
   /// Both of those, with warnings of tunables that tuning would not serve.
-  Analysis analyzeKernels() const;
+  Analysis analyzeKernels(Review *Seen = nullptr) const;
 };
 
 } // namespace pragmatune

@@ -1,6 +1,7 @@
 #include "pragmas/parse/ParseJob.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
+#include "tool/GoalOptions.h"
 #include "tool/Settings.h"
 #include "tool/commands/Commands.h"
 #include "tool/header/HeaderText.h"
@@ -11,6 +12,7 @@ namespace {
 struct HeaderCommand {
   SourceOptions Source;
   BuildOptions Build;
+  GoalOptions Goal;
   std::string Output;
   std::vector<std::string> Targets;
 
@@ -18,7 +20,7 @@ struct HeaderCommand {
     if (Targets.empty())
       Targets = settingsFor(Source.Files[0]).Targets;
     Review Seen;
-    const Analysis Found = Source.analyze(&Seen);
+    const Analysis Found = Goal.applyTo(Source.analyze(&Seen));
     Source.requireKernels(Found);
     OutputGuard Guard(Source, Found);
     Guard.claim(Output, markedOutput("tuned header", TunedHeaderMark,
@@ -26,7 +28,8 @@ struct HeaderCommand {
     std::vector<HeaderTable> Tables;
     Tables.reserve(Found.Plans.size());
     for (std::size_t I = 0; I < Found.Plans.size(); ++I)
-      Tables.push_back(tabulate(Found, I, Targets, Build));
+      Tables.push_back(tabulate(Gate(Source, Found, Seen, Gate::Route::Header),
+                                I, Targets, Build));
     Build.writeWithDepfile({{Output, headerText(Found, Tables)}}, Guard, Source,
                            Found);
     return 0;
@@ -50,6 +53,7 @@ Command headerCommand() {
       .Run = [State] { return State->run(); }};
   State->Source.addTo(C);
   State->Build.addTo(C);
+  State->Goal.addTo(C);
   return C;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/plan/ValueJson.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
+#include "tool/GoalOptions.h"
 #include "tool/OutputGuard.h"
 #include "tool/commands/Commands.h"
 #include "tool/rewrite/Diff.h"
@@ -11,6 +12,7 @@ namespace {
 
 struct RewriteOptions {
   SourceOptions Source;
+  GoalOptions Goal;
   std::string Target, Output;
   std::vector<std::string> Settings, Results;
   bool InPlace = false, Diff = false, Check = false, AsJson = false;
@@ -59,11 +61,13 @@ int run(const RewriteOptions &Options) {
                       !Options.AsJson && Options.Output.empty();
   if (Files.size() > 1 && (Prints || !Options.Output.empty()))
     fail<UsageError>("several files need -i, --diff or --check");
-  const Analysis Source = Options.Source.analyze();
+  Review Seen;
+  const Analysis Source = Options.Goal.applyTo(Options.Source.analyze(&Seen));
+  const Gate Checks(Options.Source, Source, Seen);
   const TunableValues Values =
       Options.Settings.empty()
-          ? tunedValues(Options.Source, Source, Options.Target, Options.Results)
-          : setValues(Source, Options.Settings);
+          ? tunedValues(Checks, Options.Target, Options.Results)
+          : setValues(Checks, Options.Settings);
   const Rewrite Result = rewrite(Source, Values);
   if (!Options.Check)
     warnOfRewrite(Source, Values, Result);
@@ -130,6 +134,7 @@ Command rewriteCommand() {
             .Excludes = {"--diff"}}},
       .Run = [Options] { return run(*Options); }};
   Options->Source.addTo(C);
+  Options->Goal.addTo(C);
   return C;
 }
 

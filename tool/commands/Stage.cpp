@@ -1,5 +1,5 @@
 #include "tool/build/Stage.h"
-#include "pragmas/parse/ParseJob.h"
+#include "tool/GoalOptions.h"
 #include "tool/build/BuildOptions.h"
 #include "tool/commands/Commands.h"
 #include "tool/rewrite/Winners.h"
@@ -12,25 +12,16 @@ namespace {
 struct StageCommand {
   SourceOptions Source;
   BuildOptions Build;
+  GoalOptions Goal;
   std::string Folder, Target = "portable";
   std::vector<std::string> HostFiles, Unstaged;
 
-  std::vector<std::filesystem::path> includeFolders() const {
-    std::vector<std::filesystem::path> Folders;
-    for (const SourceInput &Input : Source.inputs())
-      for (const std::string &Flag : prepareJob(Input).Flags)
-        if (Flag.starts_with("-I") &&
-            !std::ranges::count(Folders, std::filesystem::path(Flag.substr(2))))
-          Folders.emplace_back(Flag.substr(2));
-    return Folders;
-  }
-
   int run() {
-    const Analysis Found = Source.analyze();
-    const TunableValues Values =
-        valuesForBuild(Source, Found, Target, [&](const std::string &Message) {
-          Build.lack(Message);
-        });
+    Review Seen;
+    const Analysis Found = Goal.applyTo(Source.analyze(&Seen));
+    const TunableValues Values = valuesForBuild(
+        Gate(Source, Found, Seen), Target,
+        [&](const std::string &Message) { Build.lack(Message); });
     const Rewrite Changes = rewrite(Found, Values);
     warnOfRewrite(Found, Values, Changes);
 
@@ -43,7 +34,7 @@ struct StageCommand {
                   .starts_with("..");
     });
     HostFiles.insert(HostFiles.end(), Source.Files.begin(), Source.Files.end());
-    IncludeGraph Graph(includeFolders());
+    IncludeGraph Graph(Source.includeFolders());
     const std::vector<FileContents> Copies =
         stagedCopies(HostFiles, Unstaged, Changes, Graph, Folder);
     OutputGuard Guard(Source, Found);
@@ -91,6 +82,7 @@ Command stageCommand() {
       .Run = [State] { return State->run(); }};
   State->Source.addTo(C);
   State->Build.addTo(C);
+  State->Goal.addTo(C);
   return C;
 }
 

@@ -1,4 +1,5 @@
 #include "runtime/tune/Tune.h"
+#include "runtime/space/PlanSpace.h"
 #include "tool/Defaults.h"
 #include "tool/commands/Commands.h"
 #include "tool/rewrite/Winners.h"
@@ -9,8 +10,30 @@
 namespace pragmatune {
 namespace {
 
+/// Returns a declared size that has no result and gets none in this run, or "".
+std::string untunedSize(const Plan &P, const RunOptions &Run) {
+  std::vector<Problem> Tuned = problemsOf(P, nullptr, Run.Problems);
+  for (const TunedResult &R : applicableResults(P, readTunedResults(P)))
+    Tuned.push_back(R.Size);
+  for (const Problem &Size : problemsOf(P, nullptr))
+    if (std::ranges::none_of(Tuned, std::bind_front(compatible, Size)))
+      return toString(Size);
+  return {};
+}
+
 /// What would otherwise show only when the winners are baked.
-void warnBeforeMeasuring(const Analysis &Found) {
+void warnBeforeMeasuring(const Gate &Checks, const RunOptions &Run) {
+  const Analysis &Found = Checks.Source;
+  for (const Objection &Each : Checks.foresee())
+    fmt::print(stderr,
+               "{}: warning: 'rewrite' will refuse such a winner: {}\n  {}.\n",
+               Each.Location, Each.Message, Each.Remedy);
+  for (const Plan &P : Found.Plans)
+    if (const std::string Size = untunedSize(P, Run); !Size.empty())
+      fmt::print(stderr,
+                 "{}: warning: 'rewrite' will refuse until the declared size "
+                 "{} has a result too\n",
+                 Checks.locate(P), Size);
   for (const Tunable &T : Found.Tunables)
     if (T.PlanIndex && !T.UnmeasuredKernels.empty())
       fmt::print(stderr,
@@ -32,8 +55,10 @@ struct TuneCommand {
   TuneOptions Options;
   bool Bake = false;
   std::optional<Analysis> Found;
+  Review Seen;
 
-  void printNextStep(const std::vector<TuneResult> &Results) const {
+  void printNextStep(const Gate &Checks,
+                     const std::vector<TuneResult> &Results) const {
     const std::string Device = targetOf(Results);
     bool HasOthers = false;
     for (const TuneResult &R : Results)
@@ -42,6 +67,13 @@ struct TuneCommand {
     const bool Stays = std::ranges::all_of(Results, [](const TuneResult &R) {
       return R.Tuned.Best.Values == R.Tuned.Default.Values;
     });
+    const std::string Target = !HasOthers ? "" : Stays ? "portable" : Device;
+    try {
+      rehearseValues(Checks, Target);
+    } catch (const Error &Refusal) {
+      fmt::print("'rewrite' would refuse, since {}\n", Refusal.what());
+      return;
+    }
     if (Stays && !HasOthers) {
       fmt::print("Next: commit {}; the source needs no change\n",
                  tunedPath(Results[0].Kernels->Files.at(0)).string());
@@ -49,15 +81,19 @@ struct TuneCommand {
     }
     std::vector<std::string> Words{"-i"};
     if (HasOthers)
-      Words.insert(Words.end(), {"--target", Stays ? "portable" : Device});
+      Words.insert(Words.end(), {"--target", Target});
+    if (!Options.Minimize.empty())
+      Words.insert(Words.end(), {"--minimize", Options.Minimize});
+    if (!Options.Maximize.empty())
+      Words.insert(Words.end(), {"--maximize", Options.Maximize});
     fmt::print("Next: {}\n", commandLine("rewrite", Source, Words));
   }
 
   std::vector<Plan> plans(bool Leads) {
     if (Leads) {
       applyDefaults(Source, Options);
-      Found = Source.analyzeKernels();
-      warnBeforeMeasuring(*Found);
+      Found = Source.analyzeKernels(&Seen);
+      warnBeforeMeasuring(Gate(Source, *Found, Seen), Options.Run);
       return Found->Plans;
     }
     // A rank that has no sources gets what it needs from rank 0.
@@ -73,11 +109,21 @@ struct TuneCommand {
   }
 
   void finish(const std::vector<TuneResult> &Results) const {
-    if (Bake)
-      writeInPlace(*Found, rewrite(*Found, tunedValues(Source, *Found,
-                                                       targetOf(Results))));
-    else if (!Options.Run.AsJson)
-      printNextStep(Results);
+    Analysis Aimed = *Found;
+    for (Plan &P : Aimed.Plans)
+      for (const TuneResult &R : Results)
+        if (R.Kernels->Name == P.Name &&
+            R.Kernels->Fingerprint == P.Fingerprint)
+          P = *R.Kernels;
+    const Gate Checks(Source, Aimed, Seen);
+    if (Bake) {
+      const TunableValues Values = tunedValues(Checks, targetOf(Results));
+      const Rewrite Changes = rewrite(Aimed, Values);
+      warnOfRewrite(Aimed, Values, Changes);
+      writeInPlace(Aimed, Changes);
+    } else if (!Options.Run.AsJson) {
+      printNextStep(Checks, Results);
+    }
   }
 
   int run() {

@@ -74,7 +74,7 @@ public:
         fmt::arg("actuals", Actuals), fmt::arg("unused", Unused),
         fmt::arg("cases", Cases), fmt::arg("entries", Entries),
         fmt::arg("sizes", sizes()), fmt::arg("select", selection()),
-        fmt::arg("distance", Distance));
+        fmt::arg("distance", Distance), fmt::arg("limits", limits()));
   }
 
   std::string launcher() const {
@@ -126,6 +126,24 @@ private:
       Text += fmt::format("      {{{}}},\n", fmt::join(Row, ", "));
     }
     return Text + "  };\n";
+  }
+
+  /// Returns the statements that pass over an entry where it may be wrong.
+  std::string limits() const {
+    std::string Text;
+    for (std::size_t I = 0; I < Table.Entries.size(); ++I) {
+      const auto SkipIf = [&](std::string_view Condition,
+                              std::string_view Why) {
+        Text += fmt::format(
+            "      if (i == {} && {}) /* {} */\n        continue;\n", I,
+            Condition, Why);
+      };
+      if (Table.Entries[I].OnlyAtSize)
+        SkipIf("distance > 1", "It failed at another size.");
+      if (Table.Entries[I].OnlyOnCpu)
+        SkipIf("tuned_is_gpu_(device, architecture)", "Only a CPU has run it.");
+    }
+    return Text;
   }
 
   std::string selection() const {

@@ -2,7 +2,8 @@
 
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Error.h"
-#include "tool/rewrite/Winners.h"
+#include "tool/Defaults.h"
+#include "tool/gate/ResultChecks.h"
 
 #include <fmt/format.h>
 
@@ -14,14 +15,36 @@ namespace {
 using Results = std::vector<TunedResult>;
 using Basis = Choice::Basis;
 
+/// Returns whether the gate passes what Chosen draws on, and else says why not.
+bool passes(const Gate &Checks, const Plan &P, const Choice &Chosen,
+            const Results &All, const std::string &Target,
+            const BuildOptions &Build) {
+  const Objections Raised =
+      Chosen.Used.empty()
+          ? Objections()
+          : checkResults(P, Chosen, All, Target, Checks.locate(P),
+                         commandLine("tune", Checks.Options, {}));
+  if (!Raised.empty())
+    Build.lack(describe(
+        fmt::format("the header leaves out the results of '{}' for {}:", P.Name,
+                    Target),
+        Raised));
+  return Raised.empty();
+}
+
 /// The results that Targets draw on, less those that no longer hold.
-Results usable(const Plan &P, const std::vector<std::string> &Targets,
+Results usable(const Gate &Checks, const Plan &P,
+               const std::vector<std::string> &Targets,
                const BuildOptions &Build) {
+  const Results All = readTunedResults(P);
   Results Current, Used;
   std::set<std::string> Stale;
-  for (TunedResult &R : readTunedResults(P)) {
-    if (R.Fingerprint != P.Fingerprint ||
-        !whyOutside(P, R.Best.Values, {R.Size}).empty()) {
+  for (const TunedResult &R : All)
+    Stale.insert(R.Device);
+  for (const TunedResult &R : applicableResults(P, All))
+    Stale.erase(R.Device);
+  for (TunedResult &R : applicableResults(P, All)) {
+    if (!whyOutside(P, R.Best.Values, {R.Size}).empty()) {
       Stale.insert(R.Device);
       continue;
     }
@@ -32,27 +55,43 @@ Results usable(const Plan &P, const std::vector<std::string> &Targets,
       R.Default = R.Best;
     Current.push_back(std::move(R));
   }
-  bool Misses = Targets.empty();
+  bool Misses = Targets.empty(), Refused = false;
   for (const std::string &Target : Targets) {
     const Choice Chosen = choose(P, Current, Target);
     Misses |=
         Chosen.From != Basis::Device && Chosen.From != Basis::Architecture;
     fmt::print(stderr, "{}: using {}\n", P.Name, Chosen.Reason);
+    if (!passes(Checks, P, Chosen, All, Target, Build)) {
+      Refused = true;
+      continue;
+    }
     for (const TunedResult &R : Chosen.Used)
-      if (std::ranges::none_of(Used, [&](const TunedResult &Other) {
-            return Other.Device == R.Device && Other.Size == R.Size;
-          }))
+      if (!std::ranges::count(Used, R))
         Used.push_back(R);
   }
   if (Targets.empty())
     std::ranges::copy_if(
         Current, std::back_inserter(Used),
-        [](const TunedResult &R) { return R.Device != "cpu"; });
+        [](const TunedResult &R) { return !isEmulator(R.Device); });
+  // The look-up gives each device and size its own winner.
+  for (const TunedResult &R : Results(Used)) {
+    Choice Own{.Values =
+                   completed(P, R.Best.Values).value_or(defaultConfig(P))};
+    std::ranges::copy_if(
+        Used, std::back_inserter(Own.Used),
+        [&](const TunedResult &Other) { return Other.Device == R.Device; });
+    if (passes(Checks, P, Own, All, R.Device, Build))
+      continue;
+    Refused = true;
+    std::erase_if(Used, [&](const TunedResult &Other) {
+      return Other.Device == R.Device;
+    });
+  }
   if (!Stale.empty() && Misses)
     Build.lack(fmt::format(
         "the results for '{}' on {} are stale, and are left out; tune it again",
         P.Name, fmt::join(Stale, ", ")));
-  else if (Used.empty())
+  else if (Used.empty() && !Refused)
     Build.lack(fmt::format("'{}' has no results for a GPU or an OpenCL device, "
                            "and keeps the source's defaults",
                            P.Name));
@@ -65,7 +104,7 @@ public:
       : Table(Table), P(Table.Kernels), Used(std::move(Used)) {
     for (const TunedResult &R : this->Used) {
       Devices[R.Device] = baseArchitecture(R.Architecture);
-      if (!R.Architecture.empty() && R.Device != "cpu")
+      if (!R.Architecture.empty() && !isEmulator(R.Device))
         Architectures.emplace(baseArchitecture(R.Architecture));
     }
   }
@@ -90,7 +129,7 @@ public:
       add(Basis::Device, Device, Architecture, Device);
     for (const std::string &Name : Architectures)
       add(Basis::Architecture, Name, Name, Name);
-    add(Basis::Portable, "portable", "", Only == "cpu" ? Only : "portable");
+    add(Basis::Portable, "portable", "", isEmulator(Only) ? Only : "portable");
     Table.Entries.push_back(
         {Basis::Defaults, "default", "", {}, defaultConfig(P)});
   }
@@ -113,12 +152,27 @@ private:
       if (auto Left = narrowed(
               R, [&](const Config &C) { return Table.compiled(C) == Built; }))
         BySize[R.Size].push_back(std::move(*Left));
-    for (const auto &[Size, AtSize] : BySize)
-      if (const Choice Chosen = choose(P, AtSize, Target);
-          Chosen.From == From ||
-          (From == Basis::Portable && Chosen.From == Basis::Device))
-        Table.Entries.push_back(
-            {From, Name, Architecture, Size, Chosen.Values});
+    for (const auto &[Size, AtSize] : BySize) {
+      const auto Add = [&](const Choice &Chosen, bool OnlyAtSize) {
+        if (Chosen.From == From ||
+            (From == Basis::Portable && Chosen.From == Basis::Device))
+          Table.Entries.push_back(
+              {From, Name, Architecture, Size, Chosen.Values, OnlyAtSize,
+               From == Basis::Portable &&
+                   std::ranges::all_of(Chosen.Used, &TunedResult::OnCpu)});
+      };
+      const Choice Best = choose(P, AtSize, Target);
+      const auto NeverFailed = [&](const Config &Values) {
+        return std::ranges::none_of(Used, [&](const TunedResult &R) {
+          return std::ranges::count(Best.Used, R.Device,
+                                    &TunedResult::Device) &&
+                 hasFailed(P, R, Values);
+        });
+      };
+      Add(Best, !NeverFailed(Best.Values));
+      if (!NeverFailed(Best.Values))
+        Add(choose(P, AtSize, Target, NeverFailed), false);
+    }
   }
 
   HeaderTable &Table;
@@ -170,6 +224,22 @@ bool canApply(HeaderTable &Table, const std::vector<Config> &Builds) {
   return Obstacles.empty();
 }
 
+/// Only a macro that the header overrides can reach the program's own launches.
+Objections checkMacros(const Gate &Checks, std::size_t PlanIndex,
+                       const HeaderTable &Table) {
+  std::set<TunableValues> Seen;
+  for (const HeaderEntry &Entry : Table.Entries) {
+    TunableValues Macros = valuesFor(Checks.Source, PlanIndex, Entry.Values);
+    std::erase_if(Macros, [&](const auto &Each) {
+      return !Checks.Source.Tunables[Each.first].Use.Overridable;
+    });
+    if (Seen.insert(Macros).second)
+      if (Objections Raised = Checks.check(Macros); !Raised.empty())
+        return Raised;
+  }
+  return {};
+}
+
 } // namespace
 
 Config HeaderTable::compiled(const Config &Values) const {
@@ -185,18 +255,32 @@ Config HeaderTable::compiled(const Config &Values) const {
   return Fixed;
 }
 
-HeaderTable tabulate(const Analysis &Source, std::size_t PlanIndex,
+HeaderTable tabulate(const Gate &Checks, std::size_t PlanIndex,
                      const std::vector<std::string> &Targets,
                      const BuildOptions &Build) {
+  const Analysis &Source = Checks.Source;
   HeaderTable Table{Source.Plans[PlanIndex]};
   for (const Tunable &T : Source.Tunables)
     if (T.PlanIndex == PlanIndex)
       Table.Tunables.push_back(&T);
   const std::string Only = Targets.size() == 1 ? Targets[0] : "";
-  Tabulator Filler(Table, usable(Table.Kernels, Targets, Build));
-  if (canApply(Table, Filler.chooseBuilds(Only)))
-    Filler.addEntries(Only);
-  return Table;
+  const HeaderTable Empty = Table;
+  Tabulator Filler(Table, usable(Checks, Table.Kernels, Targets, Build));
+  if (!canApply(Table, Filler.chooseBuilds(Only)))
+    return Table;
+  Filler.addEntries(Only);
+  const Objections Raised = checkMacros(Checks, PlanIndex, Table);
+  if (Raised.empty())
+    return Table;
+  Build.lack(
+      describe(fmt::format("the header keeps the source's values of '{}':",
+                           Table.Kernels.Name),
+               Raised));
+  HeaderTable Unchanged = Empty;
+  Tabulator OfDefaults(Unchanged, {});
+  OfDefaults.chooseBuilds(Only);
+  OfDefaults.addEntries(Only);
+  return Unchanged;
 }
 
 } // namespace pragmatune

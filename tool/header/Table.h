@@ -9,6 +9,7 @@
 
 #include "runtime/store/Choice.h"
 #include "tool/build/BuildOptions.h"
+#include "tool/gate/Gate.h"
 
 namespace pragmatune {
 
@@ -18,6 +19,10 @@ struct HeaderEntry {
   std::string Target, Architecture;
   Problem Size;
   Config Values;
+  /// It has failed at another size, and so serves no size but its own.
+  bool OnlyAtSize = false;
+  /// Only CPUs have verified it, so it serves no GPU.
+  bool OnlyOnCpu = false;
 };
 
 struct HeaderTable {
@@ -40,7 +45,7 @@ struct HeaderTable {
 
 /// With no Targets, for all that are tuned. Throws Error where the source gives
 /// no safe way to have them.
-HeaderTable tabulate(const Analysis &Source, std::size_t PlanIndex,
+HeaderTable tabulate(const Gate &Checks, std::size_t PlanIndex,
                      const std::vector<std::string> &Targets,
                      const BuildOptions &Build);
 

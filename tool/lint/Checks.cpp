@@ -1,6 +1,7 @@
 #include "tool/lint/Checks.h"
 
 #include "runtime/support/Text.h"
+#include "tool/lint/Assumptions.h"
 
 #include <fmt/format.h>
 
@@ -110,7 +111,9 @@ const std::vector<LintCheck> &lintChecks() {
 void runChecks(const Linted &File, const std::set<std::string> &Chosen) {
   for (const Assumption &Assumed : File.Seen.Assumptions)
     if (Chosen.contains(Assumed.IfBroken.Check))
-      testAssumption(File, Assumed);
+      if (std::optional<Finding> Broken =
+              testInSpace(planOf(File.Source, Assumed), Assumed))
+        File.Found.push_back(std::move(*Broken));
   for (const LintCheck &Check : lintChecks())
     if (Check.Run && Chosen.contains(std::string(Check.Name)))
       Check.Run(File);

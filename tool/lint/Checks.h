@@ -46,7 +46,6 @@ void findHugeSpaces(const Linted &File);
 void findDeviceLimits(const Linted &File);
 void findStaleResults(const Linted &File);
 void dropWarpSizeFor32Lanes(const Linted &File);
-void testAssumption(const Linted &File, const Assumption &Assumed);
 
 } // namespace pragmatune
 

@@ -8,21 +8,12 @@
 #include "tool/lint/Checks.h"
 #include "tool/lint/Spaces.h"
 
-#include <fmt/args.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace pragmatune {
 namespace {
-
-/// As in "BLOCK=48 n=1000", for the names in Condition.
-std::string relevant(Bindings Values, const ExprText &Condition) {
-  const std::set<std::string> Names = Expr::parse(Condition).names();
-  std::erase_if(Values,
-                [&](const auto &V) { return !Names.contains(V.first); });
-  return toString(Values);
-}
 
 bool isLiteralBound(const Constraint &C) {
   if (C.Rule.Origin != "__launch_bounds__" &&
@@ -60,42 +51,6 @@ std::vector<std::string> deadValues(const Space &Domain, std::size_t Index) {
 }
 
 } // namespace
-
-void testAssumption(const Linted &File, const Assumption &Assumed) {
-  const Plan &P =
-      *std::ranges::find_if(File.Source.Plans, [&](const Plan &Other) {
-        return std::ranges::count(Other.Launches, Assumed.Kernel,
-                                  &Launch::Kernel) > 0;
-      });
-  const Space Domain = declaredSpace(P);
-  const std::string Own =
-      Assumed.Kernel.substr(0, Assumed.Kernel.find('<')) + "::";
-  for (const Problem &Size : problemsOf(P, nullptr)) {
-    Bindings Known = Size;
-    for (const auto &[Name, V] : Size)
-      if (Name.starts_with(Own))
-        Known[Name.substr(Own.size())] = V;
-    const Bindings All = merged(defaultConfig(P), Known);
-    if (!std::ranges::all_of(
-            Expr::parse(Assumed.Condition).names(),
-            [&](const auto &Name) { return All.contains(Name); }))
-      continue;
-    const std::optional<Config> Example =
-        counterexample(Domain, {{Assumed.Condition}, Known});
-    if (!Example)
-      continue;
-    const Bindings Names = merged(*Example, Known);
-    fmt::dynamic_format_arg_store<fmt::format_context> Figures;
-    for (const ExprText &Figure : Assumed.Figures)
-      Figures.push_back(toString(evaluate(Figure, Names)));
-    Finding &Added = File.Found.emplace_back(Assumed.IfBroken);
-    Added.Message = fmt::vformat(Added.Message, Figures);
-    if (const std::string With = relevant(Names, Assumed.Condition);
-        !With.empty())
-      Added.Message += " (with " + With + ")";
-    return;
-  }
-}
 
 void findDefaultsOutside(const Linted &File) {
   for (const Tunable &T : File.Source.Tunables)

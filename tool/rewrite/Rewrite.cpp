@@ -3,6 +3,7 @@
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
+#include "tool/rewrite/WorkSizes.h"
 
 #include <fmt/format.h>
 
@@ -20,6 +21,36 @@ TunableValues valuesFor(const Analysis &Source,
         Given != Values.end() && T.PlanIndex == PlanIndex)
       Result[I] = Given->second;
   }
+  return Result;
+}
+
+Config configOf(const Analysis &Source, const Plan &P,
+                const TunableValues &Values) {
+  Config Whole = defaultConfig(P);
+  for (const auto &[Index, V] : Values)
+    if (const Tunable &T = Source.Tunables[Index];
+        T.PlanIndex && &Source.Plans[*T.PlanIndex] == &P)
+      Whole[T.Param.Name] = V;
+  return Whole;
+}
+
+static bool isSame(const Tunable &A, const Tunable &B) {
+  if (A.Sites.empty() || B.Sites.empty())
+    return A.Location == B.Location && A.Param.Name == B.Param.Name;
+  return A.Sites[0].File == B.Sites[0].File &&
+         A.Sites[0].Offset == B.Sites[0].Offset &&
+         A.Sites[0].Before == B.Sites[0].Before;
+}
+
+TunableValues translate(const Analysis &From, const TunableValues &Values,
+                        const Analysis &To) {
+  if (&From == &To)
+    return Values;
+  TunableValues Result;
+  for (const auto &[Index, V] : Values)
+    for (std::size_t I = 0; I < To.Tunables.size(); ++I)
+      if (isSame(From.Tunables[Index], To.Tunables[I]))
+        Result[I] = V;
   return Result;
 }
 
@@ -58,9 +89,6 @@ void warnOfRewrite(const Analysis &Source, const TunableValues &Values,
     const auto Warn = [&](const std::string &Message) {
       fmt::print(stderr, "{}: warning: {}\n", T.Location, Message);
     };
-    if (T.Sites.empty() && V != T.Param.Default)
-      Warn(fmt::format("cannot write {}={}: {}; pass it to the launch yourself",
-                       T.Param.Name, toString(V), T.WhyNoSite));
     if (!Result.Changed.contains(Index))
       continue;
     if (!T.Flag.empty())
@@ -71,6 +99,11 @@ void warnOfRewrite(const Analysis &Source, const TunableValues &Values,
       Warn(fmt::format("'{}' also changes '{}', which was not measured",
                        T.Param.Name, fmt::join(T.UnmeasuredKernels, "', '")));
   }
+  for (const Plan &P : Source.Plans)
+    if (const Config New = configOf(Source, P, Values); New != defaultConfig(P))
+      for (const Launch &L : P.Launches)
+        if (L.Dialect == Language::OpenCL && L.DriverEntry.empty())
+          fmt::print(stderr, "note: {}\n", describeWorkSizes(L, New));
 }
 
 void writeInPlace(const Analysis &Source, const Rewrite &Result) {

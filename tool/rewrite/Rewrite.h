@@ -16,6 +16,15 @@ TunableValues valuesFor(const Analysis &Source,
                         std::optional<std::size_t> PlanIndex,
                         const Config &Values);
 
+/// Returns the defaults of P, one of Source's plans, with Values in their
+/// place.
+Config configOf(const Analysis &Source, const Plan &P,
+                const TunableValues &Values);
+
+/// Returns those of From's Values whose tunables To has too, by To's positions.
+TunableValues translate(const Analysis &From, const TunableValues &Values,
+                        const Analysis &To);
+
 struct FileChange {
   /// A key of Analysis::Contents.
   std::string Path;
@@ -34,8 +43,8 @@ struct Rewrite {
 /// A value that the source already has keeps its spelling, as `1 << 8` does.
 Rewrite rewrite(const Analysis &Source, const TunableValues &Values);
 
-/// Says on standard error which values have nowhere to go, and which kernels
-/// change without having been measured.
+/// Says on standard error which values a flag overrides, which kernels change
+/// without having been measured, and how OpenCL hosts must now launch.
 void warnOfRewrite(const Analysis &Source, const TunableValues &Values,
                    const Rewrite &Result);
 

@@ -6,6 +6,7 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Text.h"
 #include "tool/Defaults.h"
+#include "tool/gate/ResultChecks.h"
 
 #include <fmt/format.h>
 
@@ -25,25 +26,29 @@ FileSet realPaths(const std::vector<std::string> &Paths) {
   return Files;
 }
 
-/// A plan's winner. Files that were tuned in other company have their own.
-struct Vote {
+/// A plan's winner. Files that were tuned together with others have their own.
+struct PlanWinner {
   std::string Kernels;
   FileSet Files;
   std::set<std::string> Launches;
   Choice Chosen;
   TunableValues Values;
+  std::string WhyStale;
+  Objections Raised;
 
-  bool covers(const Vote &Other) const {
+  bool covers(const PlanWinner &Other) const {
     return std::ranges::includes(Files, Other.Files) &&
            std::ranges::includes(Launches, Other.Launches);
   }
 };
 
-class Ballot {
+class WinnerSelection {
 public:
-  Ballot(const SourceOptions &Options, const Analysis &Source,
-         const std::string &Target, const std::vector<std::string> &ResultFiles)
-      : Options(Options), Source(Source), Target(Target) {
+  WinnerSelection(const Gate &Checks, const std::string &Target,
+                  const std::vector<std::string> &ResultFiles,
+                  bool Quiet = false)
+      : Checks(Checks), Options(Checks.Options), Source(Checks.Source),
+        Target(Target), Quiet(Quiet) {
     if (!ResultFiles.empty())
       Given.emplace();
     for (const std::string &File : ResultFiles) {
@@ -54,19 +59,19 @@ public:
   }
 
   TunableValues decide(const LackHandler &Lack = nullptr) {
-    std::vector<Vote> Own;
+    std::vector<PlanWinner> Own;
     Own.reserve(Source.Plans.size());
     for (std::size_t I = 0; I < Source.Plans.size(); ++I)
-      Own.push_back(Votes.emplace_back(voteOf(Source, I)));
+      Own.push_back(Winners.emplace_back(winnerOf(Source, I)));
     if (!Given)
-      for (const FileSet &Files : otherCompanies())
-        addVotesOf(Files);
-    std::erase_if(Votes, [](const Vote &V) {
+      for (const FileSet &Files : otherFileSets())
+        addWinnersOf(Files);
+    std::erase_if(Winners, [](const PlanWinner &V) {
       return V.Chosen.From == Choice::Basis::Defaults;
     });
     // Tuning together settles what tuning apart could not.
-    for (const Vote &Wider : std::vector(Votes))
-      std::erase_if(Votes, [&](const Vote &V) {
+    for (const PlanWinner &Wider : std::vector(Winners))
+      std::erase_if(Winners, [&](const PlanWinner &V) {
         return Wider.covers(V) && !V.covers(Wider);
       });
 
@@ -76,9 +81,8 @@ public:
     if (const auto Online = tunedPath(
             ".pragmatune" / std::filesystem::path(Options.Files[0]).filename());
         !AnyResults && !Given && exists(Online))
-      fmt::print(stderr,
-                 "note: to bake what an application found, add --results {}\n",
-                 shellQuote(Online.string()));
+      say("note: to bake what an application found, add --results {}\n",
+          shellQuote(Online.string()));
     if (!AnyResults && Target.empty())
       fail("there are no results for '{}'; run '{}', or give values with --set",
            fmt::join(Options.Files, "', '"),
@@ -99,34 +103,45 @@ private:
     return commandLine(Name, optionsFor(Files), {});
   }
 
-  Vote voteOf(const Analysis &From, std::size_t Index) const {
+  PlanWinner winnerOf(const Analysis &From, std::size_t Index) const {
     const Plan &P = From.Plans[Index];
-    Vote V{P.Name,
-           realPaths(P.Files),
-           {},
-           choose(P, Given ? *Given : readTunedResults(P), Target)};
+    const std::vector<TunedResult> Results =
+        Given ? *Given : readTunedResults(P);
+    PlanWinner V{P.Name,
+                 realPaths(P.Files),
+                 {},
+                 chooseWritable(From, P, Results, Target)};
     for (const Launch &L : P.Launches)
       V.Launches.insert(L.Kernel);
-    for (const auto &[Theirs, Tuned] : valuesFor(From, Index, V.Chosen.Values))
-      for (std::size_t Ours = 0; Ours < Source.Tunables.size(); ++Ours)
-        if (&From == &Source
-                ? Ours == Theirs
-                : isSame(From.Tunables[Theirs], Source.Tunables[Ours]))
-          V.Values[Ours] = Tuned;
+    const TunableValues Theirs = valuesFor(From, Index, V.Chosen.Values);
+    V.Values = translate(From, Theirs, Source);
+    if (V.Chosen.Stale)
+      V.WhyStale = whyStale(P, Results);
+    if (V.Chosen.From == Choice::Basis::Defaults)
+      return V;
+    V.Raised = checkResults(P, V.Chosen, Results, Target, "",
+                            commandFor("tune", V.Files));
+    for (const auto &[Position, Tuned] : Theirs)
+      if (const Tunable &T = From.Tunables[Position];
+          Tuned != T.Param.Default &&
+          translate(From, {{Position, Tuned}}, Source).empty())
+        V.Raised.push_back(
+            {T.Location,
+             fmt::format("the winner of '{}' changes '{}' too, in another file",
+                         P.Name, T.Param.Name),
+             fmt::format("Run '{}'", commandFor("rewrite -i", V.Files))});
     return V;
   }
 
-  static bool isSame(const Tunable &A, const Tunable &B) {
-    if (A.Sites.empty() || B.Sites.empty())
-      return A.Location == B.Location && A.Param.Name == B.Param.Name;
-    return A.Sites[0].File == B.Sites[0].File &&
-           A.Sites[0].Offset == B.Sites[0].Offset &&
-           A.Sites[0].Before == B.Sites[0].Before;
+  template <typename... Ts>
+  void say(fmt::format_string<Ts...> Format, Ts &&...Args) const {
+    if (!Quiet)
+      fmt::print(stderr, Format, std::forward<Ts>(Args)...);
   }
 
   /// The sets of files, beside ours and our headers, that were tuned together
   /// on a tunable that has one of our names.
-  std::set<FileSet> otherCompanies() const {
+  std::set<FileSet> otherFileSets() const {
     const FileSet Named = realPaths(Options.Files);
     std::set<fs::path> Folders;
     std::set<std::string> Shared;
@@ -153,64 +168,62 @@ private:
                 }))
               ByPlan[R.Kernel + R.Fingerprint].insert(fs::canonical(File));
       }
-    std::set<FileSet> Companies;
+    std::set<FileSet> FileSets;
     for (const auto &[Key, Files] : ByPlan)
       if (Files != Named)
-        Companies.insert(Files);
-    return Companies;
+        FileSets.insert(Files);
+    return FileSets;
   }
 
   /// Files that cannot be read with our flags have no say.
-  void addVotesOf(const FileSet &Files) {
+  void addWinnersOf(const FileSet &Files) {
     const SourceOptions Theirs = optionsFor(Files);
     try {
       const std::optional<Analysis> From = analyze(Theirs.inputs(), true);
       for (std::size_t I = 0; From && I < From->Plans.size(); ++I)
-        Votes.push_back(voteOf(*From, I));
+        Winners.push_back(winnerOf(*From, I));
     } catch (const Error &Failure) {
-      fmt::print(stderr,
-                 "warning: cannot compare with the results of '{}': {}\n",
-                 fmt::join(Theirs.Files, "', '"), Failure.what());
+      say("warning: cannot compare with the results of '{}': {}\n",
+          fmt::join(Theirs.Files, "', '"), Failure.what());
     }
   }
 
-  TunableValues valuesOf(std::size_t Index, const Vote &Own,
+  TunableValues valuesOf(std::size_t Index, const PlanWinner &Own,
                          const LackHandler &Lack) {
-    const auto Refuse = [&](const std::string &Why) {
-      const std::string Advice =
-          fmt::format("; run '{}'", commandFor("tune", Own.Files));
+    const auto Withhold = [&](const std::string &Message) {
       if (!Lack)
-        throw Error(Why + Advice);
-      Lack(Why + Advice);
+        throw Error(Message);
+      Lack(Message);
       return TunableValues();
     };
-    std::vector<const Vote *> Used;
+    const auto Refuse = [&](const std::string &Why) {
+      return Withhold(
+          fmt::format("{}; run '{}'", Why, commandFor("tune", Own.Files)));
+    };
+    std::vector<const PlanWinner *> Used;
     std::set<std::string> Measured;
-    for (const Vote &V : Votes)
+    for (const PlanWinner &V : Winners)
       if (V.covers(Own) || Own.covers(V)) {
         Used.push_back(&V);
         Measured.insert(V.Launches.begin(), V.Launches.end());
       }
     if (!std::ranges::includes(Measured, Own.Launches)) {
       if (Own.Chosen.Stale)
-        return Refuse(fmt::format("the results for '{}' are stale: the kernel "
-                                  "has changed since it was tuned",
-                                  Own.Kernels));
+        return Refuse(fmt::format("the results for '{}' are stale: {}",
+                                  Own.Kernels, Own.WhyStale));
       if (Lack)
         return Refuse(
             fmt::format("'{}' keeps {}", Own.Kernels, Own.Chosen.Reason));
-      fmt::print(stderr, "{}: keeping {}\n", Own.Kernels, Own.Chosen.Reason);
+      say("{}: keeping {}\n", Own.Kernels, Own.Chosen.Reason);
       return {};
     }
 
     TunableValues Values;
-    for (const Vote *V : Used) {
+    Objections Raised;
+    for (const PlanWinner *V : Used) {
       requireAgreement(*V);
-      fmt::print(stderr, "{}: using {}\n", V->Kernels, V->Chosen.Reason);
-      if (V->Values.size() < V->Chosen.Values.size())
-        fmt::print(stderr,
-                   "warning: '{}' has tunables in other files too; run '{}'\n",
-                   V->Kernels, commandFor("rewrite -i", V->Files));
+      say("{}: using {}\n", V->Kernels, V->Chosen.Reason);
+      Raised.insert(Raised.end(), V->Raised.begin(), V->Raised.end());
       Values.insert(V->Values.begin(), V->Values.end());
     }
     if (const std::string Why = whyInvalid(Source.Plans[Index], Own, Values);
@@ -218,11 +231,21 @@ private:
       return Refuse(fmt::format("the winner for '{}' is outside the space: {}",
                                 Own.Kernels, Why));
     AnyResults = true;
+    std::ranges::move(Checks.check(Values), std::back_inserter(Raised));
+    const Plan &P = Source.Plans[Index];
+    for (Objection &Each : Raised)
+      if (Each.Location.empty())
+        Each.Location = Checks.locate(P);
+    if (!Raised.empty())
+      return Withhold(describe(
+          fmt::format("the winner for '{}', {}, is not written:", P.Name,
+                      describe(P.Parameters, configOf(Source, P, Values))),
+          Raised));
     return Values;
   }
 
-  void requireAgreement(const Vote &One) const {
-    for (const Vote &Other : Votes)
+  void requireAgreement(const PlanWinner &One) const {
+    for (const PlanWinner &Other : Winners)
       for (const auto &[Index, V] : Other.Values) {
         const auto Ours = One.Values.find(Index);
         if (Ours == One.Values.end() || Ours->second == V)
@@ -236,7 +259,7 @@ private:
       }
   }
 
-  std::string whyInvalid(const Plan &P, const Vote &Own,
+  std::string whyInvalid(const Plan &P, const PlanWinner &Own,
                          const TunableValues &Values) const {
     Config Named;
     for (const auto &[Index, V] : Values)
@@ -248,51 +271,35 @@ private:
     return whyOutside(P, Named, Sizes);
   }
 
+  const Gate &Checks;
   const SourceOptions &Options;
   const Analysis &Source;
   const std::string &Target;
+  bool Quiet;
   std::optional<std::vector<TunedResult>> Given;
-  std::vector<Vote> Votes;
+  std::vector<PlanWinner> Winners;
   bool AnyResults = false;
 };
 
 } // namespace
 
-std::string whyOutside(const Plan &P, const Config &Values,
-                       const std::vector<Problem> &Problems) {
-  Config Whole = defaultConfig(P);
-  bool Differs = false;
-  for (const Parameter &Param : P.Parameters) {
-    const auto Given = Values.find(Param.Name);
-    if (Given == Values.end() || Given->second == Param.Default)
-      continue;
-    if (!std::ranges::count(Param.Values, Given->second))
-      return fmt::format("{} is not among the values of '{}'",
-                         toString(Given->second), Param.Name);
-    Whole[Param.Name] = Given->second;
-    Differs = true;
-  }
-  const Space Domain = spaceOf(P, Problems, nullptr);
-  const Constraint *Broken = Differs ? Domain.firstBroken(Whole) : nullptr;
-  return Broken ? fmt::format("{} breaks {}", describe(P.Parameters, Whole),
-                              describe(*Broken))
-                : "";
-}
-
-TunableValues valuesForBuild(const SourceOptions &Options,
-                             const Analysis &Source, const std::string &Target,
+TunableValues valuesForBuild(const Gate &Checks, const std::string &Target,
                              const LackHandler &Lack) {
-  return Ballot(Options, Source, Target, {}).decide(Lack);
+  return WinnerSelection(Checks, Target, {}).decide(Lack);
 }
 
-TunableValues tunedValues(const SourceOptions &Options, const Analysis &Source,
-                          const std::string &Target,
+TunableValues tunedValues(const Gate &Checks, const std::string &Target,
                           const std::vector<std::string> &ResultFiles) {
-  return Ballot(Options, Source, Target, ResultFiles).decide();
+  return WinnerSelection(Checks, Target, ResultFiles).decide();
 }
 
-TunableValues setValues(const Analysis &Source,
+TunableValues rehearseValues(const Gate &Checks, const std::string &Target) {
+  return WinnerSelection(Checks, Target, {}, /*Quiet=*/true).decide();
+}
+
+TunableValues setValues(const Gate &Checks,
                         const std::vector<std::string> &Settings) {
+  const Analysis &Source = Checks.Source;
   std::vector<Plan> Plans = Source.Plans;
   Plans.push_back(Source.Unattached);
   const std::vector<Config> Given = parseSettings(Plans, Settings);
@@ -311,6 +318,14 @@ TunableValues setValues(const Analysis &Source,
   for (const auto &[Index, V] : Result)
     if (const Tunable &T = Source.Tunables[Index]; T.Sites.empty())
       fail("{}: cannot write '{}': {}", T.Location, T.Param.Name, T.WhyNoSite);
+  Objections Raised = Checks.check(Result);
+  for (const Plan &P : Source.Plans)
+    if (const Config New = configOf(Source, P, Result); New != defaultConfig(P))
+      if (std::string Why = knownFailure(P, New); !Why.empty())
+        Raised.push_back({Checks.locate(P), std::move(Why),
+                          "Choose other values, or mend the kernel"});
+  if (!Raised.empty())
+    throw Error(describe("the values of --set are not written:", Raised));
   return Result;
 }
 

@@ -40,6 +40,13 @@ static inline int tuned_applies_(const tuned_entry_ *e, const char *device, cons
           strchr(e->target[0] == 's' ? "af" : ":", architecture[length]));
 }
 
+static inline int tuned_is_gpu_(const char *device, const char *architecture) {
+  const char *name = device ? device : "";
+  return strncmp(architecture, "sm_", 3) == 0 || strncmp(architecture, "gfx", 3) == 0 ||
+         strstr(name, "gfx") || strstr(name, "NVIDIA") || strstr(name, "GeForce") ||
+         strstr(name, "Tesla") || strstr(name, "Radeon") || strstr(name, "Instinct");
+}
+
 static inline const char *tuned_architecture_(const tuned_entry_ *e, const char *device, const char *given) {
   if (given && *given)
     return given;

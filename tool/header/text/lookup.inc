@@ -40,7 +40,7 @@ static inline tuned_{name}_config tuned_{name}(const char *device, const char *a
       tuned_{name}_config c = tuned_{name}_variant_(entries[i].variant{actuals});
       c.match = entries[i].match;
       c.target = entries[i].target;
-      if (!best.target || c.valid > best.valid ||
+{limits}      if (!best.target || c.valid > best.valid ||
           (c.valid == best.valid && c.match == best.match && distance < nearest)) {{
         best = c;
         nearest = distance;

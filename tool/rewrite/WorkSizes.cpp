@@ -1,8 +1,6 @@
-// Puts the work sizes of an OpenCL launch into words.
+#include "tool/rewrite/WorkSizes.h"
 
 #include "runtime/plan/Formula.h"
-#include "runtime/plan/Variant.h"
-#include "tool/gate/HostChecks.h"
 
 #include <fmt/format.h>
 
@@ -28,7 +26,9 @@ Expr simplify(const Expr &E, const Config &Values) {
   return Operands.empty() ? E : Expr::apply(E.op(), std::move(Operands));
 }
 
-std::string describeSizes(const Launch &L, const Config &Values) {
+} // namespace
+
+std::string describeWorkSizes(const Launch &L, const Config &Values) {
   const std::vector<ExprText> &Outer = L.Threads.empty() ? L.Grid : L.Threads;
   std::vector<std::string> Local, Global;
   for (std::size_t Axis = 0; Axis < std::max(L.Block.size(), Outer.size());
@@ -45,24 +45,6 @@ std::string describeSizes(const Launch &L, const Config &Values) {
   return fmt::format("the host must launch '{}' with local work size ({}) and "
                      "global work size ({})",
                      L.Kernel, fmt::join(Local, ", "), fmt::join(Global, ", "));
-}
-
-} // namespace
-
-std::vector<std::string> requiredWorkSizes(const Analysis &Source,
-                                           const TunableValues &Values) {
-  std::map<std::size_t, Config> Configs;
-  for (const auto &[Index, V] : Values)
-    if (const Tunable &T = Source.Tunables[Index]; T.PlanIndex)
-      Configs
-          .try_emplace(*T.PlanIndex, defaultConfig(Source.Plans[*T.PlanIndex]))
-          .first->second[T.Param.Name] = V;
-  std::vector<std::string> Sentences;
-  for (const auto &[PlanIndex, Chosen] : Configs)
-    for (const Launch &L : Source.Plans[PlanIndex].Launches)
-      if (L.Dialect == Language::OpenCL)
-        Sentences.push_back(describeSizes(L, Chosen));
-  return Sentences;
 }
 
 } // namespace pragmatune

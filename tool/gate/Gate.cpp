@@ -1,0 +1,118 @@
+#include "tool/gate/Gate.h"
+
+#include "runtime/plan/Variant.h"
+#include "runtime/space/PlanSpace.h"
+#include "runtime/support/Error.h"
+#include "tool/gate/OtherHosts.h"
+#include "tool/gate/Project.h"
+#include "tool/gate/ResultChecks.h"
+#include "tool/lint/Assumptions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace pragmatune {
+namespace {
+
+/// The other checks of `lint` are about the kernel, which was run.
+bool isAboutHost(const Assumption &Assumed) {
+  constexpr std::array Checks{"launch-mismatch", "host-allocation",
+                              "shared-opt-in", "second-definition"};
+  return std::ranges::count(Checks, Assumed.IfBroken.Check) > 0;
+}
+
+void addHostFindings(const Analysis &Source, const Review &Seen,
+                     const TunableValues &Values, std::vector<Finding> &Found) {
+  for (const Assumption &Assumed : Seen.Assumptions) {
+    const Plan &P = planOf(Source, Assumed);
+    if (isAboutHost(Assumed))
+      if (std::optional<Finding> Broken =
+              testChange(P, Assumed, configOf(Source, P, Values)))
+        Found.push_back(std::move(*Broken));
+  }
+}
+
+/// Adds what Values would break in another source that includes their file.
+void addObjectionsOf(const SourceOptions &Sharer, const Analysis &Ours,
+                     const TunableValues &Values, std::vector<Finding> &Found,
+                     Objections &Raised) {
+  Review Seen;
+  std::optional<Analysis> Theirs;
+  try {
+    Theirs = analyze(Sharer.inputs(), /*Quiet=*/true, &Seen);
+  } catch (const Error &) {
+    // It belongs to a build with other flags.
+    return;
+  }
+  if (!Theirs)
+    return;
+  const TunableValues Shared = translate(Ours, Values, *Theirs);
+  addHostFindings(*Theirs, Seen, Shared, Found);
+  for (const Plan &P : Theirs->Plans) {
+    const Config New = configOf(*Theirs, P, Shared);
+    // The gate has these kernels' own results before it.
+    if (New == defaultConfig(P) ||
+        std::ranges::count(Ours.Plans, P.Fingerprint, &Plan::Fingerprint))
+      continue;
+    std::string Why = whyBroken(P, New, problemsOf(P, nullptr));
+    if (Why.empty())
+      Why = knownFailure(P, New);
+    if (!Why.empty())
+      Raised.push_back(
+          {locationOf(Seen.Kernels.at(P.Launches[0].Kernel)),
+           fmt::format("'{}' shares the header, and {}", P.Name, Why),
+           "Tune both sources in one command, or give each its own tunable"});
+  }
+}
+
+} // namespace
+
+Objections Gate::check(TunableValues Values) const {
+  std::erase_if(Values, [&](const auto &Entry) {
+    const Tunable &T = Source.Tunables[Entry.first];
+    return T.Sites.empty() || Entry.second == T.Param.Default;
+  });
+  if (Values.empty())
+    return {};
+  const Project Around(Options, Source, Values);
+  std::vector<Finding> Found =
+      findInOtherHosts(Around, Source, Values, By == Route::Header);
+  addHostFindings(Source, Seen, Values, Found);
+  Objections OfSharers;
+  for (const std::string &File : Around.sharers()) {
+    SourceOptions Sharer = Options;
+    Sharer.Files = {displayPath(File)};
+    addObjectionsOf(Sharer, Source, Values, Found, OfSharers);
+  }
+  Objections Raised = toObjections(std::move(Found));
+  Raised.insert(Raised.end(), OfSharers.begin(), OfSharers.end());
+  return Raised;
+}
+
+Objections Gate::foresee() const {
+  TunableValues Example;
+  for (std::size_t I = 0; I < Source.Tunables.size(); ++I)
+    if (const Tunable &T = Source.Tunables[I]; T.PlanIndex && !T.Sites.empty())
+      for (const Value &V : T.Param.Values)
+        if (V != T.Param.Default)
+          Example.emplace(I, V);
+  std::vector<Finding> Found = findInOtherHosts(
+      Project(Options, Source, Example), Source, Example, /*ByHeader=*/false);
+  for (const Assumption &Assumed : Seen.Assumptions) {
+    Plan Writable = planOf(Source, Assumed);
+    for (Parameter &Param : Writable.Parameters)
+      if (Param.Unwritable)
+        Param.Values = {Param.Default};
+    if (isAboutHost(Assumed))
+      if (std::optional<Finding> Broken = testInSpace(Writable, Assumed))
+        Found.push_back(std::move(*Broken));
+  }
+  return toObjections(std::move(Found));
+}
+
+std::string Gate::locate(const Plan &P) const {
+  return locationOf(Seen.Kernels.at(P.Launches.at(0).Kernel));
+}
+
+} // namespace pragmatune

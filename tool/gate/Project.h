@@ -1,0 +1,45 @@
+// The files around the sources of a command, which a new value may concern
+// although the command does not name them.
+//
+// The project is the enclosing git work tree, or else the folder of the
+// outermost pragmatune.toml, or else that of the sources and their headers.
+
+#ifndef PRAGMATUNE_TOOL_GATE_PROJECT_H
+#define PRAGMATUNE_TOOL_GATE_PROJECT_H
+
+#include "tool/SourceOptions.h"
+#include "tool/rewrite/Rewrite.h"
+
+#include <filesystem>
+
+namespace pragmatune {
+
+class Project {
+public:
+  /// Changes are the values to be written. All three must outlive this.
+  Project(const SourceOptions &Options, const Analysis &Source,
+          const TunableValues &Changes);
+
+  /// Returns the other kernel sources that include a file that changes.
+  std::vector<std::string> sharers() const;
+
+  /// Returns the files that may hold host code for the kernels in Path, other
+  /// than those that were analysed: the ones beside it, or with Nearby, those
+  /// in the folder above and in its subfolders.
+  std::vector<std::filesystem::path> hostsAround(const std::string &Path,
+                                                 bool Nearby) const;
+
+  /// Returns File and all of the project's that it includes, with their bytes.
+  std::map<std::string, std::string>
+  withHeaders(const std::filesystem::path &File) const;
+
+private:
+  const Analysis &Source;
+  std::filesystem::path Root;
+  std::set<std::string> Named, Changed;
+  std::vector<std::filesystem::path> IncludeFolders;
+};
+
+} // namespace pragmatune
+
+#endif
