@@ -6,6 +6,7 @@
 #include <clang/Basic/OffloadArch.h>
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/StringSaver.h>
@@ -222,6 +223,21 @@ std::string nearestSource(std::vector<std::string> Files, StringRef Header) {
   return Best == Files.end() ? Header.str() : *Best;
 }
 
+/// Build tools add keys of their own to a command, which Clang would refuse.
+void dropUnknownKeys(llvm::json::Value &Database) {
+  llvm::json::Array *Commands = Database.getAsArray();
+  if (!Commands)
+    return;
+  for (llvm::json::Value &Entry : *Commands)
+    if (const llvm::json::Object *Given = Entry.getAsObject()) {
+      llvm::json::Object Known;
+      for (const char *Key : {"directory", "file", "command", "arguments"})
+        if (const llvm::json::Value *Member = Given->get(Key))
+          Known[Key] = *Member;
+      Entry = std::move(Known);
+    }
+}
+
 } // namespace
 
 void addFlags(ParseJob &Job, const std::vector<std::string> &Words,
@@ -239,9 +255,11 @@ void addBuildFlags(ParseJob &Job, const fs::path &BuildDirectory) {
          "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
          BuildDirectory.string());
   std::string Problem;
-  const std::string Text = readFile(Path);
-  if (llvm::Error Invalid = llvm::json::parse(Text).takeError())
-    fail("'{}' is not JSON: {}", Path.string(), toString(std::move(Invalid)));
+  llvm::Expected<llvm::json::Value> Parsed = llvm::json::parse(readFile(Path));
+  if (!Parsed)
+    fail("'{}' is not JSON: {}", Path.string(), toString(Parsed.takeError()));
+  dropUnknownKeys(*Parsed);
+  const std::string Text = llvm::formatv("{0}", *Parsed);
   const auto Database = JSONCompilationDatabase::loadFromBuffer(
       Text, Problem, JSONCommandLineSyntax::Gnu);
   if (!Database)

@@ -93,7 +93,6 @@ std::vector<std::string_view> codesOf(std::string_view Description) {
 
 /// Complex numbers are pairs of reals.
 ElementType storedType(std::string_view Description) {
-
   const std::string_view Name =
       Description.substr(1, Description.find('\'', 1) - 1);
   const auto *Found = std::ranges::find(Kinds, Name.substr(!Name.empty()),
@@ -126,14 +125,19 @@ Bytes decode(std::string_view File, const ElementType &Type, std::size_t Count,
   const std::string_view Description = valueOf(Header, "descr");
   const std::string Wanted = descriptionOf(Type);
   const auto RequireType = [&](bool Same) {
-    if (Exact && !Same)
+    if (!Same)
       fail("its type is {}, and the kernel's {} is {}",
            Description.substr(
                0, Description.find(Description[0] == '[' ? ']' : '\'', 1) + 1),
            Type.Name, Wanted);
   };
-  if (Description.starts_with('[')) {
-    RequireType(codesOf(Description) == codesOf(Wanted));
+  // ml_dtypes saves bfloat16 as two bytes of no type.
+  const bool IsBFloat16 =
+      Description.size() > 2 && Description.substr(2).starts_with("V2'") &&
+      isDense(Type) && Type.Fields[0].Kind == Scalar::BFloat16;
+  if (Description.starts_with('[') || IsBFloat16) {
+    // Records are not converted.
+    RequireType(IsBFloat16 || codesOf(Description) == codesOf(Wanted));
     if (Data.size() != Count * Type.Size)
       fail("it has {} bytes of records, and the buffer has {}", Data.size(),
            Count * Type.Size);
@@ -141,7 +145,7 @@ Bytes decode(std::string_view File, const ElementType &Type, std::size_t Count,
   }
 
   const ElementType Stored = storedType(Description);
-  RequireType(Wanted == descriptionOf(Stored));
+  RequireType(!Exact || Wanted == descriptionOf(Stored));
   double Elements = 1;
   for (const std::uint32_t D : Dimensions)
     Elements *= D;

@@ -181,7 +181,9 @@ T4Entry readT4Entry(const Json &Entry) {
   const Spread S = spreadOf(member(Times, "runtimes"), "runtimes");
   const Json *Time = nullptr;
   for (const Json &Figure : member(Entry, "measurements"))
-    if (member(Figure, "name") == "time")
+    // KTT has its own name for the time.
+    if (member(Figure, "name") == "time" ||
+        (!Time && member(Figure, "name") == "TotalDuration"))
       Time = &Figure;
   const Json &Unit = member(Time ? *Time : Entry, "unit");
   const double Scale = millisecondsIn(Unit);

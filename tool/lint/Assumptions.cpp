@@ -14,14 +14,6 @@
 namespace pragmatune {
 namespace {
 
-/// As in "BLOCK=48 n=1000", for the names in Condition.
-std::string relevant(Bindings Values, const ExprText &Condition) {
-  const std::set<std::string> Names = Expr::parse(Condition).names();
-  std::erase_if(Values,
-                [&](const auto &V) { return !Names.contains(V.first); });
-  return toString(Values);
-}
-
 /// Returns Size under the names that the kernel's own description has too. The
 /// host's constants take the place of others.
 Bindings sizesFor(const Assumption &Assumed, const Problem &Size) {
@@ -65,6 +57,13 @@ std::vector<Problem> awkwardSizes(const Plan &P, const Problem &Declared) {
 }
 
 } // namespace
+
+std::string relevant(Bindings Values, const ExprText &Condition) {
+  const std::set<std::string> Names = Expr::parse(Condition).names();
+  std::erase_if(Values,
+                [&](const auto &V) { return !Names.contains(V.first); });
+  return toString(Values);
+}
 
 const Plan &planOf(const Analysis &Source, const Assumption &Assumed) {
   return *std::ranges::find_if(Source.Plans, [&](const Plan &P) {

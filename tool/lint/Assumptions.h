@@ -9,6 +9,9 @@
 
 namespace pragmatune {
 
+/// Returns those of Values that Condition uses, as in "BLOCK=48 n=1000".
+std::string relevant(Bindings Values, const ExprText &Condition);
+
 const Plan &planOf(const Analysis &Source, const Assumption &Assumed);
 
 /// Returns the finding if a configuration of P breaks Assumed at a declared

@@ -96,10 +96,19 @@ void printAsSarif(const std::vector<PlacedFinding> &Found) {
       {"results", Json::array()}};
   for (const LintCheck &Check : lintChecks())
     Run["tool"]["driver"]["rules"].push_back(
-        {{"id", Check.Name}, {"shortDescription", {{"text", Check.Summary}}}});
+        {{"id", Check.Name},
+         {"shortDescription", {{"text", Check.Summary}}},
+         {"fullDescription", {{"text", fmt::format("{}.", Check.Summary)}}},
+         {"help",
+          {{"text", fmt::format("See '{0}' in docs/lint.md. A comment "
+                                "NOLINT({0}) silences it on one line.",
+                                Check.Name)}}}});
   for (const PlacedFinding &F : Found)
     Run["results"].push_back(sarifResult(F));
-  printJson({{"version", "2.1.0"}, {"runs", Json::array({Run})}});
+  printJson({{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/"
+                         "errata01/os/schemas/sarif-schema-2.1.0.json"},
+             {"version", "2.1.0"},
+             {"runs", Json::array({Run})}});
 }
 
 void printForGitHub(const std::vector<PlacedFinding> &Found) {

@@ -5,6 +5,7 @@
 #include "runtime/plan/Variant.h"
 #include "runtime/tune/BudgetedSearch.h"
 #include "runtime/tune/Format.h"
+#include "tool/lint/Assumptions.h"
 #include "tool/lint/Checks.h"
 #include "tool/lint/Spaces.h"
 

@@ -11,7 +11,7 @@ using Form = PythonNode::Form;
 
 constexpr std::size_t MaxDepth = 200, MaxSize = 1'000'000;
 
-bool isWordCharacter(unsigned char C) { return std::isalnum(C) || C == '_'; }
+bool isNameCharacter(unsigned char C) { return std::isalnum(C) || C == '_'; }
 
 class Parser {
 public:
@@ -50,14 +50,14 @@ private:
       return Close + 1;
     }
     const bool IsNumber = IsDigit(0) || (Rest[0] == '.' && IsDigit(1));
-    if (!IsNumber && !isWordCharacter(Rest[0])) {
+    if (!IsNumber && !isNameCharacter(Rest[0])) {
       constexpr std::array Pairs{"**", "//", "<<", ">>",
                                  "<=", ">=", "==", "!="};
       return std::ranges::count(Pairs, Rest.substr(0, 2)) ? 2 : 1;
     }
     std::size_t End = 1;
     while (End < Rest.size() &&
-           (isWordCharacter(Rest[End]) || Rest[End] == '.' ||
+           (isNameCharacter(Rest[End]) || Rest[End] == '.' ||
             (IsNumber && (Rest[End] == '-' || Rest[End] == '+') &&
              (Rest[End - 1] == 'e' || Rest[End - 1] == 'E'))))
       ++End;
@@ -145,7 +145,7 @@ private:
       advance();
       const std::string_view Variable = Token;
       const std::size_t At = Start;
-      if (!isIdentifier(Variable))
+      if (!isPlainName(Variable))
         rejectToken();
       advance();
       expect("in");
@@ -265,7 +265,7 @@ private:
     }
     const std::string_view Name =
         Token.starts_with("math.") ? Token.substr(5) : Token;
-    if (!isIdentifier(Name) || Name == "lambda")
+    if (!isPlainName(Name) || Name == "lambda")
       rejectToken();
     PythonNode Made = make(Form::Name, Start, Name);
     advance();
@@ -289,9 +289,9 @@ private:
 
 PythonNode parsePython(std::string_view Text) { return Parser(Text).whole(); }
 
-bool isIdentifier(std::string_view Text) {
+bool isPlainName(std::string_view Text) {
   return !Text.empty() && !std::isdigit(static_cast<unsigned char>(Text[0])) &&
-         std::ranges::all_of(Text, isWordCharacter);
+         std::ranges::all_of(Text, isNameCharacter);
 }
 
 } // namespace pragmatune

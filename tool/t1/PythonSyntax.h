@@ -37,7 +37,7 @@ struct PythonNode {
 /// Throws SyntaxError.
 PythonNode parsePython(std::string_view Text);
 
-bool isIdentifier(std::string_view Text);
+bool isPlainName(std::string_view Text);
 
 } // namespace pragmatune
 

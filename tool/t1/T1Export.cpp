@@ -87,6 +87,7 @@ public:
               {"GlobalSize", axes(Grid)},
               {"LocalSize", axes(L.Block)},
               {"Arguments", Json::array()}};
+    addProblemSize(Spec, L, Grid);
     if (!L.DynamicShared.empty())
       Spec["SharedMemory"] = mostShared(L.DynamicShared);
     const Config Defaults = defaultConfig(P);
@@ -103,6 +104,38 @@ private:
       Object[std::string(1, "XYZ"[I])] =
           pythonText(withConstants(Texts[I], Constants), P.Parameters);
     return Object;
+  }
+
+  /// Kernel Tuner passes over GlobalSize and LocalSize. It divides ProblemSize
+  /// by GridDivX and so on, and takes the block from tunables with certain
+  /// names.
+  void addProblemSize(Json &Spec, const Launch &L,
+                      const std::vector<ExprText> &Grid) const {
+    Json Divisors;
+    bool IsExact = true;
+    for (std::size_t I = 0; I < Grid.size(); ++I) {
+      Expr Extent = withConstants(Grid[I], Constants);
+      Json &Own = Divisors[fmt::format("GridDiv{}", "XYZ"[I])];
+      for (; Extent.op() == Op::CeilDiv; Extent = Expr(Extent.operands()[0]))
+        Own.push_back(pythonText(Extent.operands()[1], P.Parameters));
+      if (Own.empty())
+        Own.push_back("1");
+      IsExact &= Extent.names().empty();
+      Spec["ProblemSize"].push_back(
+          toInteger(evaluate(Extent, defaultConfig(P))));
+    }
+    if (IsExact)
+      Spec.update(Divisors);
+    else
+      fmt::print(stderr, "warning: Kernel Tuner will not launch this grid; it "
+                         "needs a size, or ceil_div of one\n");
+    for (std::size_t I = 0; I < L.Block.size(); ++I)
+      if (const std::string Name = fmt::format("block_size_{}", "xyz"[I]);
+          L.Block[I] != Name && (I == 0 || L.Block[I] != "1"))
+        fmt::print(stderr,
+                   "note: Kernel Tuner launches this block only if a "
+                   "tunable called {} gives it\n",
+                   Name);
   }
 
   /// T1 takes one number for all configurations.
@@ -147,7 +180,16 @@ private:
       Object["FillValue"] = toJson(std::holds_alternative<bool>(E.value())
                                        ? Value(toInteger(E.value()))
                                        : E.value());
-    } else if (E.op() != Op::Random) {
+    } else if (E.op() == Op::Random) {
+      const Expr &Low = E.operands()[0], &High = E.operands()[1];
+      if (E.names().empty() && toReal(evaluate(Low, {})) == 0)
+        Object["FillValue"] = toJson(evaluate(High, {}));
+      else
+        fmt::print(
+            stderr,
+            "warning: T1's random values start at 0, so '{}' loses its range\n",
+            Given.Name);
+    } else {
       Object["FillType"] = "Generator";
       Object["DataSource"] = pythonText(E, WithIndex);
     }
@@ -191,11 +233,14 @@ Json exportT1(const Plan &P, const Problem &Size, const DeviceInfo *Device,
   if (P.Launches.size() > 1 || !P.Launches[0].DriverEntry.empty())
     fail("T1 describes one launch of one kernel, but '{}' {}", P.Name,
          P.Launches.size() > 1 ? "has several" : "has a driver");
+  Json Spec = LaunchWriter(P, merged(Size, deviceBindings(Device)))
+                  .specification(KernelFile);
+  // Kernel Tuner requires a device and a search, although T1 does not.
+  Spec["Device"] = {{"Name", Device ? Device->Name : "any"}};
   return {{"General", {{"FormatVersion", 1}, {"TimeUnit", "Milliseconds"}}},
           {"ConfigurationSpace", spaceJson(P, spaceOf(P, {Size}, Device))},
-          {"KernelSpecification",
-           LaunchWriter(P, merged(Size, deviceBindings(Device)))
-               .specification(KernelFile)}};
+          {"Search", {{"Name", "brute_force"}}},
+          {"KernelSpecification", Spec}};
 }
 
 bool isExportedT1(std::string_view Text) {

@@ -62,7 +62,7 @@ public:
       if (member(Entry, "MemoryType") != "Symbol" && Declared &&
           Position++ < Declared->Formals.size())
         Own = Declared->Formals[Position - 1];
-      if (!isIdentifier(Own.Name))
+      if (!isPlainName(Own.Name))
         Own.Name = missing(Place + ": it has no name that a pragma can use");
       // Kernel Tuner copies such an argument to the symbol of its name too.
       const bool Twice = member(Entry, "MemType") == "Constant" && Declared &&
@@ -141,6 +141,10 @@ private:
              missing(fmt::format("{}: a fill of the type {} is not read", Place,
                                  stringLiteral(How)));
     const Json &Given = member(Entry, "FillValue");
+    // KTT draws from 0 up to the value.
+    if (!IsScalar && !Repeatable && How == "Random" && Given.is_number() &&
+        Given > 0)
+      return fmt::format(" = random(0, {})", Given.dump());
     if (!IsScalar && (How == "Random" || Given.is_null()))
       return Repeatable ? " = 1 + i * 37 % 11" : "";
     if (Given.is_null())

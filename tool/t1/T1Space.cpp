@@ -16,7 +16,7 @@ namespace {
 void requireTypeName(const Value &V, const std::string &Place) {
   const auto *Text = std::get_if<std::string>(&V);
   if (Text && !std::ranges::all_of(split(replaceAll(*Text, "::", " "), ' '),
-                                   isIdentifier))
+                                   isPlainName))
     fail("{}: the string {} cannot be a tunable's value; only numbers, bools "
          "and the names of types and enumerators can",
          Place, stringLiteral(*Text));
@@ -34,7 +34,7 @@ Parameter readParameter(const Json &Entry, const PythonScope &Scope,
   static const std::map<std::string, Value> Kinds = {
       {"int", 0}, {"uint", 0}, {"float", 0.0}, {"bool", false}, {"string", ""}};
   Parameter Param{textOf(member(Entry, "Name"))};
-  if (!isIdentifier(Param.Name))
+  if (!isPlainName(Param.Name))
     fail("{}.Name: {} is no identifier", Place, stringLiteral(Param.Name));
   const auto Kind = Kinds.find(textOf(member(Entry, "Type")));
   if (Kind == Kinds.end())
@@ -56,10 +56,21 @@ Parameter readParameter(const Json &Entry, const PythonScope &Scope,
     fail("{}: there are no values", At);
 
   Param.Default = Param.Values[0];
-  for (const Json &Default : member(Entry, "Default"))
-    if (Default.is_primitive() && !Default.is_null())
-      Param.Default =
-          convertLike(toValue(Default), Kind->second).value_or(Param.Default);
+  for (const Json &Default : member(Entry, "Default")) {
+    if (!Default.is_primitive() || Default.is_null())
+      continue;
+    const std::string Where = fmt::format("{}.Default ({})", Place, Param.Name);
+    const std::vector<Value> Stated =
+        Default.is_string() && Kind->first != "string"
+            ? Scope.constants("[" + textOf(Default) + "]", Where)
+            : std::vector{toValue(Default)};
+    const std::optional<Value> Typed =
+        Stated.size() == 1 ? convertLike(Stated[0], Kind->second)
+                           : std::nullopt;
+    if (!Typed)
+      fail("{}: {} is no {}", Where, Default.dump(), Kind->first);
+    Param.Default = *Typed;
+  }
   requireTypeName(Param.Default, Place + ".Default");
   return Param;
 }
