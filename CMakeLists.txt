@@ -28,6 +28,15 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(PCH_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
+function(precompile_headers Target Header)
+  target_precompile_headers(${Target} PRIVATE ${Header})
+  target_compile_options(${Target} PRIVATE
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  if(PCH_LAUNCHER)
+    set_target_properties(${Target} PROPERTIES CXX_COMPILER_LAUNCHER "${PCH_LAUNCHER}")
+  endif()
+endfunction()
+
 add_subdirectory(runtime)
 if(PRAGMATUNE_BUILD_TOOL)
   add_subdirectory(pragmas)

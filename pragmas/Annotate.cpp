@@ -28,13 +28,14 @@ public:
       Found.markUsesIn(tokensOf(Parse, *D->Node));
     for (const Declaration *D : Kernels) {
       if (const auto *Required = D->Node->getAttr<ReqdWorkGroupSizeAttr>())
-        Found.mark(Parse.lex(Required->getRange()), Knob::Use::BlockAxis);
+        Found.mark(Parse.lex(Required->getRange()),
+                   CandidateConstant::Use::BlockAxis);
       if (const HostLaunch *Host = launchOf(*D))
         markLaunch(*Host, Found);
     }
 
     Draft Result{.Bytes = Bytes.str(), .Kernels = Kernels.size()};
-    for (const Knob &K : Found.all())
+    for (const CandidateConstant &K : Found.all())
       if (K.isTunable()) {
         add(K.Defined, "#pragma tune " + K.clause());
         ++Result.Tunables;
@@ -80,7 +81,7 @@ private:
 
   const Snapshot &Parse;
   const SourceManager &Sources;
-  Knobs Found;
+  CandidateConstants Found;
   const std::multimap<std::string, HostLaunch> Launches;
   const StringRef Bytes;
   std::map<std::size_t, std::string> Insertions;

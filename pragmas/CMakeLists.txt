@@ -30,10 +30,6 @@ file(RELATIVE_PATH RESOURCES_FROM_TOOL
 target_compile_definitions(pragmatune_pragmas PRIVATE
   PRAGMATUNE_CLANG_RESOURCE_DIR="${RESOURCE_DIR}"
   PRAGMATUNE_INSTALLED_RESOURCE_DIR="${RESOURCES_FROM_TOOL}")
-target_precompile_headers(pragmatune_pragmas PRIVATE ClangHeaders.h)
+precompile_headers(pragmatune_pragmas ClangHeaders.h)
 # The time of a parse is spent inside Clang's own libraries.
-target_compile_options(pragmatune_pragmas PRIVATE $<$<CONFIG:Release>:-O1>
-  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
-if(PCH_LAUNCHER)
-  set_target_properties(pragmatune_pragmas PROPERTIES CXX_COMPILER_LAUNCHER "${PCH_LAUNCHER}")
-endif()
+target_compile_options(pragmatune_pragmas PRIVATE $<$<CONFIG:Release>:-O1>)

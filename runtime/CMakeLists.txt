@@ -55,6 +55,7 @@ target_link_libraries(pragmatune_runtime PRIVATE
   tomlplusplus::tomlplusplus
   ZLIB::ZLIB
   ${CMAKE_DL_LIBS})
+precompile_headers(pragmatune_runtime support/CommonHeaders.h)
 
 embed_folder(pragmatune_runtime publicHeaders include)
 

@@ -12,6 +12,7 @@ function(add_unit_tests Folder Library)
   target_link_libraries(${Folder}-tests PRIVATE
     ${Library} pragmatune_internal GTest::gmock GTest::gtest_main)
   target_compile_options(${Folder}-tests PRIVATE -O0)
+  precompile_headers(${Folder}-tests ${PROJECT_SOURCE_DIR}/test/unit/TestHeaders.h)
   add_test(NAME unit.${Folder} COMMAND ${Folder}-tests --gtest_brief=1)
   set_tests_properties(unit.${Folder} PROPERTIES
     ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
@@ -41,9 +42,13 @@ target_compile_options(host-loops-bench PRIVATE -O3 -march=native -ffast-math -f
 
 if(PRAGMATUNE_BUILD_TOOL)
   add_unit_tests(pragmas pragmatune_pragmas)
-  target_sources(pragmas-tests PRIVATE ${PROJECT_SOURCE_DIR}/tool/rewrite/Rewrite.cpp)
+  target_sources(pragmas-tests PRIVATE
+    ${PROJECT_SOURCE_DIR}/tool/rewrite/Rewrite.cpp ${PROJECT_SOURCE_DIR}/tool/rewrite/WorkSizes.cpp)
 
-  add_subdirectory(online)
+  option(PRAGMATUNE_TEST_APPLICATIONS "Build the applications that tune as they run" ON)
+  if(PRAGMATUNE_TEST_APPLICATIONS)
+    add_subdirectory(online)
+  endif()
 
   find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
   configure_file(lit/lit.site.cfg.py.in lit/lit.site.cfg.py @ONLY)

@@ -22,7 +22,7 @@ bool soundsFixed(StringRef Name) {
 
 } // namespace
 
-std::string Knob::clause() const {
+std::string CandidateConstant::clause() const {
   const std::int64_t Near = std::bit_floor<std::uint64_t>(Default);
   std::int64_t Least = std::max<std::int64_t>(Near / 4, 1);
   std::int64_t Most = std::clamp<std::int64_t>(Near * 4, 8, MostThreads);
@@ -34,7 +34,7 @@ std::string Knob::clause() const {
                      Near == Default ? "" : fmt::format(", {}", Default));
 }
 
-Knobs::Knobs(const Snapshot &Parse) : Parse(Parse) {
+CandidateConstants::CandidateConstants(const Snapshot &Parse) : Parse(Parse) {
   for (const auto &Entry : Parse.preprocessor().macros())
     if (const std::string Name = Entry.first->getName().str();
         Parse.branches().definitions(Name).size() == 1)
@@ -48,18 +48,19 @@ Knobs::Knobs(const Snapshot &Parse) : Parse(Parse) {
           Parse.lex(Variable->getInit()->getSourceRange()));
 }
 
-void Knobs::add(const std::string &Name, SourceLocation Defined,
-                TokenSpan Written) {
+void CandidateConstants::add(const std::string &Name, SourceLocation Defined,
+                             TokenSpan Written) {
   Written = withoutBrackets(Written);
   std::int64_t Number = 0;
   if (Written.size() == 1 && Defined.isFileID() &&
       Parse.sources().isWrittenInMainFile(Defined) &&
       !StringRef(Written[0].Text).rtrim("uUlL").getAsInteger(0, Number) &&
       Number > 0 && Number <= MostThreads && !soundsFixed(Name))
-    ByDefinition[Defined] = &All.emplace_back(Knob{Name, Number, Defined});
+    ByDefinition[Defined] =
+        &All.emplace_back(CandidateConstant{Name, Number, Defined});
 }
 
-Knob *Knobs::named(const Token &T) {
+CandidateConstant *CandidateConstants::named(const Token &T) {
   const MacroInfo *Macro = Parse.visibleMacro(T.Text, T.Location);
   const Declaration *D =
       Macro ? nullptr : Parse.declarations().visible(T.Text, T.Location);
@@ -69,15 +70,15 @@ Knob *Knobs::named(const Token &T) {
   return Found == ByDefinition.end() ? nullptr : Found->second;
 }
 
-std::vector<Knob *> Knobs::in(TokenSpan Run) {
-  std::vector<Knob *> Found;
+std::vector<CandidateConstant *> CandidateConstants::in(TokenSpan Run) {
+  std::vector<CandidateConstant *> Found;
   std::set<std::string> Seen;
   for (Tokens Pending = Run.vec(); !Pending.empty();) {
     const Token T = Pending.back();
     Pending.pop_back();
     if (!T.isIdentifier() || !Seen.insert(T.Text).second)
       continue;
-    if (Knob *K = named(T)) {
+    if (CandidateConstant *K = named(T)) {
       Found.push_back(K);
     } else if (const MacroInfo *Macro =
                    Parse.visibleMacro(T.Text, T.Location)) {
@@ -93,19 +94,19 @@ std::vector<Knob *> Knobs::in(TokenSpan Run) {
   return Found;
 }
 
-void Knobs::mark(TokenSpan Run, Knob::Use How) {
-  for (Knob *K : in(Run))
+void CandidateConstants::mark(TokenSpan Run, CandidateConstant::Use How) {
+  for (CandidateConstant *K : in(Run))
     K->Reaches = std::max(K->Reaches, How);
 }
 
-void Knobs::markUsesIn(TokenSpan Function) {
+void CandidateConstants::markUsesIn(TokenSpan Function) {
   for (const ForLoop &Loop : forLoops(Function))
-    mark(Loop.Test, Knob::Use::Loop);
+    mark(Loop.Test, CandidateConstant::Use::Loop);
   for (TokenSpan Run = Function; Run.size() > 3; Run = Run.drop_front())
     if (startsWith(Run, "# pragma unroll"))
-      mark(Run[3], Knob::Use::Unroll);
+      mark(Run[3], CandidateConstant::Use::Unroll);
     else if (startsWith(Run, "__shared__|__local|local"))
-      mark(firstExpression(Run), Knob::Use::SharedArray);
+      mark(firstExpression(Run), CandidateConstant::Use::SharedArray);
 }
 
 } // namespace pragmatune

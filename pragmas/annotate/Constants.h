@@ -9,7 +9,7 @@
 
 namespace pragmatune {
 
-struct Knob {
+struct CandidateConstant {
   /// In rising order of how much it says about the range.
   enum class Use {
     None,
@@ -34,27 +34,27 @@ struct Knob {
 };
 
 /// The macros and constants of the main file that are plain integers.
-class Knobs {
+class CandidateConstants {
 public:
-  explicit Knobs(const Snapshot &Parse);
+  explicit CandidateConstants(const Snapshot &Parse);
 
   /// Those that Run reads, directly or through other constants and macros.
-  std::vector<Knob *> in(TokenSpan Run);
+  std::vector<CandidateConstant *> in(TokenSpan Run);
   /// The one that T names, or null.
-  Knob *named(const Token &T);
-  void mark(TokenSpan Run, Knob::Use How);
+  CandidateConstant *named(const Token &T);
+  void mark(TokenSpan Run, CandidateConstant::Use How);
   /// Marks those in shared arrays, loop bounds and unrolls.
   void markUsesIn(TokenSpan Function);
 
-  const std::deque<Knob> &all() const { return All; }
+  const std::deque<CandidateConstant> &all() const { return All; }
 
 private:
   void add(const std::string &Name, clang::SourceLocation Defined,
            TokenSpan Written);
 
   const Snapshot &Parse;
-  std::deque<Knob> All;
-  std::map<clang::SourceLocation, Knob *> ByDefinition;
+  std::deque<CandidateConstant> All;
+  std::map<clang::SourceLocation, CandidateConstant *> ByDefinition;
 };
 
 } // namespace pragmatune

@@ -48,7 +48,7 @@ struct Access {
 class Drafter {
 public:
   Drafter(const Snapshot &Parse, const Declaration &Declared,
-          const HostLaunch *Host, Knobs &Found)
+          const HostLaunch *Host, CandidateConstants &Found)
       : Parse(Parse), Declared(Declared),
         Kernel(*cast<FunctionDecl>(Declared.Node)), Host(Host), Found(Found),
         Body(Kernel.getBody() ? Parse.lex(Kernel.getBody()->getSourceRange())
@@ -95,7 +95,7 @@ private:
   }
 
   std::optional<std::string> keepTunables(const Token &T) const {
-    const Knob *K = Found.named(T);
+    const CandidateConstant *K = Found.named(T);
     return K && K->isTunable() ? std::optional(T.Text) : std::nullopt;
   }
 
@@ -136,7 +136,8 @@ private:
   }
 
   bool isTuned(TokenSpan Run) const {
-    return llvm::any_of(Found.in(Run), std::mem_fn(&Knob::isTunable));
+    return llvm::any_of(Found.in(Run),
+                        std::mem_fn(&CandidateConstant::isTunable));
   }
 
   /// Bytes, as in `n * sizeof(float)`, without that factor.
@@ -221,7 +222,7 @@ private:
   const Declaration &Declared;
   const FunctionDecl &Kernel;
   const HostLaunch *Host;
-  Knobs &Found;
+  CandidateConstants &Found;
   const Tokens Body;
   std::map<std::string, std::string> ParameterOf;
   std::vector<std::string> Sizes, SizeValues, Arguments, Outputs, Partial;
@@ -229,7 +230,7 @@ private:
 
 } // namespace
 
-void markLaunch(const HostLaunch &Host, Knobs &Found) {
+void markLaunch(const HostLaunch &Host, CandidateConstants &Found) {
   const auto Keep = [&](const Token &T) -> std::optional<std::string> {
     const bool IsPassed = llvm::any_of(Host.Arguments, [&](TokenSpan Given) {
       return Given.size() == 1 && Given[0].Text == T.Text;
@@ -243,24 +244,25 @@ void markLaunch(const HostLaunch &Host, Knobs &Found) {
   for (const Tokens &Axis : Block)
     Found.mark(Axis,
                Block.size() == 1 && Axis.size() == 1 && Found.named(Axis[0])
-                   ? Knob::Use::WholeBlock
-                   : Knob::Use::BlockAxis);
+                   ? CandidateConstant::Use::WholeBlock
+                   : CandidateConstant::Use::BlockAxis);
   for (const Tokens &Axis : Axes(Host.Grid))
-    Found.mark(Axis, Knob::Use::Grid);
-  Found.mark(Host.TemplateArguments, Knob::Use::Grid);
+    Found.mark(Axis, CandidateConstant::Use::Grid);
+  Found.mark(Host.TemplateArguments, CandidateConstant::Use::Grid);
   for (const TokenSpan Given : Host.Arguments) {
-    std::vector<Knob *> Sizes = Found.in(Given);
+    std::vector<CandidateConstant *> Sizes = Found.in(Given);
     if (const auto Bytes = Host.resolve(allocationOf(Host, Given), Keep);
         Bytes && !contains(*Bytes, "/"))
       llvm::append_range(Sizes, Found.in(*Bytes));
-    for (Knob *K : Sizes)
-      K->IsSize |= K->Reaches < Knob::Use::BlockAxis;
+    for (CandidateConstant *K : Sizes)
+      K->IsSize |= K->Reaches < CandidateConstant::Use::BlockAxis;
   }
 }
 
 std::vector<std::string> draftLaunch(const Snapshot &Parse,
                                      const Declaration &Kernel,
-                                     const HostLaunch *Host, Knobs &Found) {
+                                     const HostLaunch *Host,
+                                     CandidateConstants &Found) {
   return Drafter(Parse, Kernel, Host, Found).lines();
 }
 

@@ -9,12 +9,13 @@
 namespace pragmatune {
 
 /// Marks the knobs that a launch tunes, and those that size its data.
-void markLaunch(const HostLaunch &Host, Knobs &Found);
+void markLaunch(const HostLaunch &Host, CandidateConstants &Found);
 
 /// The lines, with no ends. Host may be null.
 std::vector<std::string> draftLaunch(const Snapshot &Parse,
                                      const Declaration &Kernel,
-                                     const HostLaunch *Host, Knobs &Found);
+                                     const HostLaunch *Host,
+                                     CandidateConstants &Found);
 
 } // namespace pragmatune
 

@@ -4,7 +4,7 @@
 #include "pragmas/extract/Print.h"
 #include "pragmas/parse/Invocation.h"
 #include "pragmas/parse/Libraries.h"
-#include "runtime/backend/cpu/Compiler.h"
+#include "runtime/support/BuiltInHeaders.h"
 
 #include <clang/AST/Decl.h>
 

@@ -3,7 +3,7 @@
 #include "pragmas/extract/Call.h"
 #include "pragmas/extract/Errors.h"
 #include "pragmas/parse/Invocation.h"
-#include "runtime/support/DriverHeader.h"
+#include "runtime/support/BuiltInHeaders.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Text.h"
 

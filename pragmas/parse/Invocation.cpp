@@ -1,7 +1,7 @@
 #include "pragmas/parse/Invocation.h"
 
 #include "pragmas/parse/Libraries.h"
-#include "runtime/support/DriverHeader.h"
+#include "runtime/support/BuiltInHeaders.h"
 #include "runtime/support/Error.h"
 
 #include <clang/Driver/CreateInvocationFromArgs.h>

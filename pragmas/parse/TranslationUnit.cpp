@@ -3,7 +3,7 @@
 #include "pragmas/parse/Invocation.h"
 #include "pragmas/parse/Libraries.h"
 #include "pragmas/parse/Limits.h"
-#include "runtime/support/DriverHeader.h"
+#include "runtime/support/BuiltInHeaders.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
 

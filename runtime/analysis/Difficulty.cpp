@@ -10,7 +10,7 @@ namespace {
 /// An edge leads to each neighbour that is no slower.
 class FlowGraph {
 public:
-  FlowGraph(const Subject &S, std::vector<std::size_t> Lengths,
+  FlowGraph(const RankedRecording &S, std::vector<std::size_t> Lengths,
             std::size_t Nodes)
       : Lengths(std::move(Lengths)), Times(Nodes, INFINITY) {
     for (const std::size_t Row : S.Ranked) {
@@ -89,7 +89,7 @@ std::size_t medianDraws(std::size_t Total, std::size_t Given) {
 
 } // namespace
 
-std::optional<Landscape> surveyLandscape(const Subject &S) {
+std::optional<Landscape> surveyLandscape(const RankedRecording &S) {
   std::vector<std::size_t> Lengths;
   double Nodes = 1;
   // A default that is not among the values is no part of the space.
@@ -124,7 +124,7 @@ std::optional<Landscape> surveyLandscape(const Subject &S) {
   return Found;
 }
 
-Convergence traceConvergence(const Subject &S) {
+Convergence traceConvergence(const RankedRecording &S) {
   constexpr double Near = 1.1, StepGrowth = 1.12;
   const std::size_t Total = S.Data.Results.size();
   Convergence Trace;

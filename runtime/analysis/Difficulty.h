@@ -3,7 +3,7 @@
 #ifndef PRAGMATUNE_RUNTIME_ANALYSIS_DIFFICULTY_H
 #define PRAGMATUNE_RUNTIME_ANALYSIS_DIFFICULTY_H
 
-#include "runtime/analysis/Subject.h"
+#include "runtime/analysis/RankedRecording.h"
 
 namespace pragmatune {
 
@@ -20,7 +20,7 @@ struct Landscape {
 };
 
 /// S is whole. Nothing where it has more than MostLandscapeNodes.
-std::optional<Landscape> surveyLandscape(const Subject &S);
+std::optional<Landscape> surveyLandscape(const RankedRecording &S);
 
 struct Convergence {
   /// The best speed so far, as a share of the fastest.
@@ -34,7 +34,7 @@ struct Convergence {
   std::size_t RunNeeds = 0, RandomNeeds = 0;
 };
 
-Convergence traceConvergence(const Subject &S);
+Convergence traceConvergence(const RankedRecording &S);
 
 } // namespace pragmatune
 

@@ -12,11 +12,11 @@ namespace {
 /// The work grows with the rows, and with the square of the parameters.
 constexpr std::size_t MostExamined = 20'000, MostBlamed = 20;
 
-std::vector<Tendency> tendenciesOf(const Subject &S,
-                                   const std::vector<std::size_t> &Failed) {
+std::vector<FailurePattern>
+tendenciesOf(const RankedRecording &S, const std::vector<std::size_t> &Failed) {
   constexpr double Marked = 0.3;
   constexpr std::size_t Fewest = 5, Most = 3;
-  std::multimap<double, Tendency, std::greater<>> Found;
+  std::multimap<double, FailurePattern, std::greater<>> Found;
   for (const std::size_t I : S.Varied) {
     const Parameter &Param = S.Data.Parameters[I];
     const auto Shares = [&](const std::vector<std::size_t> &Rows) {
@@ -33,14 +33,14 @@ std::vector<Tendency> tendenciesOf(const Subject &S,
                       {Param.Name + " = " + toString(Param.Values[V]),
                        Failing[V], Working[V]}});
   }
-  std::vector<Tendency> Strongest;
+  std::vector<FailurePattern> Strongest;
   for (const auto &[Gap, T] : Found)
     if (Strongest.size() < Most)
       Strongest.push_back(T);
   return Strongest;
 }
 
-FailureKind explain(const Subject &S, Status Outcome) {
+FailureKind explain(const RankedRecording &S, Status Outcome) {
   std::vector<std::size_t> Failed;
   for (std::size_t Row = 0; Row < S.Data.Results.size(); ++Row)
     if (S.Data.Results[Row].Outcome == Outcome)
@@ -75,8 +75,8 @@ FailureKind explain(const Subject &S, Status Outcome) {
 }
 
 Assessment assess(const Recording &Data, std::optional<bool> Whole) {
-  Assessment A{Subject(Data, Whole)};
-  A.Gain = assessWorth(A.Of);
+  Assessment A{RankedRecording(Data, Whole)};
+  A.Gain = assessTuningGain(A.Of);
   A.Parameters = assessInfluence(A.Of);
   A.Terrain = A.Of.Whole ? surveyLandscape(A.Of) : std::nullopt;
   A.Progress = traceConvergence(A.Of);
@@ -105,19 +105,19 @@ bool isSameKernel(const Recording &A, const Recording &B) {
 }
 
 void compare(KernelFindings &K) {
-  std::vector<const Subject *> Subjects;
-  std::vector<const Worth *> Worths;
+  std::vector<const RankedRecording *> Recordings;
+  std::vector<const TuningGain *> Gains;
   std::vector<Config> Keep;
   for (const Assessment *A : K.Members) {
-    Subjects.push_back(&A->Of);
-    Worths.push_back(&A->Gain);
+    Recordings.push_back(&A->Of);
+    Gains.push_back(&A->Gain);
     Keep.push_back(A->Gain.Best);
     K.Name = K.Name.empty() ? A->Of.Data.Kernel : K.Name;
   }
-  K.Transfer = assessCarryOver(Subjects, Worths);
+  K.Transfer = assessTransfer(Recordings, Gains);
   if (K.Transfer.Portable)
     Keep.push_back(K.Transfer.Portable->Values);
-  K.Narrower = narrowRanges(Subjects, Keep);
+  K.Narrower = narrowRanges(Recordings, Keep);
 }
 
 } // namespace

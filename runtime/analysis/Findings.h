@@ -3,15 +3,15 @@
 #ifndef PRAGMATUNE_RUNTIME_ANALYSIS_FINDINGS_H
 #define PRAGMATUNE_RUNTIME_ANALYSIS_FINDINGS_H
 
-#include "runtime/analysis/CarryOver.h"
 #include "runtime/analysis/Difficulty.h"
 #include "runtime/analysis/Influence.h"
+#include "runtime/analysis/TransferMatrix.h"
 #include "runtime/check/Blame.h"
 
 namespace pragmatune {
 
 /// A value that is much more common among failures than among the rest.
-struct Tendency {
+struct FailurePattern {
   /// As in "TILE = 8".
   std::string Description;
   double OfFailing = 0, OfWorking = 0;
@@ -26,7 +26,7 @@ struct FailureKind {
   std::size_t Examined = 0;
   bool Sampled = false;
   std::vector<Blame> Causes;
-  std::vector<Tendency> Tendencies;
+  std::vector<FailurePattern> Tendencies;
 };
 
 /// Billions a second, or 0 where it is not known.
@@ -36,8 +36,8 @@ struct Peaks {
 
 /// Of one recording.
 struct Assessment {
-  Subject Of;
-  Worth Gain;
+  RankedRecording Of;
+  TuningGain Gain;
   Influence Parameters;
   /// Absent where Of is not whole, or is too large.
   std::optional<Landscape> Terrain;
@@ -58,7 +58,7 @@ struct KernelFindings {
   std::vector<const Assessment *> Members;
   /// Other recordings have its name, but other parameters or other code.
   bool HasNamesake = false;
-  CarryOver Transfer;
+  TransferMatrix Transfer;
   std::vector<Parameter> Narrower;
 };
 

@@ -28,7 +28,7 @@ std::vector<std::uint8_t> levelsOf(const Parameter &Param, std::size_t Most) {
   return Levels;
 }
 
-std::vector<Example> examplesOf(const Subject &S) {
+std::vector<Example> examplesOf(const RankedRecording &S) {
   constexpr std::size_t MostFeatureValues = 250'000;
   std::vector<std::vector<std::uint8_t>> Levels;
   Levels.reserve(S.Varied.size());
@@ -48,7 +48,7 @@ std::vector<Example> examplesOf(const Subject &S) {
 
 /// Sets each importance, and gives the accuracy. A fifth is held out; where
 /// that is few, each fifth in turn.
-double weigh(const Subject &S, std::vector<Effect> &Effects) {
+double weigh(const RankedRecording &S, std::vector<Effect> &Effects) {
   constexpr std::size_t Folds = 5, EnoughHeldOut = 500, MostShuffles = 20;
   const std::vector<Example> All = examplesOf(S);
   const std::size_t Shuffles = std::clamp<std::size_t>(
@@ -86,7 +86,7 @@ double weigh(const Subject &S, std::vector<Effect> &Effects) {
   return 1 - Error / Variance;
 }
 
-Effect effectOf(const Subject &S, std::size_t Index) {
+Effect effectOf(const RankedRecording &S, std::size_t Index) {
   const Parameter &Param = S.Data.Parameters[Index];
   const std::vector<std::uint8_t> Levels = levelsOf(Param, MostBands);
   std::vector<std::vector<double>> Times(std::ranges::max(Levels) + 1);
@@ -110,8 +110,8 @@ Effect effectOf(const Subject &S, std::size_t Index) {
   return Made;
 }
 
-std::vector<std::vector<double>> pairOf(const Subject &S, const Effect &A,
-                                        const Effect &B) {
+std::vector<std::vector<double>> pairOf(const RankedRecording &S,
+                                        const Effect &A, const Effect &B) {
   const auto Locate = [&](const Effect &E) {
     const auto &All = S.Data.Parameters;
     const auto Found = std::ranges::find(All, E.Name, &Parameter::Name);
@@ -129,7 +129,7 @@ std::vector<std::vector<double>> pairOf(const Subject &S, const Effect &A,
 }
 
 /// The values of a parameter that S gives no reason to drop.
-std::set<Value> worthKeeping(const Subject &S, std::size_t Index) {
+std::set<Value> worthKeeping(const RankedRecording &S, std::size_t Index) {
   constexpr double Near = 1.1;
   constexpr std::size_t EnoughTries = 3;
   const std::vector<Value> &Values = S.Data.Parameters[Index].Values;
@@ -150,7 +150,7 @@ std::set<Value> worthKeeping(const Subject &S, std::size_t Index) {
 
 } // namespace
 
-Influence assessInfluence(const Subject &S) {
+Influence assessInfluence(const RankedRecording &S) {
   Influence Found;
   for (const std::size_t Index : S.Varied)
     Found.Effects.push_back(effectOf(S, Index));
@@ -165,15 +165,16 @@ Influence assessInfluence(const Subject &S) {
   return Found;
 }
 
-std::vector<Parameter> narrowRanges(const std::vector<const Subject *> &All,
-                                    const std::vector<Config> &Keep) {
+std::vector<Parameter>
+narrowRanges(const std::vector<const RankedRecording *> &All,
+             const std::vector<Config> &Keep) {
   // The times say nothing of what another objective needs.
-  if (std::ranges::any_of(All, [](const Subject *S) {
+  if (std::ranges::any_of(All, [](const RankedRecording *S) {
         return S->Data.OnlyFinalists || !S->Data.Notes.Objective.empty();
       }))
     return {};
   std::map<std::string, std::set<Value>> Kept;
-  for (const Subject *S : All)
+  for (const RankedRecording *S : All)
     for (std::size_t I = 0; I < S->Data.Parameters.size(); ++I)
       Kept[S->Data.Parameters[I].Name].merge(worthKeeping(*S, I));
   for (const Config &Values : Keep)

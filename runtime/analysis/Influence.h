@@ -3,7 +3,7 @@
 #ifndef PRAGMATUNE_RUNTIME_ANALYSIS_INFLUENCE_H
 #define PRAGMATUNE_RUNTIME_ANALYSIS_INFLUENCE_H
 
-#include "runtime/analysis/Subject.h"
+#include "runtime/analysis/RankedRecording.h"
 
 namespace pragmatune {
 
@@ -35,13 +35,14 @@ struct Influence {
   std::vector<std::vector<double>> Pair;
 };
 
-Influence assessInfluence(const Subject &S);
+Influence assessInfluence(const RankedRecording &S);
 
 /// Parameters with only the values that come within 10% of the least time in
 /// one of All, or are in Keep, or have been tried too little to tell. Those
 /// that would lose no value are left out.
-std::vector<Parameter> narrowRanges(const std::vector<const Subject *> &All,
-                                    const std::vector<Config> &Keep);
+std::vector<Parameter>
+narrowRanges(const std::vector<const RankedRecording *> &All,
+             const std::vector<Config> &Keep);
 
 } // namespace pragmatune
 

@@ -1,3 +1,6 @@
+// A device as online tuning sees it: through an application's own context and
+// queues. Backend.h has the form for worker processes.
+
 #ifndef PRAGMATUNE_BACKEND_ATTACHMENT_H
 #define PRAGMATUNE_BACKEND_ATTACHMENT_H
 

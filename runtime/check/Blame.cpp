@@ -29,10 +29,10 @@ struct Quantity {
 };
 
 /// Lists traits, the most telling first, since the first takes a tie.
-class Catalogue {
+class TraitList {
 public:
   /// Rows are the failing configurations, and then the passing ones.
-  Catalogue(const std::vector<Bindings> &Failing,
+  TraitList(const std::vector<Bindings> &Failing,
             const std::vector<Bindings> &Passing)
       : Failures(Failing.size()) {
     for (const auto *Group : {&Failing, &Passing})
@@ -125,7 +125,7 @@ private:
   std::vector<const Bindings *> Rows;
 };
 
-void listTraits(Catalogue &List, const std::vector<Parameter> &Parameters,
+void listTraits(TraitList &List, const std::vector<Parameter> &Parameters,
                 const std::vector<std::string> &SizeNames) {
   std::vector<Quantity> Numbers, Sizes;
   for (const Parameter &Param : Parameters)
@@ -204,7 +204,7 @@ std::vector<Blame> findBlame(const std::vector<Parameter> &Parameters,
                              const std::vector<Bindings> &Passing) {
   if (Failing.empty() || Passing.empty())
     return {};
-  Catalogue List(Failing, Passing);
+  TraitList List(Failing, Passing);
   listTraits(List, Parameters, Sizes);
   std::vector<Blame> Causes;
   Bits Open = ~Bits(Failing.size());

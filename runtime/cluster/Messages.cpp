@@ -1,19 +1,8 @@
 #include "runtime/cluster/Messages.h"
 
-#include "runtime/runner/Serialization.h"
+#include "runtime/cluster/MessageSerialization.h"
 
 namespace pragmatune {
-
-MEMBERS(MessageTag, Channel, Epoch)
-MEMBERS(DeviceSlot, Target, Jobs, Footprint, Sharers, PrintsWarnings)
-MEMBERS(KnownTimes, DefaultMs, DefaultJoules, BestMs)
-MEMBERS(ProblemSetup, Work, Timeout, Use, Times, Adaptive, MostOutstanding,
-        Upcoming)
-MEMBERS(Completion, Values, Result, Device, Inconclusive)
-MEMBERS(DeviceRequest, What, Tag, Choice, Dialect, Slot, Setup, Files, Values,
-        Time, Times)
-MEMBERS(DeviceReply, What, Tag, Text, Devices, Host, Cores, Done, Capacity,
-        Sender)
 
 void forEachFile(Plan &P, const std::function<void(std::string &)> &Visit) {
   for (Launch &L : P.Launches) {

@@ -1,3 +1,5 @@
+// Runs a command over MPI: rank 0 searches, and every rank lends it a device.
+
 #ifndef PRAGMATUNE_CLUSTER_RANKS_H
 #define PRAGMATUNE_CLUSTER_RANKS_H
 

@@ -1,3 +1,5 @@
+// What a DeviceExecutor needs to know to size its pool of workers.
+
 #ifndef PRAGMATUNE_RUNTIME_EXEC_DEVICESLOT_H
 #define PRAGMATUNE_RUNTIME_EXEC_DEVICESLOT_H
 

@@ -18,7 +18,7 @@ std::vector<BackendReport> ask(const std::vector<std::string> &Names) {
   std::list<WorkerProcess> Workers;
   for (const std::string &Name : Names)
     Workers.emplace_back().send(
-        {.What = Request::Kind::Enumerate, .Subject = Name});
+        {.What = Request::Kind::Enumerate, .BackendName = Name});
   std::vector<BackendReport> Reports;
   for (WorkerProcess &W : Workers) {
     std::optional<Reply> Answer;

@@ -1,3 +1,5 @@
+// What a worker reports of one configuration, and what the store keeps of it.
+
 #ifndef PRAGMATUNE_RUNTIME_MEASURE_MEASUREMENT_H
 #define PRAGMATUNE_RUNTIME_MEASURE_MEASUREMENT_H
 

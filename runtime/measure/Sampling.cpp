@@ -11,11 +11,11 @@ namespace {
 
 /// The search needs only to bring the best into the finals, so it stops sooner
 /// than `--precise`.
-struct Caps {
+struct SampleLimits {
   std::size_t Least, Most;
   double Milliseconds;
 };
-constexpr Caps Quick{3, 31, 60}, Thorough{7, 101, 1000};
+constexpr SampleLimits Quick{3, 31, 60}, Thorough{7, 101, 1000};
 /// The interval of a stable median is this narrow, as a share of it.
 constexpr double StableWidth = 0.02;
 /// A launch is still warming up if the next is this much faster.
@@ -44,7 +44,7 @@ double sum(const std::vector<double> &Times) {
 }
 
 bool isEnough(const std::vector<double> &Times, const SamplingRule &Rule) {
-  const Caps &Cap = Rule.Precise ? Thorough : Quick;
+  const SampleLimits &Cap = Rule.Precise ? Thorough : Quick;
   if (!Rule.Precise && Times.size() >= 2 && std::ranges::min(Times) >= LongMs)
     return true;
   if (Times.size() < Cap.Least)

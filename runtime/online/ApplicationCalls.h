@@ -1,3 +1,5 @@
+// The interface between the search of one size and the calls that it borrows.
+
 #ifndef PRAGMATUNE_RUNTIME_ONLINE_APPLICATIONCALLS_H
 #define PRAGMATUNE_RUNTIME_ONLINE_APPLICATIONCALLS_H
 

@@ -1,3 +1,6 @@
+// Keeps candidates out of an application's process until they have run safely
+// in a worker.
+
 #ifndef PRAGMATUNE_RUNTIME_ONLINE_SANDBOXVERIFIER_H
 #define PRAGMATUNE_RUNTIME_ONLINE_SANDBOXVERIFIER_H
 
@@ -21,7 +24,8 @@ public:
   double cost() const { return Estimate; }
 
   /// Makes Contents the arguments, and the default configuration's output the
-  /// answer. Aliases is as ArgumentBinder::aliasesOf gives it. Throws Error where that fails.
+  /// answer. Aliases is as ArgumentBinder::aliasesOf gives it. Throws Error
+  /// where that fails.
   void start(const LaunchShape &Shape, const std::vector<Bytes> &Contents,
              std::string_view Aliases, double DefaultMs);
 

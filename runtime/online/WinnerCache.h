@@ -1,3 +1,5 @@
+// The tuned results that an application starts from, and to which it adds.
+
 #ifndef PRAGMATUNE_RUNTIME_ONLINE_WINNERCACHE_H
 #define PRAGMATUNE_RUNTIME_ONLINE_WINNERCACHE_H
 
@@ -15,8 +17,8 @@ namespace pragmatune {
 class WinnerCache {
 public:
   /// Kernel is the plan of Source's launch. Both outlive this.
-  WinnerCache(const OnlinePlan &Source, const Plan &Kernel, const DeviceInfo &Target,
-        const std::filesystem::path &Folder);
+  WinnerCache(const OnlinePlan &Source, const Plan &Kernel,
+              const DeviceInfo &Target, const std::filesystem::path &Folder);
 
   /// Reads what earlier runs found. Throws Error where that is damaged.
   void load();

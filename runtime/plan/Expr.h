@@ -89,6 +89,10 @@ private:
   std::shared_ptr<const Node> Root;
 };
 
+/// The parser behind Expr::parse, in ExprParser.cpp.
+Expr parseExpr(std::string_view Text);
+inline Expr Expr::parse(std::string_view Text) { return parseExpr(Text); }
+
 } // namespace pragmatune
 
 #endif

@@ -186,6 +186,6 @@ private:
 
 } // namespace
 
-Expr Expr::parse(std::string_view Text) { return Parser(Text).whole(); }
+Expr parseExpr(std::string_view Text) { return Parser(Text).whole(); }
 
 } // namespace pragmatune

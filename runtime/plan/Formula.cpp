@@ -2,6 +2,7 @@
 
 #include "runtime/plan/Formula.h"
 
+#include "runtime/plan/Arithmetic.h"
 #include "runtime/plan/Operators.h"
 #include "runtime/support/Text.h"
 
@@ -186,6 +187,79 @@ Formula::Formula(const Expr &E, const Bindings &Constants,
                  const std::vector<Variable> &Variables)
     : Original(E) {
   Binder{Nodes, Constants, Variables}.bind(E);
+}
+
+Cell Formula::evaluate(const Node &N, const Cell *Variables,
+                       Fault &Outcome) const {
+  using namespace arithmetic;
+  if (N.Operator == Op::Literal)
+    return N.Payload;
+  if (N.Operator == Op::Name)
+    return Variables[N.Payload.Int];
+
+  const auto Operand = [&](std::size_t I) {
+    return evaluate(Nodes[N.Operands[I]], Variables, Outcome);
+  };
+  const auto Holds = [&](Cell C, std::size_t I) {
+    return Nodes[N.Operands[I]].Type == Kind::Real ? C.Real != 0 : C.Int != 0;
+  };
+  const bool Real = Nodes[N.Operands[0]].Type == Kind::Real;
+  const auto Compare = [&](Op Operator, Cell A, Cell B) {
+    return Real ? compare(Operator, A.Real, B.Real)
+                : compare(Operator, A.Int, B.Int);
+  };
+
+  Cell First = Operand(0);
+  switch (N.Operator) {
+  case Op::Negate:
+    return Real ? Cell{.Real = -First.Real}
+                : Cell{combine(Op::Subtract, Int(0), First.Int, Outcome)};
+  case Op::Not:
+    return {!Holds(First, 0)};
+  case Op::Complement:
+    return {~First.Int};
+  case Op::And:
+    return {Holds(First, 0) && Holds(Operand(1), 1)};
+  case Op::Or:
+    return {Holds(First, 0) || Holds(Operand(1), 1)};
+  case Op::Conditional:
+    return Operand(Holds(First, 0) ? 1 : 2);
+  case Op::ToInt:
+    if (!Real)
+      return First;
+    return {fitsInteger(First.Real) ? static_cast<Int>(First.Real)
+                                    : raise(Outcome, Fault::Overflow)};
+  case Op::ToDouble:
+    return Real ? First : Cell{.Real = static_cast<double>(First.Int)};
+  case Op::Match:
+    for (std::size_t I = 1; I + 1 < N.Operands.size(); I += 2)
+      if (Compare(Op::Equal, First, Operand(I)))
+        return Operand(I + 1);
+    return {raise(Outcome, Fault::NoMatch)};
+  case Op::Less:
+  case Op::LessEqual:
+  case Op::Greater:
+  case Op::GreaterEqual:
+  case Op::Equal:
+  case Op::NotEqual:
+    return {Compare(N.Operator, First, Operand(1))};
+  default:
+    for (std::size_t I = 1; I < N.Operands.size(); ++I)
+      if (Real)
+        First.Real = combine(N.Operator, First.Real, Operand(I).Real, Outcome);
+      else
+        First.Int = combine(N.Operator, First.Int, Operand(I).Int, Outcome);
+    return First;
+  }
+}
+
+Cell Formula::run(const Cell *Variables, Fault &Outcome) const {
+  return evaluate(Nodes.back(), Variables, Outcome);
+}
+
+bool Formula::test(const Cell *Variables, Fault &Outcome) const {
+  const Cell Result = run(Variables, Outcome);
+  return isReal() ? Result.Real != 0 : Result.Int != 0;
 }
 
 Value Formula::value(const Cell *Variables) const {

@@ -1,3 +1,5 @@
+// Evaluates the expressions of Expr.h.
+
 #ifndef PRAGMATUNE_RUNTIME_PLAN_FORMULA_H
 #define PRAGMATUNE_RUNTIME_PLAN_FORMULA_H
 

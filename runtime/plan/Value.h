@@ -1,3 +1,5 @@
+// Named values: configurations and problem sizes.
+
 #ifndef PRAGMATUNE_RUNTIME_PLAN_VALUE_H
 #define PRAGMATUNE_RUNTIME_PLAN_VALUE_H
 

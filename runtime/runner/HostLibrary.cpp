@@ -3,7 +3,7 @@
 #include "runtime/backend/cpu/Compiler.h"
 #include "runtime/plan/LibraryHeaders.h"
 #include "runtime/runner/BinaryCache.h"
-#include "runtime/support/DriverHeader.h"
+#include "runtime/support/BuiltInHeaders.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Process.h"
@@ -22,8 +22,10 @@ SharedLibrary loadHostCode(const Source &Code, std::string_view Purpose) {
   const std::size_t FirstFlag = Command.size();
   Command.insert(Command.end(), Code.Flags.begin(), Code.Flags.end());
   static const std::string Version = describeHostCompiler();
-  const std::string Key = digest(fmt::format(
-      "{}\n{}\n{}\n{}\n{}", Version, fmt::join(Command, "\n"), libraryHeadersDigest(Code, /*SystemToo=*/true), driverHeader(), Code.Text));
+  const std::string Key = digest(
+      fmt::format("{}\n{}\n{}\n{}\n{}", Version, fmt::join(Command, "\n"),
+                  libraryHeadersDigest(Code, /*SystemToo=*/true),
+                  driverHeader(), Code.Text));
 
   const TemporaryDirectory Folder;
   const std::filesystem::path Input = Folder.path() / "host.cpp",

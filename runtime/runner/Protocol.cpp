@@ -5,11 +5,6 @@
 
 namespace pragmatune {
 
-MEMBERS(Request, What, Subject, Work, Values, Binaries, Ahead, Standalone,
-        Verify, Time, TimeoutSeconds, RivalMs)
-MEMBERS(Reply, Entered, Fatal, Result, Tainted, DiedBetweenRuns, Binaries,
-        Identity, BusyMs, Warnings, Devices)
-
 template <typename T> static std::optional<T> receiveMessage(int Socket) {
   // A kernel on the CPU can garble what its worker sends.
   const auto Message =

@@ -25,7 +25,7 @@ struct Assignment {
 
 struct Request {
   enum class Kind {
-    /// Lists the devices of the back end named Subject.
+    /// Lists the devices of the back end named BackendName.
     Enumerate,
     /// Writes the file of the answer.
     Answer,
@@ -35,7 +35,7 @@ struct Request {
   enum class Timer { None, Estimate, Burst };
 
   Kind What = Kind::Try;
-  std::string Subject;
+  std::string BackendName;
   /// Holds for this request and all that follow.
   std::optional<Assignment> Work;
   Config Values;

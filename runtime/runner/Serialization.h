@@ -1,4 +1,5 @@
 // How plans, devices and measurements travel between processes of one release.
+// Each list names every member of its struct, which WireTest.cpp checks.
 
 #ifndef PRAGMATUNE_RUNTIME_RUNNER_SERIALIZATION_H
 #define PRAGMATUNE_RUNTIME_RUNNER_SERIALIZATION_H
@@ -43,19 +44,24 @@ template <> struct adl_serializer<pragmatune::Value> {
 namespace pragmatune {
 
 #define MEMBERS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
-// A worker needs no restrictions.
-MEMBERS(Parameter, Name, Values, Default, BoolAsNumber, Unwritable)
+MEMBERS(Restriction, Condition, Text, Origin, Location)
+MEMBERS(Metric, Name, Formula)
+MEMBERS(Parameter, Name, QualifiedName, Values, Default, BoolAsNumber,
+        Unwritable)
 MEMBERS(Source, Name, Text, Flags)
 MEMBERS(Field, Name, Kind, Offset, Lanes)
 MEMBERS(ElementType, Name, Size, Fields, When)
-MEMBERS(Argument, Name, How, Use, Types, Count, Fill, File, SameAs, GetsResults)
+MEMBERS(Argument, Name, How, Use, Types, Count, Fill, File, ShapesLaunch,
+        SameAs, GetsResults)
 MEMBERS(InputFile, Name, Path)
 MEMBERS(Reference, Entry, OnHost, Code)
 MEMBERS(Launch, Kernel, Entry, Dialect, Code, Block, Grid, Threads,
         DynamicShared, StaticShared, Arguments, Answer, RelativeTolerance,
-        AbsoluteTolerance, DriverEntry, DriverCode, DriverFiles)
+        AbsoluteTolerance, Flops, Bytes, DriverEntry, DriverCode, DriverFiles)
 MEMBERS(FileDigest, Path, Digest)
-MEMBERS(Plan, Name, Parameters, Launches, Definitions, InputDigests)
+MEMBERS(Plan, Name, Fingerprint, Files, Parameters, Restrictions, Sizes,
+        Problems, Launches, Metrics, Objective, Maximize, Definitions,
+        InputDigests)
 MEMBERS(DeviceInfo, Id, Name, Architecture, Driver, Languages, IsCpu, WarpSize,
         ComputeUnits, MaxThreadsPerBlock, SharedMemoryPerBlock, MaxBlock,
         MemoryBytes, MaxBufferBytes, HasEnergyCounter, Location)
@@ -64,9 +70,13 @@ MEMBERS(Resources, Registers, SharedBytes, SpillBytes)
 MEMBERS(Estimate, Median, Low, High)
 MEMBERS(Measurement, Outcome, Message, Vacuous, TimeMs, Samples, Rough, Usage,
         ClockMhz, EnergyJ, TimeoutSeconds, CompileSeconds, VerifySeconds,
-        RunSeconds)
+        RunSeconds, SearchSeconds, Flops, Bytes)
 MEMBERS(Assignment, Kernels, Size, Target, Options, AnswerPath, KeepDirectory,
         CompileSeconds, Precise, MeasuresEnergy)
+MEMBERS(Request, What, BackendName, Work, Values, Binaries, Ahead, Standalone,
+        Verify, Time, TimeoutSeconds, RivalMs)
+MEMBERS(Reply, Entered, Fatal, Result, Tainted, DiedBetweenRuns, Binaries,
+        Identity, BusyMs, Warnings, Devices)
 
 /// CBOR carries any bytes in a string, which JSON does not.
 inline std::string pack(const nlohmann::json &Message) {

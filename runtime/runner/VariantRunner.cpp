@@ -32,7 +32,7 @@ Reply VariantRunner::handle(const Request &Job) {
     if (Session)
       Session->startRequest(Job.TimeoutSeconds);
     if (Job.What == Request::Kind::Enumerate)
-      Out.Devices = backendOf(Job.Subject).Enumerate();
+      Out.Devices = backendOf(Job.BackendName).Enumerate();
     else if (Job.What == Request::Kind::Answer)
       writeAnswer(Out);
     else

@@ -15,9 +15,10 @@ bool isValid(const Space &Domain, const Point &P) {
 }
 
 /// Holds a user's strategy to the contract.
-class Checked final : public Strategy {
+class CheckedStrategy final : public Strategy {
 public:
-  Checked(std::string Name, Space Domain, std::unique_ptr<Strategy> Inner)
+  CheckedStrategy(std::string Name, Space Domain,
+                  std::unique_ptr<Strategy> Inner)
       : Name(std::move(Name)), Domain(std::move(Domain)),
         Inner(std::move(Inner)) {}
 
@@ -69,7 +70,7 @@ StrategyMaker adaptCustom(std::string Name, StrategyFactory Make) {
     });
     if (!Inner)
       fail("the factory of the strategy '{}' returned null", Name);
-    return std::make_unique<Checked>(Name, Domain, std::move(Inner));
+    return std::make_unique<CheckedStrategy>(Name, Domain, std::move(Inner));
   };
 }
 

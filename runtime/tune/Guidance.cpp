@@ -103,11 +103,11 @@ SearchContext launchContext(const Task &T, std::size_t SizeIndex) {
 }
 
 std::vector<Prior> gatherPriors(const Study &Own, const Space &Domain,
-                                Store &Measured,
+                                Store &Stored,
                                 const std::vector<TunedResult> &Tuned) {
   // Reading every study of a large store would cost more than it saves.
   constexpr std::size_t MostRead = 40;
-  std::vector<Study> Others = Measured.studies();
+  std::vector<Study> Others = Stored.studies();
   std::erase_if(Others, [&](const Study &S) { return S.Id == Own.Id; });
   // Those of the tuned file get negative ids, and come after their equals.
   for (std::size_t I = 0; I < Tuned.size(); ++I)
@@ -134,7 +134,7 @@ std::vector<Prior> gatherPriors(const Study &Own, const Space &Domain,
     if (Other.Id < 0)
       Results = resultsOf(Tuned[-1 - Other.Id]);
     else
-      for (StoredResult &Row : Measured.results(Other.Id))
+      for (StoredResult &Row : Stored.results(Other.Id))
         Results.push_back({std::move(Row.Values), Row.Cost});
     Prior Known = makePrior(Origin, Results);
     if (Results.size() < 2 || whyUseless(Known, Domain) ||

@@ -17,7 +17,7 @@ SearchContext launchContext(const Task &T, std::size_t SizeIndex);
 /// Results of other devices, sizes, versions and kernels that say something of
 /// Domain, the most relevant first.
 std::vector<Prior> gatherPriors(const Study &Own, const Space &Domain,
-                                Store &Measured,
+                                Store &Stored,
                                 const std::vector<TunedResult> &Tuned);
 
 } // namespace pragmatune

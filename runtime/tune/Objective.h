@@ -1,3 +1,6 @@
+// Turns times and energies into the cost that a search minimises, and into
+// metrics.
+
 #ifndef PRAGMATUNE_TUNE_OBJECTIVE_H
 #define PRAGMATUNE_TUNE_OBJECTIVE_H
 

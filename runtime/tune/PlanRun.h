@@ -1,3 +1,6 @@
+// Tunes one plan: a ProblemSearch for each size and model of device, then a
+// FinalRound for each, and last the tuned files.
+
 #ifndef PRAGMATUNE_TUNE_PLANRUN_H
 #define PRAGMATUNE_TUNE_PLANRUN_H
 

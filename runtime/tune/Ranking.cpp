@@ -8,12 +8,12 @@
 namespace pragmatune {
 namespace {
 
-TimedConfig timed(const Placing &P) {
+TimedConfig timed(const RankedConfig &P) {
   return {P.Values, P.TimeMs.Median, P.Score};
 }
 
-Placing place(const ProblemSearch &Search, const Config &Values,
-              const Estimate &TimeMs, std::optional<double> Joules) {
+RankedConfig place(const ProblemSearch &Search, const Config &Values,
+                   const Estimate &TimeMs, std::optional<double> Joules) {
   const Reading Taken(TimeMs.Median, Joules);
   const Trial *Known = Search.history().find(Values);
   return {.Values = Values,
@@ -26,10 +26,10 @@ Placing place(const ProblemSearch &Search, const Config &Values,
           .Figures = Search.objective().figures(Values, Taken)};
 }
 
-Placing place(const ProblemSearch &Search, const Trial &Searched,
-              const Placing &Default) {
+RankedConfig place(const ProblemSearch &Search, const Trial &Searched,
+                   const RankedConfig &Default) {
   const Measurement &M = Searched.Result;
-  Placing P = place(Search, Searched.Values, M.TimeMs, M.EnergyJ);
+  RankedConfig P = place(Search, Searched.Values, M.TimeMs, M.EnergyJ);
   const double Ratio = Default.TimeMs.Median / P.TimeMs.Median;
   P.SpeedUp = {Ratio, Ratio, Ratio};
   P.Rough = M.Rough;
@@ -37,13 +37,13 @@ Placing place(const ProblemSearch &Search, const Trial &Searched,
 }
 
 /// It uses only the search's figures, since those compare with each other.
-std::vector<Placing> energyFront(const ProblemSearch &Search,
-                                 const TuneResult &R) {
+std::vector<RankedConfig> energyFront(const ProblemSearch &Search,
+                                      const TuneResult &R) {
   std::vector<Measurement> Results;
   for (const Trial &T : Search.history().trials())
     Results.push_back(Search.task().honoursPins(T.Values) ? T.Result
                                                           : Measurement());
-  std::vector<Placing> Front;
+  std::vector<RankedConfig> Front;
   for (const std::size_t I : frontOf(Results))
     Front.push_back(place(Search, Search.history().trials()[I], R.Default));
   return Front;
@@ -88,18 +88,18 @@ std::vector<Config> rejectedOf(const ProblemSearch &Search,
 /// Timed has every finalist, and Winner is the best that this run may choose.
 TunedResult tunedResultOf(const ProblemSearch &Search,
                           const FinalStandings &Finals,
-                          const std::vector<Placing> &Timed,
-                          const Placing &Winner) {
+                          const std::vector<RankedConfig> &Timed,
+                          const RankedConfig &Winner) {
   TunedResult R = Search.emptyResult();
   R.Vacuous = Finals.Checks.Vacuous;
   R.Best = timed(Winner);
   // Under `--set` the committed winner may be barred, and still the better.
-  for (const Placing &P : Timed)
+  for (const RankedConfig &P : Timed)
     if (Finals.Committed && P.Values == Finals.Committed->Best.Values &&
         !Search.inSpace(P.Values) && Search.inFullSpace(P.Values) &&
         R.cost(timed(P)) <= R.cost(R.Best))
       R.Best = timed(P);
-  for (const Placing &P : Timed)
+  for (const RankedConfig &P : Timed)
     if (P.Values == Search.defaults())
       R.Default = timed(P);
     else if (P.Values != R.Best.Values)
@@ -116,11 +116,12 @@ void noteOtherSizes(const ProblemSearch &Search, const FinalStandings &Finals,
       Search.leaders(1, std::bind_front(failsElsewhere, std::cref(Finals)));
   if (Best.empty())
     return;
-  const Placing &Winner = R.Ranking[0];
+  const RankedConfig &Winner = R.Ranking[0];
   const Trial *Failed = Search.history().find(Best[0]),
               *Searched = Search.history().find(Winner.Values);
-  const Reading Taken = Searched ? Searched->Result.reading()
-                                 : Reading(Winner.TimeMs.Median, Winner.EnergyJ);
+  const Reading Taken = Searched
+                            ? Searched->Result.reading()
+                            : Reading(Winner.TimeMs.Median, Winner.EnergyJ);
   if (Failed->Cost < Search.objective().cost(Winner.Values, Taken))
     R.BestForgone = {Best[0], *Finals.Checks.AtOtherSizes.at(Best[0]),
                      Taken.Ms / Failed->Result.TimeMs.Median};
@@ -164,11 +165,11 @@ TuneResult rankResults(const ProblemSearch &Search,
 
   const Verdict Decision = decide(Finals.Finalists);
   R.WithinNoise = Decision.Winner == 0 && Decision.Leader != 0;
-  std::vector<Placing> Timed;
+  std::vector<RankedConfig> Timed;
   for (std::size_t I = 0; I < Finals.Finalists.size(); ++I) {
     if (Finals.Finalists[I].TimesMs.empty())
       continue;
-    Placing P = place(
+    RankedConfig P = place(
         Search, Finals.Entrants[I], estimateMedian(Finals.Finalists[I].TimesMs),
         Finals.Finalists[I].Joules.empty()
             ? std::nullopt
@@ -179,14 +180,14 @@ TuneResult rankResults(const ProblemSearch &Search,
       R.Default = P;
     Timed.push_back(std::move(P));
   }
-  std::ranges::stable_sort(Timed, {}, [&](const Placing &P) {
+  std::ranges::stable_sort(Timed, {}, [&](const RankedConfig &P) {
     return std::pair(
         P.Values != Finals.Entrants[Decision.Winner],
         Search.objective().cost(P.Values, {P.TimeMs.Median, P.EnergyJ}));
   });
   std::ranges::copy_if(
       Timed, std::back_inserter(R.Ranking),
-      [&](const Placing &P) { return Search.inSpace(P.Values); });
+      [&](const RankedConfig &P) { return Search.inSpace(P.Values); });
   R.Tuned = tunedResultOf(Search, Finals, Timed, R.Ranking[0]);
   noteOtherSizes(Search, Finals, R);
 

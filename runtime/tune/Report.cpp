@@ -26,7 +26,7 @@ Row headings(const TuneResult &R) {
   return Cells;
 }
 
-Row row(const TuneResult &R, std::string Label, const Placing &P) {
+Row row(const TuneResult &R, std::string Label, const RankedConfig &P) {
   Row Cells{std::move(Label)};
   for (const Parameter &Param : R.Kernels->Parameters)
     Cells.push_back(toString(P.Values.at(Param.Name)));
@@ -51,7 +51,7 @@ Row row(const TuneResult &R, std::string Label, const Placing &P) {
 std::string table(const TuneResult &R) {
   std::vector<Row> Rows{headings(R)};
   bool HasDefault = false;
-  for (const Placing &P : R.Ranking) {
+  for (const RankedConfig &P : R.Ranking) {
     const bool IsDefault = P.Values == R.Default.Values;
     HasDefault |= IsDefault;
     Rows.push_back(row(
@@ -64,13 +64,13 @@ std::string table(const TuneResult &R) {
 
 std::string front(const TuneResult &R) {
   std::vector<Row> Rows{headings(R)};
-  for (const Placing &P : R.Front)
+  for (const RankedConfig &P : R.Front)
     Rows.push_back(row(R, P.Values == R.Default.Values ? "default" : "", P));
   return "The front of time against energy:\n" + formatTable(Rows, "lr");
 }
 
 std::string verdict(const TuneResult &R) {
-  const Placing &Best = R.Ranking[0];
+  const RankedConfig &Best = R.Ranking[0];
   if (Best.Values == R.Default.Values)
     return R.WithinNoise
                ? "The default stays: nothing beats it by more than noise."
@@ -93,8 +93,9 @@ std::string remarks(const TuneResult &R) {
                         describe(Parameters, R.BestForgone->Values),
                         R.BestForgone->Gain, describe(R.BestForgone->Why));
   if (R.Tuned.Best.Values != R.Ranking[0].Values)
-    Text += fmt::format("The tuned file keeps its winner, {}, which is better.\n",
-                        describe(Parameters, R.Tuned.Best.Values));
+    Text +=
+        fmt::format("The tuned file keeps its winner, {}, which is better.\n",
+                    describe(Parameters, R.Tuned.Best.Values));
   return Text;
 }
 
@@ -117,7 +118,7 @@ std::vector<std::size_t> shares(const TuneResult &R) {
   return Counts;
 }
 
-Json placingJson(const TuneResult &R, const Placing &P) {
+Json placingJson(const TuneResult &R, const RankedConfig &P) {
   Json Object{{"config", toJson(R.Kernels->Parameters, P.Values)},
               {"time_ms", P.TimeMs.Median},
               {"interval_ms", {P.TimeMs.Low, P.TimeMs.High}},
@@ -181,9 +182,9 @@ void printResultsAsJson(const std::vector<TuneResult> &Results) {
   Json All = Json::array();
   for (const TuneResult &R : Results) {
     Json Top = Json::array(), Front = Json::array();
-    for (const Placing &P : R.Front)
+    for (const RankedConfig &P : R.Front)
       Front.push_back(placingJson(R, P));
-    for (const Placing &P : R.Ranking)
+    for (const RankedConfig &P : R.Ranking)
       Top.push_back(placingJson(R, P));
     All.push_back({{"kernel", R.Tuned.Kernel},
                    {"device", R.Tuned.Device},
@@ -205,7 +206,7 @@ void printResultsAsJson(const std::vector<TuneResult> &Results) {
                      {"time", R.Spent.Run},
                      {"finals", R.Spent.Finals}}}});
     All.back()["failed_at_other_sizes"] = R.FailedAtOtherSizes;
-    if (const std::optional<Forgone> &Lost = R.BestForgone)
+    if (const std::optional<ForgoneWinner> &Lost = R.BestForgone)
       All.back()["forgone"] = {
           {"config", toJson(R.Kernels->Parameters, Lost->Values)},
           {"gain", Lost->Gain},

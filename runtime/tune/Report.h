@@ -1,3 +1,5 @@
+// Prints the results of `tune`, as tables or as JSON.
+
 #ifndef PRAGMATUNE_TUNE_REPORT_H
 #define PRAGMATUNE_TUNE_REPORT_H
 

@@ -11,7 +11,7 @@
 namespace pragmatune {
 
 /// A verified configuration.
-struct Placing {
+struct RankedConfig {
   Config Values;
   Estimate TimeMs;
   std::optional<double> EnergyJ;
@@ -33,7 +33,7 @@ struct Failure {
 
 /// A configuration that would have beaten the winner, had it been right at
 /// other sizes too.
-struct Forgone {
+struct ForgoneWinner {
   Config Values;
   SizeFailure Why;
   /// The winner's time over its own, as the search measured it.
@@ -52,11 +52,11 @@ struct TuneResult {
   /// What goes into the tuned file.
   TunedResult Tuned;
   /// The winner first, then the other finalists, and then the best of the rest.
-  std::vector<Placing> Ranking;
-  Placing Default;
+  std::vector<RankedConfig> Ranking;
+  RankedConfig Default;
   /// Where energy is measured: those that nothing beats in both time and
   /// energy, the fastest first.
-  std::vector<Placing> Front;
+  std::vector<RankedConfig> Front;
   /// Another looked better than the default, but by no more than noise.
   bool WithinNoise = false;
   std::size_t Measured = 0, Reused = 0;
@@ -71,7 +71,7 @@ struct TuneResult {
   /// How many finalists failed at other sizes, and the best of those that were
   /// ahead of the winner.
   std::size_t FailedAtOtherSizes = 0;
-  std::optional<Forgone> BestForgone;
+  std::optional<ForgoneWinner> BestForgone;
   /// Why the search ended.
   std::string Stop;
   Timings Spent;

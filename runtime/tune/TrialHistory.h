@@ -1,3 +1,5 @@
+// One search's view of the store.
+
 #ifndef PRAGMATUNE_RUNTIME_TUNE_TRIALHISTORY_H
 #define PRAGMATUNE_RUNTIME_TUNE_TRIALHISTORY_H
 

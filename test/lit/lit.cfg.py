@@ -21,7 +21,7 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
-for name in ("CUDA_HOME", "ROCM_PATH"):
+for name in ("ASAN_OPTIONS", "CUDA_HOME", "ROCM_PATH"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 

@@ -1,3 +1,5 @@
+// The subcommands. To add one, declare it here and list it in tool/Main.cpp.
+
 #ifndef PRAGMATUNE_TOOL_COMMANDS_COMMANDS_H
 #define PRAGMATUNE_TOOL_COMMANDS_COMMANDS_H
 

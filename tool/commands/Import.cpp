@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A file of results, read and checked.
-struct Parcel {
+struct ImportedFile {
   std::string Path;
   /// As in --format.
   std::string Format;
@@ -34,10 +34,10 @@ struct ImportCommand {
   int run() const {
     if (Format == "t1")
       return importProblem();
-    std::vector<Parcel> Parcels;
+    std::vector<ImportedFile> Imported;
     try {
       for (const std::string &File : Files)
-        Parcels.push_back(read(File));
+        Imported.push_back(read(File));
     } catch (const T1Found &) {
       if (!Format.empty())
         throw;
@@ -45,8 +45,8 @@ struct ImportCommand {
     }
     if (InPlace)
       fail<UsageError>("-i is for a T1 file");
-    deliver(Parcels);
-    print(Parcels);
+    deliver(Imported);
+    print(Imported);
     return 0;
   }
 
@@ -74,10 +74,10 @@ struct ImportCommand {
     return Given;
   }
 
-  Parcel read(const std::string &File) const {
+  ImportedFile read(const std::string &File) const {
     if (!fs::exists(File))
       fail("there is no file '{}'", File);
-    Parcel P{File, "store", StorePath};
+    ImportedFile P{File, "store", StorePath};
     if (File.ends_with(".toml")) {
       P = {File, "tuned", tunedDestination(File), {}, readTunedFile(File)};
       readTunedFile(P.Destination);
@@ -100,12 +100,12 @@ struct ImportCommand {
     return P;
   }
 
-  void deliver(std::vector<Parcel> &Parcels) const {
-    if (std::ranges::count(Parcels, "tuned", &Parcel::Format) <
-        std::ssize(Parcels)) {
+  void deliver(std::vector<ImportedFile> &Imported) const {
+    if (std::ranges::count(Imported, "tuned", &ImportedFile::Format) <
+        std::ssize(Imported)) {
       Store Ours(StorePath, Store::Access::Create);
       Ours.transact([&] {
-        for (Parcel &P : Parcels)
+        for (ImportedFile &P : Imported)
           if (P.Format == "store") {
             Store Theirs(P.Path, Store::Access::ReadOnly);
             P.Counts = mergeStore(Ours, Theirs);
@@ -114,7 +114,7 @@ struct ImportCommand {
           }
       });
     }
-    for (Parcel &P : Parcels)
+    for (ImportedFile &P : Imported)
       if (P.Format == "tuned")
         editTunedFile(P.Destination, [&](std::vector<TunedResult> &Ours) {
           warnOfOtherCode(P, Ours);
@@ -122,7 +122,7 @@ struct ImportCommand {
         });
   }
 
-  static void warnOfOtherCode(const Parcel &P,
+  static void warnOfOtherCode(const ImportedFile &P,
                               const std::vector<TunedResult> &Ours) {
     std::map<std::string, std::set<std::string>> Versions;
     for (const TunedResult &R : Ours)
@@ -137,9 +137,9 @@ struct ImportCommand {
             P.Path, P.Destination, R.Kernel);
   }
 
-  void print(const std::vector<Parcel> &Parcels) const {
+  void print(const std::vector<ImportedFile> &Imported) const {
     Json All = Json::array();
-    for (const Parcel &P : Parcels) {
+    for (const ImportedFile &P : Imported) {
       if (P.Counts.Conflicts > 0)
         fmt::print(
             stderr,

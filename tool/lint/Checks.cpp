@@ -9,8 +9,8 @@
 
 namespace pragmatune {
 
-FileRange Linted::locate(const std::string &Location,
-                         std::string_view Word) const {
+FileRange LintedFile::locate(const std::string &Location,
+                             std::string_view Word) const {
   const std::size_t Colon = Location.rfind(':');
   FileRange Result{std::filesystem::canonical(Location.substr(0, Colon))};
   const std::string Text = withLineFeeds(Source.Contents.at(Result.File));
@@ -31,16 +31,16 @@ FileRange Linted::locate(const std::string &Location,
   return Result;
 }
 
-FileRange Linted::locate(const Tunable &T) const {
+FileRange LintedFile::locate(const Tunable &T) const {
   return locate(T.Location, T.Use.Identifier);
 }
 
-FileRange Linted::locate(const Plan &P) const {
+FileRange LintedFile::locate(const Plan &P) const {
   return P.Launches.empty() ? locate(Source.Tunables.at(0))
                             : Seen.Kernels.at(P.Launches[0].Kernel);
 }
 
-std::vector<const Plan *> Linted::plans() const {
+std::vector<const Plan *> LintedFile::plans() const {
   std::vector<const Plan *> All;
   All.reserve(Source.Plans.size() + 1);
   for (const Plan &P : Source.Plans)
@@ -49,7 +49,7 @@ std::vector<const Plan *> Linted::plans() const {
   return All;
 }
 
-void findUnusedParams(const Linted &File) {
+void findUnusedParams(const LintedFile &File) {
   for (const Tunable &T : File.Source.Tunables)
     // With no description, the host's launch may be what uses it.
     if (const TunableUse &Use = T.Use;
@@ -61,7 +61,7 @@ void findUnusedParams(const Linted &File) {
                        T.Param.Name)});
 }
 
-void findUnmeasuredKernels(const Linted &File) {
+void findUnmeasuredKernels(const LintedFile &File) {
   for (const Tunable &T : File.Source.Tunables)
     if (T.PlanIndex && !T.UnmeasuredKernels.empty())
       File.Found.push_back(
@@ -108,7 +108,7 @@ const std::vector<LintCheck> &lintChecks() {
   return Table;
 }
 
-void runChecks(const Linted &File, const std::set<std::string> &Chosen) {
+void runChecks(const LintedFile &File, const std::set<std::string> &Chosen) {
   for (const Assumption &Assumed : File.Seen.Assumptions)
     if (Chosen.contains(Assumed.IfBroken.Check))
       if (std::optional<Finding> Broken =

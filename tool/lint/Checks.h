@@ -11,7 +11,7 @@
 namespace pragmatune {
 
 /// A file whose annotations have no error.
-struct Linted {
+struct LintedFile {
   const Analysis &Source;
   const Review &Seen;
   const Settings &Options;
@@ -28,24 +28,24 @@ struct Linted {
 struct LintCheck {
   std::string_view Name, Summary;
   /// Null where the front end does all of the work.
-  void (*Run)(const Linted &) = nullptr;
+  void (*Run)(const LintedFile &) = nullptr;
 };
 
 const std::vector<LintCheck> &lintChecks();
 
 /// Runs the checks in Chosen, and tests the front end's assumptions.
-void runChecks(const Linted &File, const std::set<std::string> &Chosen);
+void runChecks(const LintedFile &File, const std::set<std::string> &Chosen);
 
-void findUnusedParams(const Linted &File);
-void findUnmeasuredKernels(const Linted &File);
-void findDefaultsOutside(const Linted &File);
-void findRedundantRestrictions(const Linted &File);
-void findDeadValues(const Linted &File);
-void findLiteralBounds(const Linted &File);
-void findHugeSpaces(const Linted &File);
-void findDeviceLimits(const Linted &File);
-void findStaleResults(const Linted &File);
-void dropWarpSizeFor32Lanes(const Linted &File);
+void findUnusedParams(const LintedFile &File);
+void findUnmeasuredKernels(const LintedFile &File);
+void findDefaultsOutside(const LintedFile &File);
+void findRedundantRestrictions(const LintedFile &File);
+void findDeadValues(const LintedFile &File);
+void findLiteralBounds(const LintedFile &File);
+void findHugeSpaces(const LintedFile &File);
+void findDeviceLimits(const LintedFile &File);
+void findStaleResults(const LintedFile &File);
+void dropWarpSizeFor32Lanes(const LintedFile &File);
 
 } // namespace pragmatune
 

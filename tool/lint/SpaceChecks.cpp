@@ -26,7 +26,7 @@ bool isLiteralBound(const Constraint &C) {
   return Bound.operands().size() == 2 && Bound.operands()[1].names().empty();
 }
 
-const Tunable &tunableOf(const Linted &File, const Parameter &Param) {
+const Tunable &tunableOf(const LintedFile &File, const Parameter &Param) {
   return *std::ranges::find(File.Source.Tunables, Param.Name,
                             [](const Tunable &T) { return T.Param.Name; });
 }
@@ -53,7 +53,7 @@ std::vector<std::string> deadValues(const Space &Domain, std::size_t Index) {
 
 } // namespace
 
-void findDefaultsOutside(const Linted &File) {
+void findDefaultsOutside(const LintedFile &File) {
   for (const Tunable &T : File.Source.Tunables)
     if (!std::ranges::count(T.Param.Values, T.Param.Default))
       File.Found.push_back(
@@ -72,7 +72,7 @@ void findDefaultsOutside(const Linted &File) {
   }
 }
 
-void findRedundantRestrictions(const Linted &File) {
+void findRedundantRestrictions(const LintedFile &File) {
   for (const Plan *P : File.plans()) {
     // One on a size guards sizes that are not declared. One that repeats the
     // source does no harm.
@@ -98,7 +98,7 @@ void findRedundantRestrictions(const Linted &File) {
   }
 }
 
-void findDeadValues(const Linted &File) {
+void findDeadValues(const LintedFile &File) {
   for (const Plan *P : File.plans()) {
     const Space Domain = without(declaredSpace(*P), isLiteralBound);
     if (isEmpty(Domain)) {
@@ -117,7 +117,7 @@ void findDeadValues(const Linted &File) {
   }
 }
 
-void findLiteralBounds(const Linted &File) {
+void findLiteralBounds(const LintedFile &File) {
   // No GPU has larger blocks, so this bound loses nothing.
   constexpr std::string_view Largest = " <= 1024";
   for (const Plan &P : File.Source.Plans) {
@@ -134,7 +134,7 @@ void findLiteralBounds(const Linted &File) {
   }
 }
 
-void findHugeSpaces(const Linted &File) {
+void findHugeSpaces(const LintedFile &File) {
   // Searches do well on one configuration in some thousands.
   constexpr long double MostForEachTried = 10'000;
   constexpr std::size_t MostNamed = 3;

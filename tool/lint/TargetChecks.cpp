@@ -14,7 +14,7 @@ namespace pragmatune {
 namespace {
 
 /// A target that is a device's name has the architecture of its results.
-std::vector<DeviceInfo> targetsOf(const Linted &File, const Plan &P) {
+std::vector<DeviceInfo> targetsOf(const LintedFile &File, const Plan &P) {
   std::vector<DeviceInfo> Devices;
   for (const std::string &Target : File.Options.Targets) {
     std::string Name = Target;
@@ -37,7 +37,7 @@ bool isLimit(const Constraint &C) { return C.Rule.Origin == "device limit"; }
 
 } // namespace
 
-void findDeviceLimits(const Linted &File) {
+void findDeviceLimits(const LintedFile &File) {
   for (const Plan &P : File.Source.Plans)
     for (const DeviceInfo &Device : targetsOf(File, P)) {
       const Space Domain = spaceOf(P, problemsOf(P, &Device), &Device);
@@ -60,7 +60,7 @@ void findDeviceLimits(const Linted &File) {
     }
 }
 
-void dropWarpSizeFor32Lanes(const Linted &File) {
+void dropWarpSizeFor32Lanes(const LintedFile &File) {
   // With no target, HIP is taken to be for AMD's data-centre cards.
   bool Narrow = false, Wide = false;
   for (const Plan &P : File.Source.Plans)
@@ -71,7 +71,7 @@ void dropWarpSizeFor32Lanes(const Linted &File) {
                   [](const Finding &F) { return F.Check == "warp-size"; });
 }
 
-void findStaleResults(const Linted &File) {
+void findStaleResults(const LintedFile &File) {
   for (const Plan &P : File.Source.Plans) {
     const std::vector<TunedResult> Results = readTunedResults(P);
     std::set<std::string> Stale, Targets = {"portable"};
@@ -106,7 +106,8 @@ void findStaleResults(const Linted &File) {
            fmt::format(
                "'{}' has changed since it was tuned on {}; tune it again",
                P.Name, fmt::join(Stale, ", "))});
-    else if (!applicableResults(P, Results).empty() && std::ranges::none_of(Accepted, IsInSource))
+    else if (!applicableResults(P, Results).empty() &&
+             std::ranges::none_of(Accepted, IsInSource))
       File.Found.push_back(
           {"stale-results", File.locate(P),
            fmt::format("the values in the source are not those tuned for '{}'; "

@@ -23,7 +23,7 @@ std::string element(std::string_view Tag, std::string_view Text) {
 std::string say(std::string_view Sentence) { return element("p", Sentence); }
 
 std::string worthCard(const Assessment &A) {
-  const Worth &W = A.Gain;
+  const TuningGain &W = A.Gain;
   std::string Html = say(sayWorth(A) + " " + sayPeak(A));
   if (W.MedianMs) {
     Labelled Marks{{"median", A.Of.fastestMs() / W.MedianMs->Median}};

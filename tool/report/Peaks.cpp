@@ -30,7 +30,7 @@ Peaks measure(const DeviceInfo &Target) {
     fail("{}", gist(Ran.Output));
   Peaks Most;
   for (const Recording &Data : readRecordings(Store)) {
-    const Worth W = assessWorth(Subject(Data, true));
+    const TuningGain W = assessTuningGain(RankedRecording(Data, true));
     Most.Flops = std::max(Most.Flops, W.Flops / W.BestMs.Median * 1e-6);
     Most.Bytes = std::max(Most.Bytes, W.Bytes / W.BestMs.Median * 1e-6);
   }

@@ -21,7 +21,7 @@ void addEstimate(Json &Object, const std::string &Key,
 }
 
 void addWorth(Json &Object, const Assessment &A) {
-  const Worth &W = A.Gain;
+  const TuningGain &W = A.Gain;
   Object["best_config"] = toJson(A.Of.Data.Parameters, W.Best);
   addEstimate(Object, "best_ms", "best_interval_ms", W.BestMs);
   addEstimate(Object, "default_ms", "default_interval_ms", W.DefaultMs);
@@ -113,7 +113,7 @@ Json deviceJson(const Assessment &A) {
   return Object;
 }
 
-Json sharesJson(const CarryOver::Shares &Shares) {
+Json sharesJson(const TransferMatrix::Shares &Shares) {
   Json Row = Json::array();
   for (const std::optional<double> &Share : Shares)
     Row.push_back(orNull(Share));
@@ -125,7 +125,7 @@ Json kernelJson(const KernelFindings &K,
   Json Object{{"name", K.Name}};
   for (const Assessment *A : K.Members)
     Object["devices"].push_back(Positions.at(A));
-  for (const CarryOver::Shares &Row : K.Transfer.Matrix)
+  for (const TransferMatrix::Shares &Row : K.Transfer.Matrix)
     Object["matrix"].push_back(sharesJson(Row));
   Object["portable"] = nullptr;
   if (const auto &Best = K.Transfer.Portable)

@@ -45,7 +45,7 @@ std::vector<Rate> ratesOf(const Assessment &A) {
   return All;
 }
 
-std::string describeVaried(const Subject &S, const Config &Values) {
+std::string describeVaried(const RankedRecording &S, const Config &Values) {
   std::string Text;
   for (const std::size_t I : S.Varied)
     if (const auto Own = Values.find(S.Data.Parameters[I].Name);
@@ -74,7 +74,7 @@ std::string sayCoverage(const Assessment &A) {
 }
 
 std::string sayWorth(const Assessment &A) {
-  const Worth &W = A.Gain;
+  const TuningGain &W = A.Gain;
   std::vector<std::string> Gains;
   if (W.SpeedUp && W.SpeedUp->Median == 1)
     Gains.emplace_back("it is the default");
@@ -242,7 +242,7 @@ std::string sayCauses(const Assessment &A, const FailureKind &Kind) {
     return fmt::format("{}: {}. No working configuration{} does.",
                        toString(Kind.Outcome), fmt::join(Parts, "; "),
                        Kind.Sampled ? " of those examined" : "");
-  for (const Tendency &T : Kind.Tendencies)
+  for (const FailurePattern &T : Kind.Tendencies)
     Parts.push_back(fmt::format(
         "{} have {}, against {}{}", percent(T.OfFailing), T.Description,
         percent(T.OfWorking), Parts.empty() ? " of those that work" : ""));
@@ -280,7 +280,7 @@ std::string sayPortable(const KernelFindings &K) {
            "code, so they cannot be compared.";
   if (K.Members.size() == 1)
     return "There is one device and one size, so there is nothing to compare.";
-  const CarryOver &T = K.Transfer;
+  const TransferMatrix &T = K.Transfer;
   if (!T.Portable)
     return "No configuration has a time on all of them. Tune again on each, "
            "with "
@@ -299,7 +299,7 @@ std::string sayPortable(const KernelFindings &K) {
 std::vector<std::string> narrowedPragmas(const KernelFindings &K) {
   const auto IsCode = [](const std::string &Text) {
     return std::ranges::all_of(split(replaceAll(Text, "::", " "), ' '),
-                               isIdentifier);
+                               isPlainName);
   };
   std::vector<std::string> Lines;
   for (const Parameter &Param : K.Narrower)

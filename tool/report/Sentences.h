@@ -20,7 +20,7 @@ struct Rate {
 std::vector<Rate> ratesOf(const Assessment &A);
 
 /// The values of the parameters that vary.
-std::string describeVaried(const Subject &S, const Config &Values);
+std::string describeVaried(const RankedRecording &S, const Config &Values);
 
 std::string sayCoverage(const Assessment &A);
 std::string sayWorth(const Assessment &A);

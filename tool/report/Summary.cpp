@@ -45,7 +45,8 @@ std::string summary(const Assessment &A) {
 std::string matrix(const KernelFindings &K) {
   std::vector<std::vector<std::string>> Rows{
       {"Share of the best speed, with the values for"}};
-  const auto Add = [&](std::string Label, const CarryOver::Shares &Shares) {
+  const auto Add = [&](std::string Label,
+                       const TransferMatrix::Shares &Shares) {
     Rows.push_back({printable(std::move(Label))});
     for (const std::optional<double> &Share : Shares)
       Rows.back().push_back(!Share        ? "untried"

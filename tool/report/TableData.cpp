@@ -12,7 +12,7 @@ static std::string dump(const Json &J) {
                     "\\u003c");
 }
 
-std::string tableData(const Subject &S, std::size_t MostBytes) {
+std::string tableData(const RankedRecording &S, std::size_t MostBytes) {
   constexpr std::size_t LongestName = 200, MostColumns = 100;
   const Recording &Data = S.Data;
   const std::span Shown =

@@ -2,7 +2,7 @@
 
 #include "runtime/backend/cpu/Translate.h"
 #include "runtime/backend/cpu/Unit.h"
-#include "runtime/support/Embedded.h"
+#include "runtime/support/BuiltInHeaders.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Process.h"
 #include "runtime/support/Text.h"
@@ -13,8 +13,6 @@
 #include <sys/file.h>
 
 namespace pragmatune {
-
-std::span<const EmbeddedFile> cpuPrelude();
 
 namespace {
 
@@ -185,10 +183,6 @@ CpuBinary compileForCpu(const CompileJob &Job, const CpuTarget &Target) {
   writeScratch(Expanded, translateForHost(readFile(Expanded), Alignment));
   Log += runCompiler({Common, {Expanded, "-o", Output}, linkFlags(Target)});
   return {readFile(Output), Log};
-}
-
-std::string_view cpuPreludeText(std::string_view Name) {
-  return std::ranges::find(cpuPrelude(), Name, &EmbeddedFile::Name)->Text;
 }
 
 bool isLibrarySource(std::string_view Path) {

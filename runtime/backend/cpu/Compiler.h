@@ -35,9 +35,6 @@ struct CpuBinary {
 /// Throws VariantFailure where the variant does not compile.
 CpuBinary compileForCpu(const CompileJob &Job, const CpuTarget &Target);
 
-/// The text of a file in runtime/backend/cpu/prelude.
-std::string_view cpuPreludeText(std::string_view Name);
-
 /// Whether a path in a variant's line table is ours or the system's.
 bool isLibrarySource(std::string_view Path);
 

@@ -62,9 +62,9 @@ template <Vendor Maker> const StreamDriver &driver() {
 /// Makes the application's context current on any thread, and lets that thread
 /// allocate and wait while another captures a graph. A failure here shows in
 /// the calls that follow.
-class Visit {
+class ContextGuard {
 public:
-  Visit(const StreamDriver &Api, void *Wanted, int Device) : Api(Api) {
+  ContextGuard(const StreamDriver &Api, void *Wanted, int Device) : Api(Api) {
     if (Api.GetContext) {
       Api.GetContext(&ContextBefore);
       Api.SetContext(Wanted);
@@ -74,10 +74,10 @@ public:
     }
     Api.ExchangeCaptureMode(&Mode);
   }
-  Visit(const Visit &) = delete;
-  Visit &operator=(const Visit &) = delete;
+  ContextGuard(const ContextGuard &) = delete;
+  ContextGuard &operator=(const ContextGuard &) = delete;
 
-  ~Visit() {
+  ~ContextGuard() {
     Api.ExchangeCaptureMode(&Mode);
     if (Api.GetContext)
       Api.SetContext(ContextBefore);
@@ -132,10 +132,10 @@ public:
   std::shared_ptr<LoadedKernel> load(const CompileJob &Job,
                                      const std::string &Saved) override {
     Binary Code = Saved.empty() ? compile(Job) : loadBinary(Saved);
-    const Visit Here = visit();
+    const ContextGuard Here = visit();
     return {new AttachedKernel(Gpu, std::move(Code)),
             [this](LoadedKernel *Old) {
-              const Visit Here = visit();
+              const ContextGuard Here = visit();
               delete Old;
             }};
   }
@@ -147,7 +147,7 @@ public:
   }
 
   void borrow(RawQueue Queue, const std::function<void()> &Work) override {
-    const Visit Here = visit();
+    const ContextGuard Here = visit();
     Stream = Queue;
     finish();
     Work();
@@ -157,7 +157,7 @@ public:
     DeviceAddress Address = 0;
     Api.check(Api.Allocate(&Address, Bytes), "allocate device memory");
     return {std::bit_cast<void *>(Address), [this, Address](void *) {
-              const Visit Here = visit();
+              const ContextGuard Here = visit();
               Api.Release(Address);
             }};
   }
@@ -192,7 +192,7 @@ public:
   }
 
 private:
-  Visit visit() const { return {Api, Own, Gpu.Device}; }
+  ContextGuard visit() const { return {Api, Own, Gpu.Device}; }
 
   void finish() const {
     Api.check(Api.Synchronize(Stream), "wait for the stream");

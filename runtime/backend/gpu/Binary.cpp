@@ -83,7 +83,7 @@ Json metadata(const CodeObject &Object) {
 std::string saveBinary(const Binary &Code) {
   auto Number = [](std::optional<std::int64_t> N) { return N.value_or(-1); };
   std::string Saved;
-  Json::to_msgpack(
+  Json::to_cbor(
       Json::array({Json::binary({Code.Image.begin(), Code.Image.end()}),
                    Code.Names, Code.Symbols, Number(Code.Usage.Registers),
                    Number(Code.Usage.SharedBytes),
@@ -97,7 +97,7 @@ Binary loadBinary(const std::string &Saved) {
     return N < 0 ? std::nullopt : std::optional(N);
   };
   try {
-    const Json Parts = Json::from_msgpack(Saved);
+    const Json Parts = Json::from_cbor(Saved);
     const Json::binary_t &Image = Parts.at(0).get_binary();
     return {{Image.begin(), Image.end()},
             Parts.at(1).get<std::vector<std::string>>(),

@@ -3,7 +3,8 @@
 A code block whose first line is a comment with a file's name is saved under that name. In a
 `console` block, each line that starts with `$ ` is run and must succeed, and the lines after it
 must be in its output, in that order; `...` stands for anything. In a comment before the block,
-`exit 1` expects that status of its commands, and `varies` allows other figures and winners.
+`exit 1` expects that status of its commands, and `varies` allows other numbers, spacing and device
+names.
 """
 
 import re
@@ -13,6 +14,11 @@ from pathlib import Path
 
 BLOCK = re.compile(r"(?:^<!-- ([^\n]*) -->\n)?^```(\w*)\n(.*?)^```$", re.M | re.S)
 NAMED = re.compile(r"(?://|#) ([\w/]+\.[\w.]+|Makefile)\n")
+
+
+def without_figures(line):
+    line = re.sub(r"^(\S+ on ).*(, \w+=)", r"\1DEVICE\2", line)
+    return " ".join(re.sub(r"\d+(\.\d+)?", "0", line).split())
 
 
 def run(command, shown, note):
@@ -26,9 +32,10 @@ def run(command, shown, note):
     print(done.stdout)
     if done.returncode != ("exit 1" in note):
         sys.exit(f"the status is {done.returncode}")
-    printed = iter(line.rstrip() for line in done.stdout.splitlines())
-    for line in [] if "varies" in note else shown:
-        if line != "..." and line not in printed:
+    form = without_figures if "varies" in note else str.rstrip
+    printed = map(form, done.stdout.splitlines())
+    for line in shown:
+        if line != "..." and form(line) not in printed:
             sys.exit(f"the output lacks: {line}")
 
 

@@ -18,7 +18,7 @@ Recording line(const std::vector<double> &Times, SpaceNotes Notes = {}) {
 
 TEST(Landscape, CountsAPlateauAndWhatFailuresCutOff) {
   const Recording Data = line({3, 1, 1, 4, 0, 9, 0, 2, 1.04});
-  const Landscape Found = surveyLandscape(Subject(Data, true)).value();
+  const Landscape Found = surveyLandscape(RankedRecording(Data, true)).value();
   EXPECT_EQ(Found.LocalMinima, 4U);
   EXPECT_LT(Found.Centrality[0], Found.Centrality[1]);
   EXPECT_EQ(Found.Centrality[1], Found.Centrality[3]);
@@ -29,7 +29,8 @@ TEST(Landscape, LeavesOutADefaultThatIsNotAmongTheValues) {
   const Recording Data =
       line({3, 1, 2, 4},
            {.Parameters = {{.Name = "A", .Values = {0, 2, 3}}}, .Valid = 3});
-  EXPECT_EQ(surveyLandscape(Subject(Data, true)).value().LocalMinima, 1U);
+  EXPECT_EQ(surveyLandscape(RankedRecording(Data, true)).value().LocalMinima,
+            1U);
 }
 
 TEST(Convergence, GivesTheMedianOfRandomSearches) {
@@ -38,7 +39,7 @@ TEST(Convergence, GivesTheMedianOfRandomSearches) {
   for (const std::size_t Place : sampleOf(Count, Count))
     Times.push_back(Place < 150 ? 1 + Place * 0.011 : 0);
   const Recording Data = line(Times);
-  const Convergence Trace = traceConvergence(Subject(Data, true));
+  const Convergence Trace = traceConvergence(RankedRecording(Data, true));
   ASSERT_EQ(Trace.Steps.back().Tried, Count);
 
   Random Rng(1);

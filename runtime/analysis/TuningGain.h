@@ -1,13 +1,13 @@
 // What tuning gained.
 
-#ifndef PRAGMATUNE_RUNTIME_ANALYSIS_WORTH_H
-#define PRAGMATUNE_RUNTIME_ANALYSIS_WORTH_H
+#ifndef PRAGMATUNE_RUNTIME_ANALYSIS_TUNINGGAIN_H
+#define PRAGMATUNE_RUNTIME_ANALYSIS_TUNINGGAIN_H
 
-#include "runtime/analysis/Subject.h"
+#include "runtime/analysis/RankedRecording.h"
 
 namespace pragmatune {
 
-struct Worth {
+struct TuningGain {
   /// The finals decide it, where there were any.
   Config Best;
   Estimate BestMs;
@@ -20,7 +20,7 @@ struct Worth {
   std::array<std::size_t, 20> Histogram{};
 };
 
-Worth assessWorth(const Subject &S);
+TuningGain assessTuningGain(const RankedRecording &S);
 
 } // namespace pragmatune
 

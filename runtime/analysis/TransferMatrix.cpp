@@ -1,4 +1,4 @@
-#include "runtime/analysis/CarryOver.h"
+#include "runtime/analysis/TransferMatrix.h"
 
 #include "runtime/measure/Statistics.h"
 
@@ -7,7 +7,7 @@
 namespace pragmatune {
 namespace {
 
-std::optional<double> shareOn(const Subject &S, const Worth &W,
+std::optional<double> shareOn(const RankedRecording &S, const TuningGain &W,
                               const Config &Values) {
   const auto Share = [&](double Ms) {
     return std::min(1.0, efficiency(Ms, W.BestMs.Median, false));
@@ -26,11 +26,11 @@ std::optional<double> shareOn(const Subject &S, const Worth &W,
 
 /// Two recordings of one size are of two devices, whatever their names.
 std::vector<std::size_t>
-numberDevices(const std::vector<const Subject *> &All) {
+numberDevices(const std::vector<const RankedRecording *> &All) {
   std::map<std::pair<std::string, Problem>, int> Repeats;
   std::map<std::pair<std::string, int>, std::size_t> Numbers;
   std::vector<std::size_t> Devices;
-  for (const Subject *S : All) {
+  for (const RankedRecording *S : All) {
     const int Repeat = Repeats[{S->Data.Device, S->Data.Size}]++;
     Devices.push_back(Numbers.insert({{S->Data.Device, Repeat}, Numbers.size()})
                           .first->second);
@@ -40,35 +40,35 @@ numberDevices(const std::vector<const Subject *> &All) {
 
 } // namespace
 
-CarryOver assessCarryOver(const std::vector<const Subject *> &All,
-                          const std::vector<const Worth *> &Worths) {
+TransferMatrix assessTransfer(const std::vector<const RankedRecording *> &All,
+                              const std::vector<const TuningGain *> &Gains) {
   const std::size_t Compared = std::min(All.size(), MostCompared);
   const auto SharesOf = [&](const Config &Values) {
-    CarryOver::Shares Row;
+    TransferMatrix::Shares Row;
     for (std::size_t I = 0; I < Compared; ++I)
-      Row.push_back(shareOn(*All[I], *Worths[I], Values));
+      Row.push_back(shareOn(*All[I], *Gains[I], Values));
     return Row;
   };
-  CarryOver Found;
+  TransferMatrix Found;
   for (std::size_t I = 0; I < Compared; ++I)
-    Found.Matrix.push_back(SharesOf(Worths[I]->Best));
+    Found.Matrix.push_back(SharesOf(Gains[I]->Best));
 
   const std::vector<std::size_t> Devices = numberDevices(All);
   const auto Consider = [&](Config Values) {
     std::vector<double> Shares;
     for (std::size_t I = 0; I < All.size(); ++I)
       if (Shares.emplace_back(
-              shareOn(*All[I], *Worths[I], Values).value_or(0)) == 0)
+              shareOn(*All[I], *Gains[I], Values).value_or(0)) == 0)
         return;
     if (const double Score = portabilityScore(Shares, Devices);
         !Found.Portable || Score > Found.Portable->Score)
       Found.Portable = {std::move(Values), Score};
   };
-  for (const Worth *W : Worths)
+  for (const TuningGain *W : Gains)
     Consider(W->Best);
   // Whatever has a time on all has one on the smallest.
-  const Subject &Smallest = *std::ranges::min(
-      All, {}, [](const Subject *S) { return S->Ranked.size(); });
+  const RankedRecording &Smallest = *std::ranges::min(
+      All, {}, [](const RankedRecording *S) { return S->Ranked.size(); });
   for (const auto &[Values, Times] : Smallest.Data.Finals)
     Consider(Values);
   for (std::size_t I = 0; All.size() > 1 && I < Smallest.Ranked.size(); ++I)

@@ -1,4 +1,4 @@
-#include "runtime/analysis/Worth.h"
+#include "runtime/analysis/TuningGain.h"
 
 #include "runtime/measure/Finals.h"
 #include "runtime/measure/Statistics.h"
@@ -16,7 +16,8 @@ Estimate ratio(const Estimate &Slow, const Estimate &Fast) {
 
 /// False where the stored finals are not those of this search, or were not
 /// about time.
-bool takeFromFinals(const Subject &S, const Config &Default, Worth &W) {
+bool takeFromFinals(const RankedRecording &S, const Config &Default,
+                    TuningGain &W) {
   const auto &Finals = S.Data.Finals;
   const auto Ran = [&](const Config &Values) {
     return Finals.contains(Values) && !Finals.at(Values).empty();
@@ -41,9 +42,9 @@ bool takeFromFinals(const Subject &S, const Config &Default, Worth &W) {
 
 } // namespace
 
-Worth assessWorth(const Subject &S) {
+TuningGain assessTuningGain(const RankedRecording &S) {
   const Measurement &Fastest = S.Data.Results[S.Ranked[0]];
-  Worth W{S.Data.config(S.Data.Points[S.Ranked[0]]), Fastest.TimeMs};
+  TuningGain W{S.Data.config(S.Data.Points[S.Ranked[0]]), Fastest.TimeMs};
   if (S.Data.Notes.HasDefault) {
     Config Default;
     for (const Parameter &Param : S.Data.Notes.Parameters)

@@ -1,11 +1,12 @@
-#include "runtime/analysis/Subject.h"
+#include "runtime/analysis/RankedRecording.h"
 
 #include <algorithm>
 #include <numeric>
 
 namespace pragmatune {
 
-Subject::Subject(const Recording &Data, std::optional<bool> Given)
+RankedRecording::RankedRecording(const Recording &Data,
+                                 std::optional<bool> Given)
     : Data(Data), Sorted(Data.Points.size()) {
   std::iota(Sorted.begin(), Sorted.end(), 0);
   std::vector<std::pair<double, std::size_t>> Timed;
@@ -32,7 +33,7 @@ Subject::Subject(const Recording &Data, std::optional<bool> Given)
   }
 }
 
-std::optional<std::size_t> Subject::find(const Point &P) const {
+std::optional<std::size_t> RankedRecording::find(const Point &P) const {
   const auto Found = std::ranges::lower_bound(
       Sorted, P, {},
       [&](std::size_t Row) -> const Point & { return Data.Points[Row]; });
@@ -41,7 +42,7 @@ std::optional<std::size_t> Subject::find(const Point &P) const {
   return *Found;
 }
 
-std::optional<std::size_t> Subject::find(const Config &Values) const {
+std::optional<std::size_t> RankedRecording::find(const Config &Values) const {
   Point P;
   for (const Parameter &Param : Data.Parameters) {
     const auto Given = Values.find(Param.Name);
@@ -58,7 +59,7 @@ std::optional<std::size_t> Subject::find(const Config &Values) const {
 /// Other tuners' files leave their restrictions out. But restrictions cut whole
 /// regions from a space, so most neighbours of what remains are there too, and
 /// an exhaustive run goes through it in order. A search does neither.
-void Subject::judgeCoverage() {
+void RankedRecording::judgeCoverage() {
   const SpaceNotes &Notes = Data.Notes;
   if (Notes.Whole) {
     Whole = *Notes.Whole;

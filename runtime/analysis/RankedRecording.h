@@ -1,15 +1,15 @@
 // A recording as the analyses see it. They are all about time.
 
-#ifndef PRAGMATUNE_RUNTIME_ANALYSIS_SUBJECT_H
-#define PRAGMATUNE_RUNTIME_ANALYSIS_SUBJECT_H
+#ifndef PRAGMATUNE_RUNTIME_ANALYSIS_RANKEDRECORDING_H
+#define PRAGMATUNE_RUNTIME_ANALYSIS_RANKEDRECORDING_H
 
 #include "runtime/recording/Recording.h"
 
 namespace pragmatune {
 
-struct Subject {
+struct RankedRecording {
   /// Data has a valid time, and outlives this. Whole overrides what it shows.
-  Subject(const Recording &Data, std::optional<bool> Whole);
+  RankedRecording(const Recording &Data, std::optional<bool> Whole);
 
   double timeOf(std::size_t Row) const {
     return Data.Results[Row].TimeMs.Median;
