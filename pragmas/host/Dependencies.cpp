@@ -61,10 +61,9 @@ std::set<std::string_view> wordsBehind(Words Value, Words Code) {
       continue;
     for (auto [At, End] = Places.equal_range(Word); At != End; ++At) {
       const std::size_t I = At->second;
-      const Words Given =
-          valueGiven(Code.subspan(I),
-                     I > 0 && (isIdentifier(Code[I - 1]) || Code[I - 1] == "," ||
-                               Code[I - 1] == ">"));
+      const Words Given = valueGiven(
+          Code.subspan(I), I > 0 && (isIdentifier(Code[I - 1]) ||
+                                     Code[I - 1] == "," || Code[I - 1] == ">"));
       Pending.insert(Pending.end(), Given.begin(), Given.end());
     }
   }

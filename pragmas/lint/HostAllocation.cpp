@@ -22,8 +22,9 @@ std::string variableIn(TokenSpan Run) {
   while (!Run.empty() && Run.back() == ")")
     Run = Run.drop_back();
   const bool IsOffset = contains(Run, "+|-|[");
-  return !Run.empty() && !IsOffset && Run.back().isIdentifier() ? Run.back().Text
-                                                                : "";
+  return !Run.empty() && !IsOffset && Run.back().isIdentifier()
+             ? Run.back().Text
+             : "";
 }
 
 std::vector<Allocation> allocationsOf(const std::string &Name, TokenSpan Run) {
@@ -72,9 +73,10 @@ private:
          Kernel.parse().declarations().all(isHostFunction)) {
       if (D->Node == Inner.Caller)
         continue;
-      HostLaunch Call{Inner.Parse,
-                      std::make_shared<Tokens>(tokensOf(*Inner.Parse, *D->Node)),
-                      cast<FunctionDecl>(D->Node)};
+      HostLaunch Call{
+          Inner.Parse,
+          std::make_shared<Tokens>(tokensOf(*Inner.Parse, *D->Node)),
+          cast<FunctionDecl>(D->Node)};
       for (TokenSpan Run = *Call.Function; !Run.empty(); Run = Run.drop_front())
         if (startsWith(Run, Callee + " (")) {
           Call.Kernel = Run[0];
@@ -90,8 +92,9 @@ private:
     const HostScope Code(Kernel.Use, Kernel.Alone, Call);
     Expr Needed = Expr::parse(Buffer.Count);
     if (Made.InBytes)
-      Needed = fold(Op::Multiply,
-                    {Needed, integer(static_cast<std::int64_t>(Buffer.Types[0].Size))});
+      Needed = fold(
+          Op::Multiply,
+          {Needed, integer(static_cast<std::int64_t>(Buffer.Types[0].Size))});
     std::optional<Expr> Given = Code.lower(Made.Amount);
     Bindings Fixed = Code.fixedSizes();
     if (!Given || (!KnowsSizes && !Kernel.sizesIn(Needed).empty()) ||

@@ -63,7 +63,8 @@ public:
     if (Theirs && Kernel.sizesIn(*Theirs) == Kernel.sizesIn(Ours))
       add(Op::GreaterEqual, *Theirs, Ours,
           Host.Shared.empty() ? Host.Block : Host.Shared,
-          "this launch has {} bytes of shared memory, where the annotation has {}");
+          "this launch has {} bytes of shared memory, where the annotation has "
+          "{}");
     else if (!Host.Shared.empty())
       assumeFollows("shared memory", Op::GreaterEqual, Host.Shared, Ours);
   }
@@ -72,13 +73,12 @@ private:
   void add(Op Relation, const Expr &Theirs, const Expr &Ours, TokenSpan Written,
            std::string Message, std::optional<Replacement> Fix = std::nullopt) {
     if (Theirs.str() != Ours.str())
-      Into.Assumptions.push_back(
-          {Kernel.Use.Name,
-           Expr::apply(Relation, {Theirs, Ours}).str(),
-           {"launch-mismatch", Kernel.rangeOf(Written), std::move(Message),
-            std::move(Fix)},
-           {Theirs.str(), Ours.str()},
-           Code.fixedSizes()});
+      Into.Assumptions.push_back({Kernel.Use.Name,
+                                  Expr::apply(Relation, {Theirs, Ours}).str(),
+                                  {"launch-mismatch", Kernel.rangeOf(Written),
+                                   std::move(Message), std::move(Fix)},
+                                  {Theirs.str(), Ours.str()},
+                                  Code.fixedSizes()});
   }
 
   /// A value that does not depend on a tunable is right for its default alone.

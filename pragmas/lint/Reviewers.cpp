@@ -66,8 +66,10 @@ void reviewFile(const Lowering &File, Review &Into) {
     const ReviewedKernel Kernel{Use, Described.Alone, functionsOf(Use),
                                 launchesOf(Use, File.Kernels, Launches)};
     Into.Kernels[Use.Name] = Kernel.rangeOf(Use.Written);
-    for (const auto Check : {assumeHostLaunches, assumeHostAllocations, assumeSharedOptIn, assumeOneDefinition, assumePowersOfTwo,
-                             assumeGridCovers, findWarpLiterals})
+    for (const auto Check :
+         {assumeHostLaunches, assumeHostAllocations, assumeSharedOptIn,
+          assumeOneDefinition, assumePowersOfTwo, assumeGridCovers,
+          findWarpLiterals})
       Check(Kernel, Into);
   }
 }

@@ -28,9 +28,11 @@ void assumeSharedOptIn(const ReviewedKernel &Kernel, Review &Into) {
   };
 
   // A request in another function, or for no kernel by name, may be this one's.
-  const bool MayAsk = Kernel.parse().branches().firstUse(Attribute.str()).isValid();
+  const bool MayAsk =
+      Kernel.parse().branches().firstUse(Attribute.str()).isValid();
   std::size_t Requests = 0, ForOthers = 0;
-  for (const Declaration *D : Kernel.parse().declarations().all(isHostFunction)) {
+  for (const Declaration *D :
+       Kernel.parse().declarations().all(isHostFunction)) {
     const Tokens Function = tokensOf(Kernel.parse(), *D->Node);
     for (TokenSpan Run = Function; !Run.empty(); Run = Run.drop_front()) {
       if (!startsWith(Run, "cudaFuncSetAttribute ("))
@@ -39,7 +41,8 @@ void assumeSharedOptIn(const ReviewedKernel &Kernel, Review &Into) {
       if (!contains(inside(Run, 1), Attribute))
         continue;
       ++Requests;
-      const bool IsOurs = contains(Parts[0], bareName(Kernel.Use.Clauses.KernelName));
+      const bool IsOurs =
+          contains(Parts[0], bareName(Kernel.Use.Clauses.KernelName));
       ForOthers += !IsOurs && llvm::any_of(Parts[0], [&](const Token &T) {
         return !Kernel.parse().declarations().named(T.Text, isKernel).empty();
       });
@@ -54,9 +57,10 @@ void assumeSharedOptIn(const ReviewedKernel &Kernel, Review &Into) {
   }
   if (MayAsk && (Requests == 0 || Requests > ForOthers))
     return;
-  const Expr Total = L.StaticShared.empty()
-                         ? Dynamic
-                         : fold(Op::Add, {Dynamic, Expr::parse(L.StaticShared)});
+  const Expr Total =
+      L.StaticShared.empty()
+          ? Dynamic
+          : fold(Op::Add, {Dynamic, Expr::parse(L.StaticShared)});
   for (const HostLaunch &Host : Kernel.HostLaunches)
     Assume(integer(LimitWithoutOptIn), Total, Host.Kernel,
            "this launch has {} bytes of shared memory, and the host never asks "

@@ -113,7 +113,9 @@ std::optional<Expr> HostScope::lowerResolved(TokenSpan Run) const {
 
 Bindings HostScope::fixedSizes() const {
   Bindings Fixed;
-  const auto KeepName = [](const Token &) { return std::optional<std::string>(); };
+  const auto KeepName = [](const Token &) {
+    return std::optional<std::string>();
+  };
   for (const TokenSpan Given : Host.Arguments)
     if (Given.size() == 1 && SizeOf.contains(Given[0].Text))
       if (const std::optional<Tokens> Resolved = Host.resolve(Given, KeepName))
@@ -136,8 +138,9 @@ bool HostScope::comesFromElsewhere(const std::string &Word) const {
   if (!D)
     return false;
   const auto *Variable = dyn_cast<VarDecl>(D->Node);
-  return Variable ? !Variable->isLocalVarDecl() && !isConstant(*Variable)
-                  : isa<FunctionDecl, FieldDecl, NonTypeTemplateParmDecl>(D->Node);
+  return Variable
+             ? !Variable->isLocalVarDecl() && !isConstant(*Variable)
+             : isa<FunctionDecl, FieldDecl, NonTypeTemplateParmDecl>(D->Node);
 }
 
 std::vector<const BoundTunable *>
@@ -150,7 +153,8 @@ HostScope::ignoredBy(TokenSpan Run, const Expr &Wanted) const {
     // The look-up of a tuned header follows every tunable.
     if (Word.starts_with("tuned_"))
       return {};
-    Behind.push_back({Token::Class::Identifier, std::string(Word), Host.Kernel.Location});
+    Behind.push_back(
+        {Token::Class::Identifier, std::string(Word), Host.Kernel.Location});
     IsOpen |= comesFromElsewhere(Behind.back().Text);
   }
   std::set<std::string> Reached;
@@ -167,7 +171,8 @@ HostScope::ignoredBy(TokenSpan Run, const Expr &Wanted) const {
   return Ignored;
 }
 
-std::vector<Restriction> liftHostAsserts(const KernelUse &Use, const Plan &Alone,
+std::vector<Restriction> liftHostAsserts(const KernelUse &Use,
+                                         const Plan &Alone,
                                          const HostLaunch &Host) {
   Model &File = Use.Clauses.File;
   const HostScope Code(Use, Alone, Host);
@@ -179,7 +184,8 @@ std::vector<Restriction> liftHostAsserts(const KernelUse &Use, const Plan &Alone
     if (Run[I] == "{" &&
         (&Run[I] > Launch || Run.data() + closingBracket(Run, I) < Launch))
       I = closingBracket(Run, I);
-    if (I >= Run.size() || !startsWith(Run.drop_front(I - 1), ";|{|} assert (") ||
+    if (I >= Run.size() ||
+        !startsWith(Run.drop_front(I - 1), ";|{|} assert (") ||
         hasNoLint(File.parse(), Run[I].Location) ||
         !isLiteral(presenceOrFalse(File, Run[I].Location), true))
       continue;
@@ -190,8 +196,9 @@ std::vector<Restriction> liftHostAsserts(const KernelUse &Use, const Plan &Alone
          IsConjunction ? split(Whole, "&&") : std::vector{Whole})
       if (const std::optional<Expr> Condition = Code.lower(Claim);
           Condition &&
-          llvm::any_of(Condition->names(),
-                       [&](const std::string &Name) { return File.tunable(Name); }) &&
+          llvm::any_of(
+              Condition->names(),
+              [&](const std::string &Name) { return File.tunable(Name); }) &&
           holdsByDefault(File, Alone, *Condition))
         Found.push_back({truth(*Condition).str(), spelling(Claim), "assert",
                          File.parse().describe(Run[I].Location)});

@@ -49,7 +49,8 @@ private:
 
 /// Returns a restriction for each `assert` on tunables that a launching
 /// function always passes through.
-std::vector<Restriction> liftHostAsserts(const KernelUse &Use, const Plan &Alone,
+std::vector<Restriction> liftHostAsserts(const KernelUse &Use,
+                                         const Plan &Alone,
                                          const HostLaunch &Host);
 
 } // namespace pragmatune

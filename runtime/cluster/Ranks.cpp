@@ -161,9 +161,10 @@ void runOnRanks(const DeviceThreadHooks &Hooks, double TimeoutSeconds,
   for (const char *Name : {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE"})
     if (const std::string Started = environmentVariable(Name);
         Relay.Size == 1 && !Started.empty() && Started != "1")
-      fail("{} processes were started, and MPI does not see the others; use the "
-           "mpirun of the MPI that this program was built with",
-           Started);
+      fail(
+          "{} processes were started, and MPI does not see the others; use the "
+          "mpirun of the MPI that this program was built with",
+          Started);
   if (Relay.Rank > 0)
     return serveRankZero(Relay, Hooks, TimeoutSeconds);
 

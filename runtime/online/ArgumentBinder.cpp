@@ -81,7 +81,7 @@ bool ArgumentBinder::isOwn(const Argument &A) const {
 }
 
 const void *ArgumentBinder::convert(const Slot &S, const Passed &Given,
-                              std::int64_t &Cell) const {
+                                    std::int64_t &Cell) const {
   if (S.IsBuffer) {
     // A CUdeviceptr is an integer.
     if (Given.Size != sizeof(RawBuffer) ||
@@ -152,7 +152,8 @@ std::string ArgumentBinder::aliasesOf(const Call &Made) const {
   return Text;
 }
 
-bool ArgumentBinder::overlaps(const Call &Made, const LaunchShape &Shape) const {
+bool ArgumentBinder::overlaps(const Call &Made,
+                              const LaunchShape &Shape) const {
   return std::ranges::any_of(Pairs, [&](const auto &Pair) {
     const auto A = std::bit_cast<std::uintptr_t>(Made.buffer(Pair.first)),
                B = std::bit_cast<std::uintptr_t>(Made.buffer(Pair.second));
@@ -177,7 +178,8 @@ bool ArgumentBinder::isEmpty(const Problem &Size) const {
                              });
 }
 
-Variant ArgumentBinder::variant(const Config &Values, const Problem &Size) const {
+Variant ArgumentBinder::variant(const Config &Values,
+                                const Problem &Size) const {
   const Bindings Constants = merged(Size, Device);
   const Launch &L = P.Launches[0];
   Variant V{Values, shapeOf(L, Values, Defaults, Constants)};
@@ -198,7 +200,8 @@ Variant ArgumentBinder::variant(const Config &Values, const Problem &Size) const
   return V;
 }
 
-std::vector<ArgumentBinder::Fixed> ArgumentBinder::fixedParts(const Variant &Default) {
+std::vector<ArgumentBinder::Fixed>
+ArgumentBinder::fixedParts(const Variant &Default) {
   std::vector<Fixed> Parts;
   for (std::size_t I = 0; I < Default.Own.size(); ++I) {
     const ArgumentShape &A = Default.Shape.Arguments[I];
@@ -220,7 +223,7 @@ std::vector<ArgumentBinder::Fixed> ArgumentBinder::fixedParts(const Variant &Def
 }
 
 void ArgumentBinder::checkFixed(const Call &Made,
-                          std::span<const Fixed> Parts) const {
+                                std::span<const Fixed> Parts) const {
   for (const Fixed &Part : Parts)
     if (const std::byte *Given =
             bytesAt(Made.Arguments[Part.Argument].Value) + Part.Where.Offset;

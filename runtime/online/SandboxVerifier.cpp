@@ -30,12 +30,16 @@ SandboxVerifier::SandboxVerifier(const Task &T, ApplicationCalls &App)
       // Much of a first launch on the CPU is compiling too, and a worker's
       // threads get no more than half of the cores from a busy application.
       RunWeight(T.Target.IsCpu ? std::max(CompileWeight, 0.5) : 1),
-      Estimate(CompileWeight * CompileSeconds + RunWeight * RunSeconds), Exec(DeviceSlot{T.Target, 1}, Depth::Verify) {}
+      Estimate(CompileWeight * CompileSeconds + RunWeight * RunSeconds),
+      Exec(DeviceSlot{T.Target, 1}, Depth::Verify) {}
 
-double SandboxVerifier::startingCost() const { return RunWeight * StartSeconds; }
+double SandboxVerifier::startingCost() const {
+  return RunWeight * StartSeconds;
+}
 
 void SandboxVerifier::start(const LaunchShape &Shape,
-                    const std::vector<Bytes> &Contents, std::string_view Aliases, double DefaultMs) {
+                            const std::vector<Bytes> &Contents,
+                            std::string_view Aliases, double DefaultMs) {
   const Problem &Size = Job.Problems[0];
   App.spend(startingCost(), [&] {
     const Stopwatch Clock;

@@ -33,7 +33,7 @@ std::vector<Bytes> readArguments(Attachment &Device, const Plan &P,
 }
 
 std::vector<std::size_t> ShadowBuffers::aliases(const Call &Made,
-                                          std::size_t Index) const {
+                                                std::size_t Index) const {
   std::vector<std::size_t> Same;
   for (std::size_t I = 0; I < Copies.size(); ++I)
     if (isMemory(Shape.Arguments[I]) && Made.buffer(I) == Made.buffer(Index))

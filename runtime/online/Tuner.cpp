@@ -34,7 +34,8 @@ bool Tuner::settled() const {
 
 std::string Tuner::configuration() const {
   const std::scoped_lock Held(State.Lock);
-  return describe(State.Kernel->Parameters, Latest ? Latest->Best.Values : State.Defaults);
+  return describe(State.Kernel->Parameters,
+                  Latest ? Latest->Best.Values : State.Defaults);
 }
 
 std::shared_ptr<LoadedKernel> Tuner::prebuilt() {
@@ -51,26 +52,29 @@ std::shared_ptr<LoadedKernel> Tuner::prebuilt() {
     } catch (const Error &) {
       continue;
     }
-  fail("'{}' was not built for {}, and cannot be compiled: {}", State.Kernel->Name,
-       State.Device->Info.Architecture, State.Device->WhyNoCompiler);
+  fail("'{}' was not built for {}, and cannot be compiled: {}",
+       State.Kernel->Name, State.Device->Info.Architecture,
+       State.Device->WhyNoCompiler);
 }
 
 std::shared_ptr<LoadedKernel> Tuner::program(const Config &Values) {
-  if (const auto Found = State.Programs.find(Values); Found != State.Programs.end())
+  if (const auto Found = State.Programs.find(Values);
+      Found != State.Programs.end())
     return Found->second;
   const Launch &L = State.Kernel->Launches[0];
   std::shared_ptr<LoadedKernel> Code =
       State.Device->WhyNoCompiler.empty()
-          ? State.Device->load(compileJob(*State.Kernel, L, L.Entry, L.Code, Values), "")
+          ? State.Device->load(
+                compileJob(*State.Kernel, L, L.Entry, L.Code, Values), "")
           : prebuilt();
   return State.Programs[Values] = Code;
 }
 
 std::shared_ptr<SizeState> Tuner::addSize() {
-  const auto S =
-      std::make_shared<SizeState>(SizeState{.Size = State.Binder.problemOf(Current),
-                                    .Aliases = State.Binder.aliasesOf(Current),
-                                    .Best = {State.Defaults}});
+  const auto S = std::make_shared<SizeState>(
+      SizeState{.Size = State.Binder.problemOf(Current),
+                .Aliases = State.Binder.aliasesOf(Current),
+                .Best = {State.Defaults}});
   S->Settled = S->IsEmpty = State.Binder.isEmpty(S->Size);
   if (!S->IsEmpty) {
     S->Best = S->Default = State.Binder.variant(State.Defaults, S->Size);
@@ -78,21 +82,24 @@ std::shared_ptr<SizeState> Tuner::addSize() {
     if (const std::optional<Config> Values =
             State.Winners.winner(S->Size, S->Aliases);
         Values && State.Device->WhyNoCompiler.empty() &&
-        !spaceOf(*State.Kernel, {S->Size}, &State.Device->Info).firstBroken(*Values))
+        !spaceOf(*State.Kernel, {S->Size}, &State.Device->Info)
+             .firstBroken(*Values))
       try {
         Variant Winner = State.Binder.variant(*Values, S->Size);
         Winner.Code = program(*Values);
         S->Best = std::move(Winner);
       } catch (const VariantFailure &Failure) {
-        warnOnce(fmt::format("'{}' starts without its winner", State.Kernel->Name),
-                 Failure.what());
+        warnOnce(
+            fmt::format("'{}' starts without its winner", State.Kernel->Name),
+            Failure.what());
       }
     S->Best.Code = program(S->Best.Values);
   }
   // The thread holds the one that it tunes, and winners are in the tuned file.
   if (State.Sizes.size() >= MostSizes)
-    std::erase_if(
-        State.Sizes, [](const auto &Entry) { return Entry.second.use_count() == 1; });
+    std::erase_if(State.Sizes, [](const auto &Entry) {
+      return Entry.second.use_count() == 1;
+    });
   return State.Sizes[Current.Key] = S;
 }
 
@@ -106,10 +113,12 @@ void Tuner::capture(RawQueue Queue, SizeState &S) {
     const LaunchShape &Shape = S.Default.Shape;
     State.Device->borrow(Queue, [&] {
       writeCapture(CaptureFolder, *State.Kernel, S.Size, Shape,
- readArguments(*State.Device, *State.Kernel, Shape, Current), S.Aliases);
+                   readArguments(*State.Device, *State.Kernel, Shape, Current),
+                   S.Aliases);
     });
   } catch (const std::runtime_error &Failure) {
-    warnOnce(fmt::format("'{}' is not captured", State.Kernel->Name), Failure.what());
+    warnOnce(fmt::format("'{}' is not captured", State.Kernel->Name),
+             Failure.what());
   }
 }
 
@@ -131,8 +140,8 @@ void Tuner::probe(RawQueue Queue, SizeState &S) {
   double Seconds = 0;
   State.Device->borrow(Queue, [&] {
     const Stopwatch Clock;
-    S.ProbeMs =
-        State.Device->time(*S.Best.Code, S.Best.Shape.Threads, Current.Arguments);
+    S.ProbeMs = State.Device->time(*S.Best.Code, S.Best.Shape.Threads,
+                                   Current.Arguments);
     Seconds = Clock.seconds();
   });
   // At worst, the host would have worked for as long as it has waited.
@@ -149,7 +158,8 @@ void Tuner::launch(RawQueue Queue,
                    std::span<const ArgumentBinder::Passed> Arguments) {
   const std::scoped_lock Held(State.Lock);
   State.Binder.read(Arguments, Current);
-  if (const auto Found = State.Sizes.find(Current.Key); Found == State.Sizes.end())
+  if (const auto Found = State.Sizes.find(Current.Key);
+      Found == State.Sizes.end())
     Latest = addSize();
   else if (Latest != Found->second)
     Latest = Found->second;
@@ -157,10 +167,11 @@ void Tuner::launch(RawQueue Queue,
   if (S.IsEmpty)
     return;
   State.Binder.checkFixed(Current, S.Fixed);
-  if (State.Device->HasAddresses && State.Binder.overlaps(Current, S.Default.Shape)) {
+  if (State.Device->HasAddresses &&
+      State.Binder.overlaps(Current, S.Default.Shape)) {
     S.Default.complete(Current.Arguments);
-    return program(State.Defaults)->enqueue(Queue, S.Default.Shape.Threads,
-                                      Current.Arguments);
+    return program(State.Defaults)
+        ->enqueue(Queue, S.Default.Shape.Threads, Current.Arguments);
   }
   S.Best.complete(Current.Arguments);
   ++State.CallCount;

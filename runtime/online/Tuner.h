@@ -15,7 +15,8 @@ public:
   Tuner(const OnlinePlan &Source, std::shared_ptr<const Plan> Kernel,
         const OnlineOptions &Options, std::unique_ptr<Attachment> Given);
 
-  void launch(RawQueue Queue, std::span<const ArgumentBinder::Passed> Arguments);
+  void launch(RawQueue Queue,
+              std::span<const ArgumentBinder::Passed> Arguments);
 
   /// These are as OnlineKernel's.
   bool settled() const;

@@ -25,8 +25,10 @@ void warnOnce(std::string_view What, const std::string &Cause) {
         stderr);
 }
 
-TunerState::TunerState(const OnlinePlan &Source, std::shared_ptr<const Plan> OfLaunch,
-             const OnlineOptions &Options, std::unique_ptr<Attachment> Given)
+TunerState::TunerState(const OnlinePlan &Source,
+                       std::shared_ptr<const Plan> OfLaunch,
+                       const OnlineOptions &Options,
+                       std::unique_ptr<Attachment> Given)
     : Source(Source), Kernel(std::move(OfLaunch)), Options(Options),
       Device(std::move(Given)), Binder(*Kernel, Device->Info),
       Defaults(defaultConfig(*Kernel)),

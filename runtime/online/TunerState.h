@@ -17,34 +17,34 @@ double onlineClock();
 /// Prints a warning, unless one with that Cause has been printed.
 void warnOnce(std::string_view What, const std::string &Cause);
 
-  /// Work that the thread has left for a call.
-  struct PendingWork {
-    const std::function<void(const Call &)> &Work;
-    double Seconds = 0;
-    std::exception_ptr Failure;
-  };
+/// Work that the thread has left for a call.
+struct PendingWork {
+  const std::function<void(const Call &)> &Work;
+  double Seconds = 0;
+  std::exception_ptr Failure;
+};
 
-  /// The calls that have one Call::Key.
-  struct SizeState {
-    Problem Size;
-    /// ArgumentBinder::aliasesOf.
-    std::string Aliases;
-    /// There is nothing to launch, and so no variant.
-    bool IsEmpty = false;
-    /// Default has no Code.
-    Variant Best, Default;
-    std::vector<ArgumentBinder::Fixed> Fixed;
-    /// Its next turn comes no sooner than at so many calls.
-    std::uint64_t Count = 0, TurnAt = 0;
-    double LastCall = 0, NextProbe = 0;
-    /// From the latest launch that was timed.
-    std::optional<double> ProbeMs;
-    SlowdownDetector Watch;
-    bool Settled = false, Remeasure = false, Captured = false;
-    PendingWork *Pending = nullptr;
+/// The calls that have one Call::Key.
+struct SizeState {
+  Problem Size;
+  /// ArgumentBinder::aliasesOf.
+  std::string Aliases;
+  /// There is nothing to launch, and so no variant.
+  bool IsEmpty = false;
+  /// Default has no Code.
+  Variant Best, Default;
+  std::vector<ArgumentBinder::Fixed> Fixed;
+  /// Its next turn comes no sooner than at so many calls.
+  std::uint64_t Count = 0, TurnAt = 0;
+  double LastCall = 0, NextProbe = 0;
+  /// From the latest launch that was timed.
+  std::optional<double> ProbeMs;
+  SlowdownDetector Watch;
+  bool Settled = false, Remeasure = false, Captured = false;
+  PendingWork *Pending = nullptr;
 
-    bool waits() const { return !Settled && ProbeMs && Count >= TurnAt; }
-  };
+  bool waits() const { return !Settled && ProbeMs && Count >= TurnAt; }
+};
 
 struct TunerState {
   /// Kernel is the plan of Source's launch. Source and Options outlive this.

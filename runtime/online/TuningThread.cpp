@@ -43,8 +43,8 @@ public:
     std::unique_lock Held(State.Lock);
     PendingWork Mine{Work};
     S.Pending = &Mine;
-    while (
-        !State.Changed.wait_for(Held, Stop, PollInterval, [&] { return !S.Pending; }))
+    while (!State.Changed.wait_for(Held, Stop, PollInterval,
+                                   [&] { return !S.Pending; }))
       if (Stop.stop_requested() || isDisplaced()) {
         S.Pending = nullptr;
         stopIfInterrupted();
@@ -136,11 +136,13 @@ TuningThread::~TuningThread() {
   shared().Running.erase(this);
 }
 
-void TuningThread::takeTurn(SizeState &S, Store &Results, const std::stop_token &Stop) {
-  const Task Job{.Kernels = State.Kernel,
-                 .Target = State.Device->Info,
-                 .Problems = {S.Size},
-                 .Domains = {spaceOf(*State.Kernel, {S.Size}, &State.Device->Info)}};
+void TuningThread::takeTurn(SizeState &S, Store &Results,
+                            const std::stop_token &Stop) {
+  const Task Job{
+      .Kernels = State.Kernel,
+      .Target = State.Device->Info,
+      .Problems = {S.Size},
+      .Domains = {spaceOf(*State.Kernel, {S.Size}, &State.Device->Info)}};
   LiveVariants Given{.Default = S.Default, .Aliases = S.Aliases};
   std::unique_lock Held(State.Lock);
   Given.Best = S.Best;
@@ -150,19 +152,24 @@ void TuningThread::takeTurn(SizeState &S, Store &Results, const std::stop_token 
   Held.unlock();
   std::shared_ptr<LoadedKernel> Code;
   if (const Launch &L = State.Kernel->Launches[0]; !HasDefault)
-    Code = State.Device->load(compileJob(*State.Kernel, L, L.Entry, L.Code, State.Defaults), "");
+    Code = State.Device->load(
+        compileJob(*State.Kernel, L, L.Entry, L.Code, State.Defaults), "");
   Held.lock();
-  Given.Default.Code = State.Programs.emplace(State.Defaults, Code).first->second;
+  Given.Default.Code =
+      State.Programs.emplace(State.Defaults, Code).first->second;
   Held.unlock();
 
   CallsAtSize App(State, S, Stop);
   try {
-    ApplicationExecutor Exec(Job, State.Binder, *State.Device, App, std::move(Given));
+    ApplicationExecutor Exec(Job, State.Binder, *State.Device, App,
+                             std::move(Given));
     const std::string Vacuous =
         OnlineSearch(Job, Exec, Results, State.Winners, App).run(Remeasure);
     const bool Ended = Vacuous.empty();
     if (!Ended)
-      warnOnce(fmt::format("the tuning of '{}' waits for other data", State.Kernel->Name), Vacuous);
+      warnOnce(fmt::format("the tuning of '{}' waits for other data",
+                           State.Kernel->Name),
+               Vacuous);
     Held.lock();
     S.Settled = Ended;
     S.TurnAt = Ended ? 0 : 2 * S.Count;
@@ -180,7 +187,7 @@ void TuningThread::work(const std::stop_token &Stop) {
   pthread_sigmask(SIG_BLOCK, &All, nullptr);
   try {
     Store Results(std::filesystem::path(State.Options.Store) / "results.db",
-                   Store::Access::Create);
+                  Store::Access::Create);
     for (std::shared_ptr<SizeState> Before; !Stop.stop_requested();) {
       // The busiest since its last turn, but another than the last where one
       // waits.

@@ -43,7 +43,8 @@ std::vector<TimedConfig> combine(const std::vector<TimedConfig> &SoFar,
 } // namespace
 
 WinnerCache::WinnerCache(const OnlinePlan &Source, const Plan &Kernel,
-             const DeviceInfo &Target, const std::filesystem::path &Folder)
+                         const DeviceInfo &Target,
+                         const std::filesystem::path &Folder)
     : Source(Source), Kernel(Kernel), Device(Target.Name),
       File(tunedPath(Folder / Kernel.Files.at(0))) {
   if (!Source.Tuned.empty())
@@ -72,7 +73,7 @@ Config WinnerCache::own(const Config &Values) const {
 }
 
 std::optional<Config> WinnerCache::winner(const Problem &Size,
-                                    const std::string &Aliases) const {
+                                          const std::string &Aliases) const {
   const std::set<std::string> Flags = codeFlags(Kernel);
   const std::scoped_lock Held(Lock);
   for (const auto &[Results, Name] :
@@ -80,7 +81,9 @@ std::optional<Config> WinnerCache::winner(const Problem &Size,
         std::pair(&BuiltIn, &Source.Kernels.Name)})
     for (const TunedResult &R : *Results)
       if (R.Kernel == *Name + Aliases && R.Fingerprint == Kernel.Fingerprint &&
-          R.Device == Device && std::ranges::includes(R.Size, Size) && R.Vacuous.empty() && !R.Provisional && R.Flags.value_or(Flags) == Flags)
+          R.Device == Device && std::ranges::includes(R.Size, Size) &&
+          R.Vacuous.empty() && !R.Provisional &&
+          R.Flags.value_or(Flags) == Flags)
         return own(R.Best.Values);
   return std::nullopt;
 }
@@ -116,7 +119,8 @@ std::optional<TunedResult> WinnerCache::joined(const TunedResult &Own) const {
     for (const TunedResult &Part : All) {
       if (!Part.isOf(L.Kernel) || Part.Fingerprint != Own.Fingerprint ||
           Part.Device != Device || !compatible(Part.Size, Sum.Size) ||
-          &Part != &*std::ranges::find(All, Part.subject(), &TunedResult::subject))
+          &Part !=
+              &*std::ranges::find(All, Part.subject(), &TunedResult::subject))
         continue;
       HasPart = true;
       Sum.Size = merged(Sum.Size, Part.Size);

@@ -27,9 +27,10 @@ bool changesCode(const std::string &Flag) {
 
 std::string flagsFromEnvironment(Language Dialect) {
   const std::vector OpenCL{"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
-                              "AMD_OCL_BUILD_OPTIONS_APPEND"};
-  const std::vector Others{"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
-                              "HIPCC_COMPILE_FLAGS_APPEND", "HIPRTC_COMPILE_OPTIONS_APPEND", "HIPRTC_LINK_OPTIONS_APPEND"};
+                           "AMD_OCL_BUILD_OPTIONS_APPEND"};
+  const std::vector Others{
+      "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "HIPCC_COMPILE_FLAGS_APPEND",
+      "HIPRTC_COMPILE_OPTIONS_APPEND", "HIPRTC_LINK_OPTIONS_APPEND"};
   std::string Text;
   for (const char *Name : Dialect == Language::OpenCL ? OpenCL : Others)
     if (const char *Flags = std::getenv(Name); Flags && *Flags)

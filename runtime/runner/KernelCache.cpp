@@ -35,14 +35,17 @@ CompileJob compileJob(const Plan &P, const Launch &L, const SourceText &Kernel,
   return Job;
 }
 
-std::string KernelCache::keyOf(const Assignment &Work, const CompileJob &Job) const {
+std::string KernelCache::keyOf(const Assignment &Work,
+                               const CompileJob &Job) const {
   const DeviceInfo &Info = Work.Target;
   const std::string_view Gap("\0", 1);
   return digest(fmt::format(
       "{}",
       fmt::join(
           std::vector<std::string>{
-              PRAGMATUNE_VERSION, Info.Name, Info.Architecture, Info.Driver, CompilerIdentity, libraryHeadersDigest(Job.Code, /*SystemToo=*/true),
+              PRAGMATUNE_VERSION, Info.Name, Info.Architecture, Info.Driver,
+              CompilerIdentity,
+              libraryHeadersDigest(Job.Code, /*SystemToo=*/true),
               Work.Options.Compiler + flagsFromEnvironment(Job.Dialect),
               fmt::format("{} {} {}", Info.WarpSize, Work.Options.Sanitize,
                           static_cast<int>(Job.Dialect)),

@@ -135,11 +135,12 @@ Choice choose(const Plan &P, const ResultList &Results,
   if (const auto Other = std::ranges::find_if(
           Used, [&](const TunedResult &R) { return !R.hasGoalOf(P); });
       Other != Used.end())
-    Result.Reason += Other->Goal.empty()
-                         ? ", for time"
-                         : fmt::format(", for {} {}",
-                                       Other->Maximize ? "the most" : "the least",
-                                       Other->Goal);
+    Result.Reason +=
+        Other->Goal.empty()
+            ? ", for time"
+            : fmt::format(", for {} {}",
+                          Other->Maximize ? "the most" : "the least",
+                          Other->Goal);
   if (const auto Unsettled = unsettledDevices(Used); !Unsettled.empty())
     Result.Reason += fmt::format("; tune again on {} to settle the choice",
                                  fmt::join(Unsettled, " and "));

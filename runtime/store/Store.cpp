@@ -319,10 +319,11 @@ std::optional<FinalChecks> Store::checks(std::int64_t StudyId,
 void Store::saveChecks(std::int64_t StudyId, const std::string &Request,
                        const FinalChecks &Checks) {
   // A message may quote a source file that is not UTF-8.
-  Data.run("INSERT OR REPLACE INTO checks (study, request, verdicts) "
-           "VALUES (?, ?, ?)",
-           {StudyId, Request,
-            toJson(Checks).dump(-1, ' ', false, Json::error_handler_t::replace)});
+  Data.run(
+      "INSERT OR REPLACE INTO checks (study, request, verdicts) "
+      "VALUES (?, ?, ?)",
+      {StudyId, Request,
+       toJson(Checks).dump(-1, ' ', false, Json::error_handler_t::replace)});
 }
 
 bool Store::isFinished(std::int64_t StudyId, const std::string &Request) {

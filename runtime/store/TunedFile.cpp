@@ -196,8 +196,7 @@ bool replaces(const TunedResult &New, const TunedResult &Old) {
 
 /// With the same `-D` flags, another fingerprint means that the code changed.
 bool outdates(const TunedResult &New, const TunedResult &Old) {
-  return !New.Provisional && Old.Device == New.Device &&
-         Old.isOf(New.Kernel) &&
+  return !New.Provisional && Old.Device == New.Device && Old.isOf(New.Kernel) &&
          Old.Fingerprint != New.Fingerprint &&
          Old.Definitions == New.Definitions;
 }

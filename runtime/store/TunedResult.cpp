@@ -80,9 +80,8 @@ narrowed(TunedResult R, const std::function<bool(const Config &)> &Keeps) {
   if (!Keeps(R.Best.Values)) {
     if (R.Finalists.empty())
       return std::nullopt;
-    R.Best = std::ranges::min(R.Finalists, {}, [&](const TimedConfig &Each) {
-      return R.cost(Each);
-    });
+    R.Best = std::ranges::min(
+        R.Finalists, {}, [&](const TimedConfig &Each) { return R.cost(Each); });
   }
   R.Default = R.Best;
   return R;

@@ -36,8 +36,9 @@ public:
   std::string add(const std::filesystem::path &Path);
 
   /// Reads all that Text includes. Includer is its file, if it has one.
-  std::vector<Include> addIncludesOf(std::string_view Text,
-                                     const std::filesystem::path &Includer = {});
+  std::vector<Include>
+  addIncludesOf(std::string_view Text,
+                const std::filesystem::path &Includer = {});
 
   /// By real path.
   const std::map<std::string, File> &files() const { return Files; }

@@ -28,7 +28,9 @@ struct IncludeLine {
   /// The name with its quotes or angle brackets.
   std::string_view Written;
 
-  std::string_view name() const { return Written.substr(1, Written.size() - 2); }
+  std::string_view name() const {
+    return Written.substr(1, Written.size() - 2);
+  }
   bool isQuoted() const { return Written.starts_with('"'); }
 };
 

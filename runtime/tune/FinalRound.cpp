@@ -90,8 +90,9 @@ bool FinalRound::checkOtherSizes() {
   // This compiles them side by side.
   selectProblem();
   Checked.merge(verifyAtOtherSizes(Search, Exec, New));
-  return std::ranges::none_of(
-      New, [&](const Config &Values) { return Checked.at(Values).has_value(); });
+  return std::ranges::none_of(New, [&](const Config &Values) {
+    return Checked.at(Values).has_value();
+  });
 }
 
 /// Takes the times of earlier finals from the store, if nothing has been
@@ -164,14 +165,17 @@ bool FinalRound::timeEntrants() {
   return !LeaderFailed;
 }
 
-FinalStandings FinalRound::run(const std::vector<Config> &Guests, const std::optional<TunedResult> &Committed) {
+FinalStandings FinalRound::run(const std::vector<Config> &Guests,
+                               const std::optional<TunedResult> &Committed) {
   const Stopwatch Clock;
   const std::optional<FinalChecks> Stored =
       Search.options().Fresh
           ? std::nullopt
           : Results.checks(History.key().Id, checksRequest(Search));
   ChecksRecalled = Stored.has_value();
-  Standings = {.Guests = Guests, .Committed = Committed, .Checks = Stored.value_or(FinalChecks())};
+  Standings = {.Guests = Guests,
+               .Committed = Committed,
+               .Checks = Stored.value_or(FinalChecks())};
   for (bool Done = false; !Done;)
     try {
       chooseEntrants();

@@ -1,7 +1,7 @@
 // The finals of one problem. A search's best times are lucky ones, so the
 // default, the leaders and the guests from other sizes and devices are verified
-// again, also at other sizes, and timed in turn on one device. Ranking.h makes a
-// result of that.
+// again, also at other sizes, and timed in turn on one device. Ranking.h makes
+// a result of that.
 
 #ifndef PRAGMATUNE_RUNTIME_TUNE_FINALROUND_H
 #define PRAGMATUNE_RUNTIME_TUNE_FINALROUND_H
@@ -39,7 +39,9 @@ public:
   /// Guests that are in the space.
   /// A leader that fails now is recorded so, and the next best takes its place.
   /// Throws Error if the default fails, or if nothing may win.
-  FinalStandings run(const std::vector<Config> &Guests, const std::optional<TunedResult> &Committed = std::nullopt);
+  FinalStandings
+  run(const std::vector<Config> &Guests,
+      const std::optional<TunedResult> &Committed = std::nullopt);
 
 private:
   bool mayEnter(const Config &Values) const;

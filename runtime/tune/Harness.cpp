@@ -45,7 +45,11 @@ int runHarness(const std::vector<Plan> &Plans, int Argc, char **Argv) {
                   .Summary = "Tunes the kernels that are built into it.",
                   .Example = "./" + Name + " --budget 100",
                   .Run = [&] {
-                    tune({[&](bool Leads) { if (Leads) requireSameInputs(Plans); return Plans; },
+                    tune({[&](bool Leads) {
+                            if (Leads)
+                              requireSameInputs(Plans);
+                            return Plans;
+                          },
                           [&](const std::vector<TuneResult> &Results) {
                             if (!Options.Run.AsJson)
                               printNextSteps(Results);

@@ -193,8 +193,8 @@ tunePlan(const std::vector<DeviceGroup> &Groups, MessageRouter *Router,
     runConcurrently(GroupRuns, Failures, [&](GroupRun &Group) {
       for (ProblemSearch &Search : Group.Searches)
         Group.Results.push_back(rankResults(
-            Search,
-            FinalRound(Search, Group.Stored, *Group.Exec).run(Group.Guests, committedFor(Search, Tuned))));
+            Search, FinalRound(Search, Group.Stored, *Group.Exec)
+                        .run(Group.Guests, committedFor(Search, Tuned))));
     });
   } catch (const Interrupted &) {
     if (isTerminated())

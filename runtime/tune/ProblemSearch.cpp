@@ -44,7 +44,9 @@ ProblemSearch::ProblemSearch(const Task &Job, std::size_t SizeIndex,
                              const TuneOptions &Options, Store &Results,
                              Executor &Exec, const std::string &Method)
     : Job(Job), SizeIndex(SizeIndex), Domain(Job.Domains[SizeIndex]),
-      Full(Job.Pinned.empty() ? Domain : spaceOf(*Job.Kernels, {Job.Problems[SizeIndex]}, &Job.Target)),
+      Full(Job.Pinned.empty()
+               ? Domain
+               : spaceOf(*Job.Kernels, {Job.Problems[SizeIndex]}, &Job.Target)),
       Options(Options), Results(Results), Exec(Exec),
       Defaults(defaultConfig(*Job.Kernels)),
       Goal(*Job.Kernels,
@@ -286,10 +288,13 @@ StopReason ProblemSearch::explore(BudgetedSearch &Search,
   throw;
 }
 
-std::vector<Config> ProblemSearch::leaders(std::size_t Count, const std::function<bool(const Config &)> &Accepts) const {
+std::vector<Config> ProblemSearch::leaders(
+    std::size_t Count,
+    const std::function<bool(const Config &)> &Accepts) const {
   std::vector<Config> Best;
   for (const Trial *T : History.ranking())
-    if (Best.size() < Count && inSpace(T->Values) && (!Accepts || Accepts(T->Values)))
+    if (Best.size() < Count && inSpace(T->Values) &&
+        (!Accepts || Accepts(T->Values)))
       Best.push_back(T->Values);
   return Best;
 }

@@ -59,7 +59,9 @@ std::string compilerKey(const Plan &P, const std::string &Compiler) {
     }
   for (const Launch &L : P.Launches)
     for (const Source *Code : {&L.Code, &L.Answer.Code, &L.DriverCode})
-      if (const std::string Headers = libraryHeadersDigest(*Code, /*SystemToo=*/false); !Headers.empty())
+      if (const std::string Headers =
+              libraryHeadersDigest(*Code, /*SystemToo=*/false);
+          !Headers.empty())
         Key += " headers:" + Headers;
   return Key + flagsFromEnvironment(P.Launches[0].Dialect);
 }

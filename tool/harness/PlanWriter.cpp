@@ -60,7 +60,9 @@ public:
                    {"Launches", of(P.Launches)},
                    {"Metrics", of(P.Metrics)},
                    {"Objective", of(P.Objective)},
-                   {"Maximize", flag(P.Maximize)}, {"Definitions", of(P.Definitions)}, {"InputDigests", of(P.InputDigests)}});
+                   {"Maximize", flag(P.Maximize)},
+                   {"Definitions", of(P.Definitions)},
+                   {"InputDigests", of(P.InputDigests)}});
   }
 
 private:
@@ -97,7 +99,8 @@ private:
                    {"QualifiedName", of(P.QualifiedName)},
                    {"Values", of(P.Values)},
                    {"Default", of(P.Default)},
-                   {"BoolAsNumber", flag(P.BoolAsNumber)}, {"Unwritable", flag(P.Unwritable)}});
+                   {"BoolAsNumber", flag(P.BoolAsNumber)},
+                   {"Unwritable", flag(P.Unwritable)}});
   }
 
   static std::string of(const Restriction &R) {

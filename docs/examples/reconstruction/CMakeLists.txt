@@ -8,4 +8,4 @@ find_package(CUDAToolkit REQUIRED)
 
 add_executable(reconstruction main.cpp)
 target_link_libraries(reconstruction PRIVATE CUDA::cudart_static)
-pragmatune_plans(reconstruction SOURCES ../../kernels/fourier3d/fourier3d.cu)
+pragmatune_plans(reconstruction SOURCES ../../../kernels/fourier3d/fourier3d.cu)

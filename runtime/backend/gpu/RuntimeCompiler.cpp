@@ -103,8 +103,9 @@ std::string RuntimeCompiler::describe() const {
 
 std::string RuntimeCompiler::identity() const {
   std::error_code Unreadable;
-  return fmt::format("{} {} {}", describe(), File.string(),
-                     last_write_time(File, Unreadable).time_since_epoch().count());
+  return fmt::format(
+      "{} {} {}", describe(), File.string(),
+      last_write_time(File, Unreadable).time_since_epoch().count());
 }
 
 std::string RuntimeCompiler::fetch(void *Program,
