@@ -18,10 +18,10 @@ bool failsWith(const Measurement &Result,
 bool blamesMachine(const Measurement &Failure) {
   return failsWith(Failure,
                    {"No space left on device", "Disk quota exceeded",
-                    "Read-only file system", "Input/output error",
-                    "Stale file handle", "Too many open files",
-                    "Resource temporarily unavailable", "cannot execute",
-                    "error while loading shared libraries"});
+                    "File too large", "Read-only file system",
+                    "Input/output error", "Stale file handle",
+                    "Too many open files", "Resource temporarily unavailable",
+                    "cannot execute", "error while loading shared libraries"});
 }
 
 bool mayBePassing(const Measurement &Failure) {

@@ -3,6 +3,7 @@
 #include "runtime/plan/Variant.h"
 #include "runtime/store/Portability.h"
 #include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -68,6 +69,19 @@ bestEligible(const ResultList &Results,
     Eligible.push_back(std::move(*Left));
   }
   return mostPortable(Eligible);
+}
+
+/// Returns a clause with the options that choose P's other objectives, or "".
+std::string describeOtherGoals(const Plan &P, const ResultList &Results) {
+  std::set<std::string> Options;
+  for (const TunedResult &R : Results)
+    if (R.Fingerprint == P.Fingerprint && !R.hasGoalOf(P))
+      Options.insert(
+          fmt::format("--{} {}", R.Maximize ? "maximize" : "minimize",
+                      shellQuote(R.Goal.empty() ? "time_ms" : R.Goal)));
+  return Options.empty() ? ""
+                         : fmt::format("; there are others for {}",
+                                       fmt::join(Options, " and "));
 }
 
 } // namespace
@@ -141,6 +155,8 @@ Choice choose(const Plan &P, const ResultList &Results,
             : fmt::format(", for {} {}",
                           Other->Maximize ? "the most" : "the least",
                           Other->Goal);
+  else
+    Result.Reason += describeOtherGoals(P, Found);
   if (const auto Unsettled = unsettledDevices(Used); !Unsettled.empty())
     Result.Reason += fmt::format("; tune again on {} to settle the choice",
                                  fmt::join(Unsettled, " and "));

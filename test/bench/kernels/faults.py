@@ -37,7 +37,7 @@ class Experiment:
         ]
 
     def run(self, *words: object) -> subprocess.CompletedProcess[str]:
-        command = [self.library.program, *map(str, words)]
+        command = [*map(str, [self.library.program, *words])]
         return subprocess.run(command, cwd=self.library.folder, capture_output=True, text=True)
 
     def tune(self, *options: object) -> Any:

@@ -27,13 +27,17 @@ TEST(Files, OneThatCannotBeWrittenLeavesAllAlone) {
   const TemporaryDirectory Folder;
   const fs::path First = Folder.path() / "first";
   replaceFile(First, "old");
+  const auto CountFiles = [&] {
+    return std::distance(fs::directory_iterator(Folder.path()), {});
+  };
+  const auto Before = CountFiles();
   EXPECT_THAT(
       [&] {
         replaceFiles({{First, "new"}, {Folder.path() / "no/folder", "new"}});
       },
       failsWith("no/folder"));
   EXPECT_EQ(readFile(First), "old");
-  EXPECT_EQ(std::distance(fs::directory_iterator(Folder.path()), {}), 1);
+  EXPECT_EQ(CountFiles(), Before);
 }
 
 TEST(Text, AQuotedWordReachesTheShellUnchanged) {
