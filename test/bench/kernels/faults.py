@@ -1,6 +1,6 @@
 """Plants faults in the kernel library, and counts those that change an output and are baked.
 
-Each fault is a variant of a kernel's default configuration. A fault that passes the search is
+Faults go into each kernel's default configuration and a random one. One that passes the search is
 compared more strictly than `tune` compares: with the same code less the fault, within rounding, at
 the declared size and at random ones. If that shows a change, `tune` is told to prefer the fault,
 and `rewrite` is asked to bake it.
@@ -12,6 +12,7 @@ import re
 import shutil
 import subprocess
 from collections import Counter
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -24,21 +25,33 @@ RANDOM_SIZES = 6
 OUTCOMES = ("failed in the search", "failed at other sizes", "changed nothing", "baked")
 
 
+def settings(values: dict[str, Any]) -> list[str]:
+    return [f"--set={name}={json.dumps(value)}".replace('"', "") for name, value in values.items()]
+
+
 class Experiment:
-    def __init__(self, library: Library, name: str) -> None:
+    def __init__(self, library: Library, name: str, at_random: bool) -> None:
         self.library, self.source = library, library.source(name)
         shutil.copytree(ROOT / "kernels", library.folder / "kernels", dirs_exist_ok=True)
+        if at_random:
+            self.bake_random_values()
         self.faults = plant(self.source)
         tunables = library.command("space", self.source)["kernels"][0]["parameters"]
-        self.options = ["--device", library.device["id"]] + [
-            f"--set={tunable['name']}={json.dumps(tunable['default']).strip(chr(34))}"
-            for tunable in tunables
-            if tunable["name"] != "FAULT"
-        ]
+        pinned = {each["name"]: each["default"] for each in tunables if each["name"] != "FAULT"}
+        self.options = ["--device", library.device["id"], *settings(pinned)]
 
     def run(self, *words: object) -> subprocess.CompletedProcess[str]:
         command = [*map(str, [self.library.program, *words])]
         return subprocess.run(command, cwd=self.library.folder, capture_output=True, text=True)
+
+    def bake_random_values(self) -> None:
+        store = self.library.store(self.source)
+        store.unlink(missing_ok=True)
+        result = self.library.tune(self.source, "--strategy", "random", "--budget", 4, "--fresh")[0]
+        tried = map(json.loads, sorted(self.library.times(self.source)))
+        values = next(config for config in tried if config != result["default"]["config"])
+        self.library.command("rewrite", self.source, "-i", *settings(values))
+        store.unlink()
 
     def tune(self, *options: object) -> Any:
         store = self.library.store(self.source)
@@ -108,8 +121,8 @@ def main() -> None:
     arguments = parser.parse_args()
     counts: Counter[tuple[str, str]] = Counter()
     with open_library(arguments) as library:
-        for name in arguments.only or library.names():
-            experiment = Experiment(library, name)
+        for name, at_random in product(arguments.only or library.names(), (False, True)):
+            experiment = Experiment(library, name, at_random)
             outcomes = experiment.outcomes()
             print(f"{name}: {dict(Counter(outcomes.values()))}", flush=True)
             for number, outcome in outcomes.items():
