@@ -53,18 +53,33 @@ public:
                 "the host has its own '{}', and the kernel's would be {}", Name,
                 toString(Wanted)));
       };
+      bool HasNewValue = false;
       for (const std::size_t At : Host.find({Name, "="})) {
         const std::optional<Value> Copy =
             literalOf(All[At + 2 + (All[At + 2] == "(")]);
-        if (Copy && convertLike(*Copy, Wanted) != Wanted &&
-            Host.rangeOf(All[At]).File != T->Sites[0].File)
+        if (!Copy)
+          continue;
+        if (convertLike(*Copy, Wanted) == Wanted ||
+            Host.rangeOf(All[At]).File == T->Sites[0].File)
+          HasNewValue = true;
+        else
           Report(All[At]);
       }
-      for (const std::string_view Word : All)
-        if (const std::string Text = replaceAll(Word, "-D ", "-D");
-            Text.find("-D" + Name + "=") != Text.npos &&
-            Text.find("-D" + Name + "=" + spell(T->Param, Wanted)) == Text.npos)
+      for (const std::string_view Word : All) {
+        const std::string Text = replaceAll(Word, "-D ", "-D"),
+                          Option = "-D" + Name + "=";
+        const std::size_t At = Text.find(Option);
+        if (At == Text.npos)
+          continue;
+        const std::size_t Start = At + Option.size();
+        const std::string Given =
+            Text.substr(Start, Text.find_first_of(" \"'", Start) - Start);
+        // The host fills in such a value from its own definition.
+        const bool IsFilledIn =
+            Given.empty() || Given[0] == '%' || Given[0] == '{';
+        if (IsFilledIn ? !HasNewValue : Given != spell(T->Param, Wanted))
           Report(Word);
+      }
     }
   }
 

@@ -94,6 +94,8 @@ class Experiment:
             failed = {failure["config"]["FAULT"] for failure in failures}
             if 0 not in failed:
                 found |= failed
+            elif size is declared:
+                raise RuntimeError(f"{self.source.name} fails the strict check with no fault")
         return found
 
     def is_baked(self, fault: int) -> bool:

@@ -15,7 +15,7 @@ ROUNDING_UP = re.compile(r"ceil_div\((\w+), ([\w *]+)\)")
 # A declaration's extent is a constant, and those are in capitals.
 INDEX = re.compile(r"[\w\]]\[([^\[\]]*\b[a-z][^\[\]]*)\]")
 BARRIER = re.compile(r"(barrier\(\w+\);|__syncthreads\(\);)")
-SUM = re.compile(r"^ +([\w.\[\]]+ [-+]= [^;]*;)", re.M)
+SUM = re.compile(r"^ +([\w.\[\]]+ [-+]= (?!\w+\))[^;]*;)", re.M)
 LOOP_START = re.compile(r"for \(int \w+ = (0);")
 FIRST_THREAD = {
     ".cl": "get_global_id(0) + get_global_id(1) == 0",
