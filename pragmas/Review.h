@@ -9,6 +9,7 @@
 #include <compare>
 #include <map>
 #include <optional>
+#include <set>
 
 namespace pragmatune {
 
@@ -52,6 +53,8 @@ struct Review {
   std::vector<Assumption> Assumptions;
   /// The name in each `kernel` clause, by Launch::Kernel.
   std::map<std::string, FileRange> Kernels;
+  /// The first token of the grid of each launch that the parse has seen.
+  std::set<FileRange> ParsedGrids;
 };
 
 } // namespace pragmatune

@@ -2,6 +2,7 @@
 
 #include "runtime/support/Lexer.h"
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -46,6 +47,20 @@ Words valueGiven(Words Rest, bool IsDeclared) {
 }
 
 } // namespace
+
+std::optional<Value> literalOf(std::string_view Word) {
+  if (Word.empty() || !std::isdigit(static_cast<unsigned char>(Word[0])))
+    return std::nullopt;
+  return std::strtoll(std::string(Word).c_str(), nullptr, 0);
+}
+
+bool hasLiteral(const std::set<std::string_view> &Words, const Value &Number) {
+  const auto *Integer = std::get_if<std::int64_t>(&Number);
+  return Integer && *Integer > 1 &&
+         std::ranges::any_of(Words, [&](std::string_view Word) {
+           return literalOf(Word) == Number;
+         });
+}
 
 std::set<std::string_view> wordsBehind(Words Value, Words Code) {
   std::multimap<std::string_view, std::size_t> Places;

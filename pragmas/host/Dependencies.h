@@ -4,6 +4,8 @@
 #ifndef PRAGMATUNE_PRAGMAS_HOST_DEPENDENCIES_H
 #define PRAGMATUNE_PRAGMAS_HOST_DEPENDENCIES_H
 
+#include "runtime/plan/Value.h"
+
 #include <set>
 #include <span>
 #include <string_view>
@@ -14,6 +16,13 @@ namespace pragmatune {
 /// changes a name among them, and so on. Statements end with `;`, `{` or `}`.
 std::set<std::string_view> wordsBehind(std::span<const std::string_view> Value,
                                        std::span<const std::string_view> Code);
+
+/// Returns the value of an integer literal, whatever its suffix.
+std::optional<Value> literalOf(std::string_view Word);
+
+/// Returns whether Words has Number as a literal. 0 and 1 stand in too many
+/// expressions to count.
+bool hasLiteral(const std::set<std::string_view> &Words, const Value &Number);
 
 } // namespace pragmatune
 

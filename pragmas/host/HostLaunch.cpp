@@ -1,5 +1,7 @@
 #include "pragmas/host/HostLaunch.h"
 
+#include "pragmas/host/Dependencies.h"
+
 using namespace clang;
 
 namespace pragmatune {
@@ -94,7 +96,7 @@ private:
 
   std::optional<Tokens> initialiser(const VarDecl &Variable) {
     if (++Read > MostVariables || isa<ParmVarDecl>(Variable) ||
-        isAssigned(Variable) ||
+        Variable.getLocation().isMacroID() || isAssigned(Variable) ||
         (!Variable.isLocalVarDecl() && !isConstant(Variable)))
       return std::nullopt;
     const Tokens Written =
@@ -184,6 +186,65 @@ bool readLaunch(TokenSpan Run, HostLaunch &Launch) {
   return !Launch.Grid.empty() && !Launch.Block.empty();
 }
 
+bool hasLaunch(TokenSpan Run) {
+  return contains(Run, "<<<|hipLaunchKernelGGL|" + LaunchFunctions.str());
+}
+
+/// Returns whether Use names a macro of the user's that leads to a launch.
+bool isLaunchMacro(const Snapshot &Parse, const Token &Use,
+                   SourceLocation Where, int Depth = 0) {
+  constexpr int MostMacros = 3;
+  const MacroInfo *Macro =
+      Use.isIdentifier() ? Parse.visibleMacro(Use.Text, Where) : nullptr;
+  if (!Macro || Depth == MostMacros ||
+      !Parse.isUsers(Macro->getDefinitionLoc()))
+    return false;
+  const Tokens Body = Parse.body(*Macro);
+  return hasLaunch(Body) || llvm::any_of(Body, [&](const Token &Inner) {
+           return isLaunchMacro(Parse, Inner, Where, Depth + 1);
+         });
+}
+
+Tokens withLaunchMacrosExpanded(const Snapshot &Parse, TokenSpan Run,
+                                MacroExpansion Expand) {
+  Tokens Result;
+  while (!Run.empty()) {
+    TokenSpan Use = Run.take_front();
+    if (isLaunchMacro(Parse, Run[0], Run[0].Location)) {
+      if (startsWith(Run.drop_front(), "("))
+        Use = Run.take_front(closingBracket(Run, 1) + 1);
+      llvm::append_range(Result, Expand(Use));
+    } else {
+      Result.push_back(Run[0]);
+    }
+    Run = Run.drop_front(Use.size());
+  }
+  return Result;
+}
+
+/// Returns the kernels that a launch's variable or parameter may hold.
+std::set<std::string> kernelsBehind(const HostLaunch &Launch) {
+  const Declarations &Index = Launch.Parse->declarations();
+  std::set<std::string> Kernels;
+  for (const std::string_view Word :
+       wordsBehind(wordsOf(Launch.Kernel), wordsOf(*Launch.Function)))
+    if (!Index.named(std::string(Word), isKernel).empty())
+      Kernels.emplace(Word);
+  if (!Kernels.empty())
+    return Kernels;
+  const std::string Helper = Launch.Caller->getNameAsString();
+  for (const Declaration *D : Index.all(isHostFunction)) {
+    const Tokens Function = tokensOf(*Launch.Parse, *D->Node);
+    for (TokenSpan Run = Function; !Run.empty(); Run = Run.drop_front())
+      if (D->Node != Launch.Caller && startsWith(Run, Helper + " (|<"))
+        for (const Token &T :
+             Run.take_until([](const Token &End) { return End == ";"; }))
+          if (T.isIdentifier() && !Index.named(T.Text, isKernel).empty())
+            Kernels.insert(T.Text);
+  }
+  return Kernels;
+}
+
 } // namespace
 
 std::optional<Tokens> HostLaunch::resolve(TokenSpan Run,
@@ -196,18 +257,33 @@ std::optional<std::vector<Tokens>> HostLaunch::axes(TokenSpan Run,
   return Resolver(*this, Rename).axes(Run);
 }
 
-std::multimap<std::string, HostLaunch> hostLaunches(const Snapshot &Parse) {
+std::multimap<std::string, HostLaunch> hostLaunches(const Snapshot &Parse,
+                                                    MacroExpansion Expand) {
   std::multimap<std::string, HostLaunch> Found;
+  const auto Add = [&](HostLaunch Launch) {
+    const std::string Name = bareName(Launch.Kernel.Text);
+    if (!Parse.declarations().named(Name, isKernel).empty()) {
+      Found.emplace(Name, std::move(Launch));
+      return;
+    }
+    if (llvm::any_of(Launch.Arguments,
+                     [](TokenSpan Given) { return contains(Given, "..."); }))
+      Launch.Arguments.clear();
+    for (const std::string &Kernel : kernelsBehind(Launch))
+      Found.emplace(Kernel, Launch)->second.Kernel.Text = Kernel;
+  };
   for (const Declaration *D : Parse.declarations().all(isHostFunction)) {
     const auto Function = std::make_shared<Tokens>(tokensOf(Parse, *D->Node));
+    if (Expand)
+      *Function = withLaunchMacrosExpanded(Parse, *Function, Expand);
     const TokenSpan Run = *Function;
-    if (!contains(Run, "<<<|hipLaunchKernelGGL|" + LaunchFunctions.str()))
+    if (!hasLaunch(Run))
       continue;
     for (std::size_t I = 1; I < Run.size(); ++I)
       if (HostLaunch Launch{&Parse, Function, cast<FunctionDecl>(D->Node)};
           Run[I].isIdentifier() && Run[I - 1] != "::" &&
           readLaunch(Run.drop_front(I), Launch))
-        Found.emplace(bareName(Launch.Kernel.Text), Launch);
+        Add(std::move(Launch));
   }
   return Found;
 }

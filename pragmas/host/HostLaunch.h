@@ -31,8 +31,14 @@ struct HostLaunch {
   std::optional<std::vector<Tokens>> axes(TokenSpan Run, Renaming Rename) const;
 };
 
-/// By the bare name of the kernel.
-std::multimap<std::string, HostLaunch> hostLaunches(const Snapshot &Parse);
+/// Returns what the use of a macro, with any arguments, expands to.
+using MacroExpansion = llvm::function_ref<Tokens(TokenSpan)>;
+
+/// Returns the launches by the bare name of their kernel. One that goes through
+/// a variable or a parameter is listed for each kernel that this may hold. With
+/// Expand, launches inside macros are found too.
+std::multimap<std::string, HostLaunch>
+hostLaunches(const Snapshot &Parse, MacroExpansion Expand = nullptr);
 
 } // namespace pragmatune
 

@@ -37,6 +37,13 @@ Tokens tokensOf(const Snapshot &Parse, const NamedDecl &D) {
   return Run;
 }
 
+std::vector<std::string_view> wordsOf(TokenSpan Run) {
+  std::vector<std::string_view> Words;
+  for (const Token &T : Run)
+    Words.emplace_back(T.Text);
+  return Words;
+}
+
 bool startsWith(TokenSpan Run, StringRef Pattern) {
   for (const StringRef Choices : llvm::split(Pattern, ' ')) {
     if (Run.empty() ||

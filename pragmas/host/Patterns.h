@@ -15,6 +15,9 @@ bool isDeviceFunction(const clang::NamedDecl &D);
 /// The whole of a declaration, without its `#pragma tune` lines.
 Tokens tokensOf(const Snapshot &Parse, const clang::NamedDecl &D);
 
+/// Returns the text of each token. The views point into Run.
+std::vector<std::string_view> wordsOf(TokenSpan Run);
+
 /// Whether Run starts with the words of Pattern, where `a|b` is either.
 bool startsWith(TokenSpan Run, llvm::StringRef Pattern);
 bool contains(TokenSpan Run, llvm::StringRef Pattern);

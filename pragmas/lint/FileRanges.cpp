@@ -51,7 +51,9 @@ private:
 
 FileRange fileRangeOf(TokenSpan Run, const SourceManager &Sources) {
   FileRange Whole = fileRangeAt(Run.front().Location, Sources);
-  if (Run.front().Location.isFileID() && Run.back().Location.isFileID())
+  // The tokens of a macro's text all stand where it is used.
+  if (Run.front().Location.isFileID() && Run.back().Location.isFileID() &&
+      Run.front().Location <= Run.back().Location)
     Whole.Length = Sources.getFileOffset(Run.back().Location) +
                    Run.back().Text.size() - Whole.Offset;
   return Whole;

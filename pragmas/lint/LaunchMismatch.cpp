@@ -2,6 +2,8 @@
 
 #include "pragmas/lint/Reviewers.h"
 #include "pragmas/lower/Terms.h"
+#include "runtime/plan/Formula.h"
+#include "runtime/support/Text.h"
 
 using namespace clang;
 
@@ -31,10 +33,13 @@ public:
       : Kernel(Kernel), Host(Host), Code(Kernel.Use, Kernel.Alone, Host),
         Into(Into) {}
 
-  /// With MayBeFixed, an extent that cannot be compared need not follow the
-  /// tunables.
-  void assumeExtents(const char *What, TokenSpan Written, const Axes &Described,
-                     bool MayBeFixed) {
+  void assumeExtents(bool IsGrid) {
+    const char *What = IsGrid ? "grid" : "block";
+    const TokenSpan Written = IsGrid ? Host.Grid : Host.Block;
+    const Axes Described =
+        IsGrid ? describedGrid(Kernel.launch()) : parsed(Kernel.launch().Block);
+    // Any grid suits a kernel that strides, so it need only heed the tunables.
+    const bool Strides = IsGrid && Kernel.readsGridSize();
     const auto Resolved = Code.axes(Written);
     for (const auto [Index, Ours] : llvm::enumerate(Described)) {
       const TokenSpan Run = Resolved && Index < Resolved->size()
@@ -42,14 +47,21 @@ public:
                                 : TokenSpan();
       const std::optional<Expr> Theirs =
           Resolved && Run.empty() ? integer(1) : Code.lowerResolved(Run);
+      const bool Follows =
+          Theirs && std::ranges::includes(Theirs->names(), Ours.names());
+      if (Strides && Follows)
+        continue;
       // A size that the host spells otherwise need not be a declared one.
       if (Theirs && Kernel.sizesIn(*Theirs) == Kernel.sizesIn(Ours))
-        add(Op::Equal, *Theirs, Ours, Written,
+        add(IsGrid && Follows && hasSpareBlocks(*Theirs, Ours)
+                ? Op::GreaterEqual
+                : Op::Equal,
+            *Theirs, Ours, Written,
             fmt::format("this launch's {} has {{}} along {}, where the "
                         "annotation has {{}}",
                         What, "xyz"[Index]),
             fixOf(Run, Ours));
-      else if (!MayBeFixed)
+      else if (!Strides)
         assumeFollows(What, Op::Equal, Written, Ours);
     }
   }
@@ -69,7 +81,78 @@ public:
       assumeFollows("shared memory", Op::GreaterEqual, Host.Shared, Ours);
   }
 
+  /// The host passes for a scalar what `args` works out from the tunables.
+  void assumeScalars() {
+    for (const auto [Described, Passed] :
+         llvm::zip(Kernel.launch().Arguments, Host.Arguments)) {
+      if (Described.How != Passing::ByValue || Described.Fill.size() != 1 ||
+          Passed.empty())
+        continue;
+      const Expr Ours = Expr::parse(Described.Fill[0]);
+      const std::string What = fmt::format("argument '{}'", Described.Name);
+      if (Kernel.sizesIn(Ours) != Ours.names())
+        assumeFollows(What.c_str(), Op::Equal, Passed, Ours);
+    }
+  }
+
+  void assumeTemplateArguments() {
+    const TemplateDecl *Template =
+        Kernel.Use.Function->getDescribedFunctionTemplate();
+    if (!Template || Host.TemplateArguments.empty())
+      return;
+    try {
+      const Scope Launched =
+          instantiation(Kernel.Use.Clauses.inSource(Host.Kernel.Location),
+                        *Template, Host.TemplateArguments);
+      for (const auto &[Name, Ours] : Kernel.Use.Clauses.TemplateArguments)
+        if (const auto Theirs = Launched.TemplateArguments.find(Name);
+            Ours.Lowered && !isLiteral(*Ours.Lowered) &&
+            Theirs != Launched.TemplateArguments.end() &&
+            Theirs->second.Lowered)
+          add(Op::Equal, *Theirs->second.Lowered, *Ours.Lowered,
+              Host.TemplateArguments,
+              fmt::format("this launch has {{}} for '{}', where the annotation "
+                          "has {{}}",
+                          Name));
+    } catch (const SourceError &) {
+      // The host's own template parameters decide these.
+      return;
+    }
+  }
+
+  /// Where the host has a constant for a size, the restrictions hold at it.
+  void assumeRestrictions() {
+    const Bindings Fixed = Code.fixedSizes();
+    for (const Restriction &R : Kernel.Alone.Restrictions)
+      if (llvm::any_of(
+              Expr::parse(R.Condition).names(),
+              [&](const std::string &Name) { return Fixed.contains(Name); }))
+        Into.Assumptions.push_back(
+            {Kernel.Use.Name,
+             R.Condition,
+             {"launch-mismatch", Kernel.rangeOf(Host.Kernel),
+              fmt::format(
+                  "this launch's size breaks the {} at {}", R.Origin,
+                  replaceAll(replaceAll(R.Location, "{", "{{"), "}", "}}"))},
+             {},
+             Fixed});
+  }
+
 private:
+  /// Returns whether the host launches more blocks than are needed even at a
+  /// round size, as `n / BLOCK + 1` does. Then the kernel must put up with
+  /// them.
+  bool hasSpareBlocks(const Expr &Theirs, const Expr &Ours) const try {
+    constexpr std::int64_t RoundSize = std::int64_t(720720) << 16;
+    Bindings Known = Kernel.Use.Clauses.File.defaults();
+    for (const std::string &Size : Kernel.sizesIn(Ours))
+      Known[Size] = RoundSize;
+    return toInteger(
+               evaluate(Expr::apply(Op::Greater, {Theirs, Ours}), Known)) != 0;
+  } catch (const Error &) {
+    return false;
+  }
+
   void add(Op Relation, const Expr &Theirs, const Expr &Ours, TokenSpan Written,
            std::string Message, std::optional<Replacement> Fix = std::nullopt) {
     if (Theirs.str() != Ours.str())
@@ -96,7 +179,9 @@ private:
     const BoundTunable *T = Ours.op() == Op::Name
                                 ? Kernel.Use.Clauses.File.tunable(Ours.str())
                                 : nullptr;
-    if (!T || Run.size() != 1 || Run[0] != toString(T->Param.Default))
+    // A literal of a macro's text is not where its location is.
+    if (!T || Run.size() != 1 || Run[0] != toString(T->Param.Default) ||
+        spelling(Kernel.parse().lex(Run[0].Location)) != Run[0].Text)
       return std::nullopt;
     const std::optional<Expr> There = Kernel.lower(
         Token{Token::Class::Identifier, T->Identifier, Run[0].Location},
@@ -117,11 +202,12 @@ private:
 void assumeHostLaunches(const ReviewedKernel &Kernel, Review &Into) {
   for (const HostLaunch &Host : Kernel.HostLaunches) {
     Comparison Both(Kernel, Host, Into);
-    Both.assumeExtents("block", Host.Block, parsed(Kernel.launch().Block),
-                       /*MayBeFixed=*/false);
-    Both.assumeExtents("grid", Host.Grid, describedGrid(Kernel.launch()),
-                       Kernel.readsGridSize());
+    Both.assumeExtents(/*IsGrid=*/false);
+    Both.assumeExtents(/*IsGrid=*/true);
     Both.assumeShared();
+    Both.assumeScalars();
+    Both.assumeTemplateArguments();
+    Both.assumeRestrictions();
   }
 }
 

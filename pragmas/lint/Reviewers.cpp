@@ -60,7 +60,10 @@ void reviewFile(const Lowering &File, Review &Into) {
   const Snapshot &Parse = File.File.parse();
   noteUses(File);
   findUnrollMacros(Parse, Into);
-  const auto Launches = hostLaunches(Parse);
+  const auto Launches = hostLaunches(File.File);
+  for (const auto &[Name, Host] : Launches)
+    Into.ParsedGrids.insert(
+        fileRangeOf(Host.Grid.take_front(), Parse.sources()));
   for (const auto [Use, Described] :
        llvm::zip_equal(File.Kernels, File.Result.Launches)) {
     const ReviewedKernel Kernel{Use, Described.Alone, functionsOf(Use),

@@ -117,7 +117,7 @@ void addRestriction(Model &File, const Clause &C,
 
 void addHostAsserts(Model &File, const std::vector<KernelUse> &Kernels,
                     LoweredFile &Result) {
-  const auto All = hostLaunches(File.parse());
+  const auto All = hostLaunches(File);
   for (const auto [Use, D] : llvm::zip_equal(Kernels, Result.Launches))
     for (const HostLaunch &Host : launchesOf(Use, Kernels, All))
       for (Restriction &R : liftHostAsserts(Use, D.Alone, Host)) {

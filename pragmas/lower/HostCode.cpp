@@ -13,24 +13,6 @@ using namespace clang;
 namespace pragmatune {
 namespace {
 
-std::vector<std::string_view> wordsOf(TokenSpan Run) {
-  std::vector<std::string_view> Words;
-  for (const Token &T : Run)
-    Words.emplace_back(T.Text);
-  return Words;
-}
-
-bool holdsByDefault(const Model &File, const Plan &Alone, const Expr &Claim) {
-  try {
-    return llvm::all_of(problemsOf(Alone, nullptr), [&](Bindings Known) {
-      Known.merge(File.defaults());
-      return toInteger(evaluate(Claim, Known)) != 0;
-    });
-  } catch (const Error &) {
-    return false;
-  }
-}
-
 Expr presenceOrFalse(Model &File, SourceLocation Location) try {
   return presence(File, Location);
 } catch (const SourceError &) {
@@ -44,6 +26,16 @@ bool hasNoLint(const Snapshot &Parse, SourceLocation Location) {
 }
 
 } // namespace
+
+std::multimap<std::string, HostLaunch> hostLaunches(Model &File) {
+  return hostLaunches(File.parse(), [&](TokenSpan Use) {
+    try {
+      return expandMacros({File, Scope::Mode::Source, Use[0].Location}, Use);
+    } catch (const SourceError &) {
+      return Use.vec();
+    }
+  });
+}
 
 std::vector<HostLaunch>
 launchesOf(const KernelUse &Use, const std::vector<KernelUse> &Kernels,
@@ -65,8 +57,11 @@ launchesOf(const KernelUse &Use, const std::vector<KernelUse> &Kernels,
       Named.size() == 1 &&
       std::ranges::count(Kernels, Use.Function, &KernelUse::Function) == 1;
   std::vector<HostLaunch> &Found = Alike.empty() && IsOnly ? Named : Alike;
+  const bool HasSeveral = Found.size() > 1;
   std::erase_if(Found, [&](const HostLaunch &Host) {
-    return tunedPresence(Use.Clauses.File, Host.Kernel.Location).has_value();
+    const bool WarmsUp =
+        HasSeveral && spelling(Host.Grid) == "1" && spelling(Host.Block) == "1";
+    return WarmsUp || tunedPresence(Use.Clauses.File, Host.Kernel.Location);
   });
   return Found;
 }
@@ -74,14 +69,17 @@ launchesOf(const KernelUse &Use, const std::vector<KernelUse> &Kernels,
 HostScope::HostScope(const KernelUse &Use, const Plan &Alone,
                      const HostLaunch &Host)
     : Use(Use), Alone(Alone), Host(Host) {
+  std::set<StringRef> Passed;
   for (const auto [Formal, Given] :
-       llvm::zip(Use.Function->parameters(), Host.Arguments))
+       llvm::zip(Use.Function->parameters(), Host.Arguments)) {
+    Passed.insert(Formal->getName());
     if (Given.size() == 1 && llvm::is_contained(Alone.Sizes, Formal->getName()))
       SizeOf[Given[0].Text] = Formal->getName();
+  }
   // A size that the kernel does not take goes by its name.
   for (const ParmVarDecl *Formal : Host.Caller->parameters())
     if (llvm::is_contained(Alone.Sizes, Formal->getName()) &&
-        !llvm::is_contained(llvm::make_second_range(SizeOf), Formal->getName()))
+        !Passed.contains(Formal->getName()))
       SizeOf.emplace(Formal->getName(), Formal->getName());
 }
 
@@ -126,13 +124,27 @@ Bindings HostScope::fixedSizes() const {
   return Fixed;
 }
 
+bool HostScope::holdsByDefault(const Expr &Claim) const try {
+  return llvm::all_of(problemsOf(Alone, nullptr), [&](Bindings Declared) {
+    Bindings Known = fixedSizes();
+    Known.merge(Declared);
+    Known.merge(Use.Clauses.File.defaults());
+    return toInteger(evaluate(Claim, Known)) != 0;
+  });
+} catch (const Error &) {
+  return false;
+}
+
 /// Returns whether other host code may decide the value of Word.
 bool HostScope::comesFromElsewhere(const std::string &Word) const {
   if (SizeOf.contains(Word) ||
       llvm::any_of(Host.Arguments, [&](TokenSpan Given) {
-        return Given.size() == 1 && Given[0] == Word;
+        return llvm::is_contained(Given, Word);
       }))
     return false;
+  if (Word != "x" && Word != "y" && Word != "z" &&
+      contains(*Host.Function, ".|-> " + Word))
+    return true;
   const Declaration *D =
       Host.Parse->declarations().visible(Word, Host.Kernel.Location);
   if (!D)
@@ -141,6 +153,11 @@ bool HostScope::comesFromElsewhere(const std::string &Word) const {
   return Variable
              ? !Variable->isLocalVarDecl() && !isConstant(*Variable)
              : isa<FunctionDecl, FieldDecl, NonTypeTemplateParmDecl>(D->Node);
+}
+
+bool HostScope::repeats(TokenSpan Run, const BoundTunable &T) const {
+  return hasLiteral(wordsBehind(wordsOf(Run), wordsOf(*Host.Function)),
+                    T.Param.Default);
 }
 
 std::vector<const BoundTunable *>
@@ -166,7 +183,8 @@ HostScope::ignoredBy(TokenSpan Run, const Expr &Wanted) const {
   for (const std::string &Name : Wanted.names())
     if (const BoundTunable *T = File.tunable(Name);
         T && !T->Sites.empty() && !Reached.contains(Name) &&
-        !(IsOpen && (T->Use.OnHost || T->Definition.File != MainFile)))
+        (!IsOpen || repeats(Run, *T) ||
+         (!T->Use.OnHost && T->Definition.File == MainFile)))
       Ignored.push_back(T);
   return Ignored;
 }
@@ -199,7 +217,7 @@ std::vector<Restriction> liftHostAsserts(const KernelUse &Use,
           llvm::any_of(
               Condition->names(),
               [&](const std::string &Name) { return File.tunable(Name); }) &&
-          holdsByDefault(File, Alone, *Condition))
+          Code.holdsByDefault(*Condition))
         Found.push_back({truth(*Condition).str(), spelling(Claim), "assert",
                          File.parse().describe(Run[I].Location)});
   }

@@ -9,6 +9,9 @@
 
 namespace pragmatune {
 
+/// Returns all launches of the file, those inside macros too.
+std::multimap<std::string, HostLaunch> hostLaunches(Model &File);
+
 /// Returns those of All that launch Use. Kernels are all that the file
 /// describes.
 std::vector<HostLaunch>
@@ -33,8 +36,15 @@ public:
   std::vector<const BoundTunable *> ignoredBy(TokenSpan Run,
                                               const Expr &Wanted) const;
 
+  /// Returns whether Run is made of a literal that equals T's default.
+  bool repeats(TokenSpan Run, const BoundTunable &T) const;
+
   /// Returns the sizes for which the host passes a constant.
   Bindings fixedSizes() const;
+
+  /// Returns whether Claim is true for the defaults, at those sizes or else at
+  /// the declared ones.
+  bool holdsByDefault(const Expr &Claim) const;
 
 private:
   std::optional<std::string> rename(const Token &T) const;

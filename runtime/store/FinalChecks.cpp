@@ -27,11 +27,14 @@ Json toJson(const FinalChecks &Checks) {
                             {"restrict", Failure->Restriction}};
     Verdicts.push_back(std::move(Verdict));
   }
-  return {{"vacuous", Checks.Vacuous}, {"other_sizes", Verdicts}};
+  return {{"vacuous", Checks.Vacuous},
+          {"other_sizes", Verdicts},
+          {"had_other_size", Checks.HadOtherSize}};
 }
 
 FinalChecks toFinalChecks(const Json &Object) {
-  FinalChecks Checks{.Vacuous = Object.at("vacuous")};
+  FinalChecks Checks{.Vacuous = Object.at("vacuous"),
+                     .HadOtherSize = Object.at("had_other_size")};
   for (const Json &Verdict : Object.at("other_sizes")) {
     auto &Failure = Checks.AtOtherSizes[toBindings(Verdict.at("config"))];
     if (!Verdict.contains("failure"))

@@ -30,6 +30,8 @@ struct FinalChecks {
   /// Each configuration that was tried at other sizes, with its failure if it
   /// had one.
   std::map<Config, std::optional<SizeFailure>> AtOtherSizes;
+  /// The default passed a telling check at one of those sizes at least.
+  bool HadOtherSize = false;
 
   bool operator==(const FinalChecks &) const = default;
 };

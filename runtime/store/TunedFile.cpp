@@ -58,6 +58,16 @@ Bindings readBindings(const toml::table &Table) {
   return Values;
 }
 
+std::set<std::string> readStrings(const toml::table &Table, const char *Key) {
+  std::set<std::string> Strings;
+  for (const toml::node &Item : member<toml::array>(Table, Key)) {
+    if (!Item.is_string())
+      failAt(Item, fmt::format("'{}' must hold strings", Key));
+    Strings.insert(Item.as_string()->get());
+  }
+  return Strings;
+}
+
 TimedConfig readTimed(const toml::table &Table) {
   const double Time = Table["time_ms"].value_or(-1.0);
   if (!std::isfinite(Time) || Time < 0)
@@ -88,14 +98,10 @@ TunedResult readResult(const toml::table &Table) {
   for (const toml::table *Values : tablesOf(Table, "rejected"))
     R.Rejected.push_back(readBindings(*Values));
   R.Definitions = Table["definitions"].value_or("");
-  if (Table.contains("flags")) {
-    std::set<std::string> &Flags = R.Flags.emplace();
-    for (const toml::node &Flag : member<toml::array>(Table, "flags")) {
-      if (!Flag.is_string())
-        failAt(Flag, "'flags' must hold strings");
-      Flags.insert(Flag.as_string()->get());
-    }
-  }
+  if (Table.contains("flags"))
+    R.Flags = readStrings(Table, "flags");
+  if (Table.contains("size_restrictions"))
+    R.SizeRestrictions = readStrings(Table, "size_restrictions");
   R.OnCpu = Table["cpu"].value_or(!R.Flags && namesCpu(R.Device));
   R.Vacuous = Table["vacuous"].value_or("");
   R.Provisional = Table["provisional"].value_or(false);
@@ -145,6 +151,12 @@ std::string writeTimed(const TimedConfig &Timed) {
       writeBindings(Timed.Values));
 }
 
+std::string writeStrings(const std::set<std::string> &Strings) {
+  std::vector<std::string> Quoted;
+  std::ranges::transform(Strings, std::back_inserter(Quoted), quote);
+  return fmt::format("[{}]", fmt::join(Quoted, ", "));
+}
+
 std::string writeResult(const TunedResult &R) {
   std::string Text = fmt::format("\n[[result]]\nkernel = {}\ndevice = {}\n",
                                  quote(R.Kernel), quote(R.Device));
@@ -164,11 +176,10 @@ std::string writeResult(const TunedResult &R) {
   Add("problem", writeBindings(R.Size));
   Add("fingerprint", quote(R.Fingerprint));
   AddIfAny("definitions", R.Definitions);
-  if (R.Flags) {
-    std::vector<std::string> Flags;
-    std::ranges::transform(*R.Flags, std::back_inserter(Flags), quote);
-    Add("flags", fmt::format("[{}]", fmt::join(Flags, ", ")));
-  }
+  if (R.Flags)
+    Add("flags", writeStrings(*R.Flags));
+  if (!R.SizeRestrictions.empty())
+    Add("size_restrictions", writeStrings(R.SizeRestrictions));
   AddIfAny("goal", R.Goal);
   AddIfSet("maximize", R.Maximize);
   AddIfAny("vacuous", R.Vacuous);

@@ -1,6 +1,7 @@
 #include "runtime/store/TunedResult.h"
 
 #include "runtime/plan/CodeFlags.h"
+#include "runtime/plan/Uses.h"
 
 #include <algorithm>
 
@@ -36,6 +37,15 @@ double TunedResult::cost(const TimedConfig &Timed) const {
   return Timed.Objective.value_or(Timed.TimeMs) * (Maximize ? -1 : 1);
 }
 
+std::set<std::string> sizeRestrictions(const Plan &P) {
+  std::set<std::string> Conditions;
+  for (const Restriction &R : P.Restrictions)
+    for (const std::string &Size : P.Sizes)
+      if (namesIn(R.Condition).contains(Size))
+        Conditions.insert(R.Condition);
+  return Conditions;
+}
+
 TunedResult emptyResult(const Plan &P, const DeviceInfo &Device,
                         const Problem &Size) {
   return {.Kernel = P.Name,
@@ -47,6 +57,7 @@ TunedResult emptyResult(const Plan &P, const DeviceInfo &Device,
           .Maximize = P.Maximize,
           .Definitions = P.Definitions,
           .Flags = codeFlags(P),
+          .SizeRestrictions = sizeRestrictions(P),
           .OnCpu = Device.IsCpu};
 }
 

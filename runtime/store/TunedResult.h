@@ -45,6 +45,9 @@ struct TunedResult {
   /// The plan's codeFlags. They are unknown in a result from format 1, which
   /// then serves any flags.
   std::optional<std::set<std::string>> Flags;
+  /// The plan's restrictions on sizes. The configurations were verified at no
+  /// size that these exclude.
+  std::set<std::string> SizeRestrictions;
   /// The device is a CPU, where work-items take turns and races stay hidden.
   bool OnCpu = false;
   /// Why a wrong variant could have passed the check, or else empty.
@@ -73,6 +76,9 @@ struct TunedResult {
   }
   bool operator==(const TunedResult &) const = default;
 };
+
+/// Returns the conditions of those of P's restrictions that use a size.
+std::set<std::string> sizeRestrictions(const Plan &P);
 
 /// Returns a result with no configurations yet, for P as it is built now.
 TunedResult emptyResult(const Plan &P, const DeviceInfo &Device,

@@ -89,7 +89,7 @@ bool FinalRound::checkOtherSizes() {
   ChecksRecalled = false;
   // This compiles them side by side.
   selectProblem();
-  Checked.merge(verifyAtOtherSizes(Search, Exec, New));
+  verifyAtOtherSizes(Search, Exec, New, Standings.Checks);
   return std::ranges::none_of(New, [&](const Config &Values) {
     return Checked.at(Values).has_value();
   });

@@ -123,6 +123,8 @@ public:
     return Failure;
   }
 
+  bool HasVerified = false;
+
 private:
   /// With no reference, a disagreement does not say who is wrong. It is the
   /// default if Multiple is made of its own values, and changing only those
@@ -180,6 +182,7 @@ private:
         !enter(Size))
       return std::nullopt;
     Completion Done = Exec.runAlone(Values, Request::Timer::None);
+    HasVerified |= !Done.Inconclusive;
     return Done.Inconclusive ? std::nullopt
                              : std::optional(std::move(Done.Result));
   }
@@ -194,9 +197,9 @@ private:
 
 } // namespace
 
-std::map<Config, std::optional<SizeFailure>>
-verifyAtOtherSizes(const ProblemSearch &Search, Executor &Exec,
-                   const std::vector<Config> &Finalists) {
+void verifyAtOtherSizes(const ProblemSearch &Search, Executor &Exec,
+                        const std::vector<Config> &Finalists,
+                        FinalChecks &Checks) {
   std::map<Config, std::optional<SizeFailure>> Verdicts, OfOneSize;
   for (const Config &Values : Finalists)
     Verdicts[Values] = std::nullopt;
@@ -223,7 +226,8 @@ verifyAtOtherSizes(const ProblemSearch &Search, Executor &Exec,
   }
   // These name the sizes that are to blame, and no others.
   OfOneSize.merge(Verdicts);
-  return OfOneSize;
+  Checks.AtOtherSizes.merge(OfOneSize);
+  Checks.HadOtherSize |= Verifier.HasVerified;
 }
 
 } // namespace pragmatune

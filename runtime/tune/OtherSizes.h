@@ -13,11 +13,11 @@
 
 namespace pragmatune {
 
-/// Returns the failure of each of Finalists, or nothing for one that has none.
-/// It leaves another problem selected on Exec, and may throw LeadLost.
-std::map<Config, std::optional<SizeFailure>>
-verifyAtOtherSizes(const ProblemSearch &Search, Executor &Exec,
-                   const std::vector<Config> &Finalists);
+/// Adds the failure of each of Finalists to Checks, or that it has none. It
+/// leaves another problem selected on Exec, and may throw LeadLost.
+void verifyAtOtherSizes(const ProblemSearch &Search, Executor &Exec,
+                        const std::vector<Config> &Finalists,
+                        FinalChecks &Checks);
 
 } // namespace pragmatune
 

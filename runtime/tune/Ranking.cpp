@@ -112,6 +112,7 @@ void noteOtherSizes(const ProblemSearch &Search, const FinalStandings &Finals,
                     TuneResult &R) {
   for (const auto &[Values, Failure] : Finals.Checks.AtOtherSizes)
     R.FailedAtOtherSizes += Failure.has_value();
+  R.HadOtherSize = Finals.Checks.HadOtherSize;
   const std::vector<Config> Best =
       Search.leaders(1, std::bind_front(failsElsewhere, std::cref(Finals)));
   if (Best.empty())

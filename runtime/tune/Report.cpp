@@ -85,6 +85,11 @@ std::string verdict(const TuneResult &R) {
 std::string remarks(const TuneResult &R) {
   const std::vector<Parameter> &Parameters = R.Kernels->Parameters;
   std::string Text;
+  if (!R.HadOtherSize && R.Tuned.Best.Values != R.Tuned.Default.Values)
+    Text += fmt::format("The winner is verified at this size only, since {}.\n",
+                        R.Kernels->Sizes.empty()
+                            ? "problem(...) names no size to vary"
+                            : "the default passes at no smaller one");
   if (R.FailedAtOtherSizes > 0)
     Text += fmt::format("{} failed at other sizes, and cannot win.\n",
                         plural(R.FailedAtOtherSizes, "finalist"));

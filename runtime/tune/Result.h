@@ -72,6 +72,8 @@ struct TuneResult {
   /// ahead of the winner.
   std::size_t FailedAtOtherSizes = 0;
   std::optional<ForgoneWinner> BestForgone;
+  /// FinalChecks::HadOtherSize.
+  bool HadOtherSize = false;
   /// Why the search ended.
   std::string Stop;
   Timings Spent;

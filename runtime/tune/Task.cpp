@@ -1,9 +1,11 @@
 #include "runtime/tune/Task.h"
 
 #include "runtime/exec/Devices.h"
+#include "runtime/measure/Elements.h"
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/CodeFlags.h"
 #include "runtime/plan/LibraryHeaders.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
@@ -100,6 +102,20 @@ bool Task::hasReference() const {
   });
 }
 
+/// An input file fits one size. At another, random reals can stand in for it,
+/// but random integers are no use as indices.
+static void replaceSizedFiles(Plan &P) {
+  for (Launch &L : P.Launches)
+    for (Argument &A : L.Arguments)
+      if (!A.File.empty() && !A.Count.empty() &&
+          std::ranges::any_of(P.Sizes,
+                              [&](const std::string &Size) {
+                                return namesIn(A.Count).contains(Size);
+                              }) &&
+          std::ranges::all_of(A.Types.at(0).Fields, isReal, &Field::Kind))
+        A.File.clear();
+}
+
 Assignment Task::assignment(const Problem &Size,
                             const RunOptions &Options) const {
   Assignment Work{.Kernels = *Kernels,
@@ -110,6 +126,8 @@ Assignment Task::assignment(const Problem &Size,
                       Options.CompileTimeout.value_or(DefaultCompileSeconds)};
   if (const auto Found = Captures.find(Size); Found != Captures.end())
     Found->second.applyTo(Work.Kernels);
+  else if (!std::ranges::count(Problems, Size))
+    replaceSizedFiles(Work.Kernels);
   return Work;
 }
 

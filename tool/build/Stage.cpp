@@ -126,7 +126,7 @@ std::vector<FileContents> stagedCopies(const std::vector<std::string> &Sources,
   for (const std::string &Other : Unstaged)
     if (const std::string *Header = Copies.changeIn(Graph.add(Other)))
       fail("'{}' would see the old values of '{}'; have it rewritten too, by "
-           "listing it in SOURCES",
+           "listing it in SOURCES, or after --host",
            Other, displayPath(*Header));
   return std::move(Copies.Written);
 }

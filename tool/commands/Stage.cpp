@@ -2,6 +2,7 @@
 #include "tool/GoalOptions.h"
 #include "tool/build/BuildOptions.h"
 #include "tool/commands/Commands.h"
+#include "tool/gate/OtherHosts.h"
 #include "tool/rewrite/Winners.h"
 
 #include <algorithm>
@@ -25,6 +26,14 @@ struct StageCommand {
     const Rewrite Changes = rewrite(Found, Values);
     warnOfRewrite(Found, Values, Changes);
 
+    if (Unstaged.empty() && !Changes.Files.empty()) {
+      Unstaged = hostsOf(Project(Source, Found, Values), Found);
+      std::erase_if(Unstaged, [&](const std::string &Host) {
+        return std::ranges::any_of(HostFiles, [&](const std::string &Copied) {
+          return resolvePath(Host) == resolvePath(Copied);
+        });
+      });
+    }
     // A build passes all of a target's sources, the copies and what it has yet
     // to generate among them.
     std::erase_if(Unstaged, [&](const std::string &Path) {

@@ -31,6 +31,8 @@ void addHostFindings(const Analysis &Source, const Review &Seen,
               testChange(P, Assumed, configOf(Source, P, Values)))
         Found.push_back(std::move(*Broken));
   }
+  std::ranges::move(findInUnparsedLaunches(Source, Seen, Values),
+                    std::back_inserter(Found));
 }
 
 /// Adds what Values would break in another source that includes their file.
@@ -49,6 +51,17 @@ void addObjectionsOf(const SourceOptions &Sharer, const Analysis &Ours,
     return;
   const TunableValues Shared = translate(Ours, Values, *Theirs);
   addHostFindings(*Theirs, Seen, Shared, Found);
+  const Plan &Loose = Theirs->Unattached;
+  Config Unmeasured = defaultConfig(Loose);
+  for (const auto &[Index, V] : Shared)
+    if (const Tunable &T = Theirs->Tunables[Index]; !T.PlanIndex)
+      Unmeasured[T.Param.Name] = V;
+  if (const std::string Why =
+          whyOutside(Loose, Unmeasured, problemsOf(Loose, nullptr));
+      !Why.empty())
+    Raised.push_back({Sharer.Files[0],
+                      "this source shares the header, and " + Why,
+                      "Restrict the tunable in the header too"});
   for (const Plan &P : Theirs->Plans) {
     const Config New = configOf(*Theirs, P, Shared);
     // The gate has these kernels' own results before it.
@@ -83,6 +96,14 @@ Objections Gate::check(TunableValues Values) const {
   for (const std::string &File : Around.sharers()) {
     SourceOptions Sharer = Options;
     Sharer.Files = {displayPath(File)};
+    // Its own build finds the header somehow, and may be of plain C++.
+    for (const auto &[Index, V] : Values)
+      Sharer.Flags.push_back(
+          "-I" + std::filesystem::path(Source.Tunables[Index].Sites[0].File)
+                     .parent_path()
+                     .string());
+    if (Sharer.LanguageName.empty() && !isKernelSource(File))
+      Sharer.LanguageName = "cuda";
     addObjectionsOf(Sharer, Source, Values, Found, OfSharers);
   }
   Objections Raised = toObjections(std::move(Found));

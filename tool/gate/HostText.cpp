@@ -20,6 +20,7 @@ HostText::HostText(std::map<std::string, std::string> Given)
       All.insert(All.end(), Line.begin() + (Defines ? 3 : 0), Line.end());
       if (Defines || Path.ends_with(".py"))
         All.emplace_back(";");
+      InMacro.resize(All.size(), Defines);
     }
   // A reader may look a few words past any that it finds.
   All.insert(All.end(), 4, ";");
@@ -68,6 +69,13 @@ std::vector<HostText::Words> HostText::listAt(std::size_t Start) const {
 
 std::set<std::string_view> HostText::behind(Words Value) const {
   return wordsBehind(Value, All);
+}
+
+bool HostText::repeats(Words Written, const Tunable &T,
+                       const Value &New) const {
+  const std::set<std::string_view> Behind = behind(Written);
+  return hasLiteral(Behind, T.Param.Default) && !hasLiteral(Behind, New) &&
+         !Behind.contains(T.Use.Identifier);
 }
 
 } // namespace pragmatune

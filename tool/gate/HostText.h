@@ -3,7 +3,7 @@
 #ifndef PRAGMATUNE_TOOL_GATE_HOSTTEXT_H
 #define PRAGMATUNE_TOOL_GATE_HOSTTEXT_H
 
-#include "pragmas/Review.h"
+#include "pragmas/Analysis.h"
 
 #include <set>
 #include <span>
@@ -32,10 +32,16 @@ public:
   std::vector<Words> listAt(std::size_t Start) const;
   /// Returns the words that Value may be made of.
   std::set<std::string_view> behind(Words Value) const;
+  /// Returns whether Written has T's old value as a literal, and has neither
+  /// its name nor New.
+  bool repeats(Words Written, const Tunable &T, const Value &New) const;
+  bool isInMacro(std::size_t Position) const { return InMacro.at(Position); }
 
 private:
   const std::map<std::string, std::string> Files;
   std::vector<std::string_view> All;
+  /// For each word: it is part of a `#define`.
+  std::vector<bool> InMacro;
 };
 
 } // namespace pragmatune

@@ -16,6 +16,15 @@ std::vector<Finding> findInOtherHosts(const Project &Around,
                                       const TunableValues &Changes,
                                       bool ByHeader);
 
+/// Returns the same for the analysed files' own launches that Seen has not
+/// compared.
+std::vector<Finding> findInUnparsedLaunches(const Analysis &Source,
+                                            const Review &Seen,
+                                            const TunableValues &Changes);
+
+/// Returns the other files that load or launch the kernels of Source.
+std::vector<std::string> hostsOf(const Project &Around, const Analysis &Source);
+
 } // namespace pragmatune
 
 #endif

@@ -1,6 +1,8 @@
 #include "tool/gate/Project.h"
 
+#include "pragmas/parse/ParseJob.h"
 #include "runtime/support/Error.h"
+#include "runtime/support/Files.h"
 #include "runtime/support/IncludeGraph.h"
 
 #include <algorithm>
@@ -13,6 +15,7 @@ namespace fs = std::filesystem;
 using Extensions = std::initializer_list<std::string_view>;
 
 const Extensions KernelSources = {".cu", ".hip", ".cl"},
+                 AllSources = {".cu", ".hip", ".cl", ".cc", ".cpp", ".cxx"},
                  Headers = {".h", ".hh", ".hpp", ".cuh"},
                  HostSources = {".c",  ".cc",  ".cpp", ".cxx",
                                 ".cu", ".hip", ".py"};
@@ -39,13 +42,17 @@ fs::path rootOf(const std::set<std::string> &Files) {
     while (!isWithin(File, Common))
       Common = Common.parent_path();
   fs::path Root = Common;
+  if (const fs::path Here = fs::current_path();
+      Here.has_relative_path() && (Here == Common.parent_path() ||
+                                   Here == Common.parent_path().parent_path()))
+    Root = Here;
   // What lies in a build folder is no part of the sources around that.
   for (fs::path Folder = Common;
        Folder.has_relative_path() && !has(Folder, "CMakeCache.txt");
        Folder = Folder.parent_path()) {
     if (has(Folder, ".git"))
       return Folder;
-    if (has(Folder, "pragmatune.toml"))
+    if (has(Folder, "pragmatune.toml") && isWithin(Root, Folder))
       Root = Folder;
   }
   return Root;
@@ -77,6 +84,10 @@ std::vector<fs::path> filesIn(const fs::path &Folder, int Depth,
 
 } // namespace
 
+bool isKernelSource(const fs::path &File) {
+  return hasExtension(File, KernelSources);
+}
+
 Project::Project(const SourceOptions &Options, const Analysis &Source,
                  const TunableValues &Changes)
     : Source(Source), IncludeFolders(Options.includeFolders()) {
@@ -97,8 +108,8 @@ std::vector<std::string> Project::sharers() const {
     // A source may be included too, but hardly from afar.
     const bool IsHeader = !Named.contains(File) || hasExtension(File, Headers);
     for (fs::path &Path :
-         IsHeader ? filesIn(Root, INT_MAX, KernelSources)
-                  : filesIn(fs::path(File).parent_path(), 0, KernelSources))
+         IsHeader ? filesIn(Root, INT_MAX, AllSources)
+                  : filesIn(fs::path(File).parent_path(), 0, AllSources))
       Candidates.insert(std::move(Path));
   }
   IncludeGraph Graph(IncludeFolders);
@@ -106,6 +117,8 @@ std::vector<std::string> Project::sharers() const {
   for (const fs::path &Path : Candidates)
     try {
       if (!Source.Contents.contains(Path) &&
+          (isKernelSource(Path) ||
+           readFile(Path).find("static_assert") != std::string::npos) &&
           std::ranges::any_of(
               Graph.reachedFrom(Graph.add(Path)),
               [&](const std::string &File) { return Changed.contains(File); }))
@@ -134,7 +147,7 @@ Project::withHeaders(const fs::path &File) const try {
   Graph.add(File);
   std::map<std::string, std::string> Contents;
   for (const auto &[Path, Read] : Graph.files())
-    if (isWithin(Path, Root))
+    if (isWithin(Path, Root) && !isTunedHeader(Path))
       Contents[Path] = Read.Bytes;
   return Contents;
 } catch (const Error &) {

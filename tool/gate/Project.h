@@ -3,6 +3,7 @@
 //
 // The project is the enclosing git work tree, or else the folder of the
 // outermost pragmatune.toml, or else that of the sources and their headers.
+// The working directory belongs to it if that is just above them.
 
 #ifndef PRAGMATUNE_TOOL_GATE_PROJECT_H
 #define PRAGMATUNE_TOOL_GATE_PROJECT_H
@@ -14,13 +15,17 @@
 
 namespace pragmatune {
 
+/// Returns whether File's extension is that of CUDA, HIP or OpenCL.
+bool isKernelSource(const std::filesystem::path &File);
+
 class Project {
 public:
   /// Changes are the values to be written. All three must outlive this.
   Project(const SourceOptions &Options, const Analysis &Source,
           const TunableValues &Changes);
 
-  /// Returns the other kernel sources that include a file that changes.
+  /// Returns the other sources that include a file that changes, and have
+  /// kernels or a `static_assert`.
   std::vector<std::string> sharers() const;
 
   /// Returns the files that may hold host code for the kernels in Path, other
@@ -30,6 +35,7 @@ public:
                                                  bool Nearby) const;
 
   /// Returns File and all of the project's that it includes, with their bytes.
+  /// A tuned header is no part of the host, and is left out.
   std::map<std::string, std::string>
   withHeaders(const std::filesystem::path &File) const;
 

@@ -129,6 +129,12 @@ Objections checkResults(const Plan &P, const Choice &Chosen, const Results &All,
       continue;
     if (!R.Vacuous.empty())
       Object(R.Vacuous, "Mend that, and tune again");
+    for (const std::string &Condition : R.SizeRestrictions)
+      if (Changes && !sizeRestrictions(P).contains(Condition))
+        Object(fmt::format("the winner was verified only where {}, which no "
+                           "longer restricts the sizes",
+                           Condition),
+               Run);
     if (R.Provisional)
       Object("the run was ended before its finals", Run + " to finish it");
     if (Changes && !HasReference && !vouchesForDefault(P, R, Current))
