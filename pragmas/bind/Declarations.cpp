@@ -84,6 +84,9 @@ private:
   void add(const Decl *D) {
     if (const auto *Namespace = dyn_cast<NamespaceDecl>(D))
       return Index.Namespaces.push_back(Namespace);
+    if (const auto *Function = dyn_cast<FunctionDecl>(D);
+        Function && !D->isImplicit())
+      Index.Functions.push_back(Function);
     const auto *Named = dyn_cast<NamedDecl>(D);
     if (!Named || !Named->getIdentifier() || D->isImplicit() ||
         isa<FieldDecl>(D))

@@ -51,6 +51,11 @@ public:
   std::vector<const Declaration *> all(Filter Wanted) const;
   std::vector<std::string> names(Filter Wanted) const;
 
+  /// Returns every function, constructors and operators too.
+  const std::vector<const clang::FunctionDecl *> &functions() const {
+    return Functions;
+  }
+
   /// The uses of templates that give explicit arguments.
   const std::vector<const clang::DeclRefExpr *> &templateUses() const {
     return TemplateUses;
@@ -66,6 +71,7 @@ private:
   std::vector<Declaration> InOrder;
   std::map<std::string, std::vector<std::size_t>> ByName;
   std::vector<const clang::NamespaceDecl *> Namespaces;
+  std::vector<const clang::FunctionDecl *> Functions;
   std::vector<const clang::DeclRefExpr *> TemplateUses;
   std::vector<const clang::IfStmt *> ConstexprIfs;
 };

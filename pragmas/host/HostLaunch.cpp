@@ -233,10 +233,10 @@ std::set<std::string> kernelsBehind(const HostLaunch &Launch) {
   if (!Kernels.empty())
     return Kernels;
   const std::string Helper = Launch.Caller->getNameAsString();
-  for (const Declaration *D : Index.all(isHostFunction)) {
-    const Tokens Function = tokensOf(*Launch.Parse, *D->Node);
+  for (const FunctionDecl *D : hostFunctions(*Launch.Parse)) {
+    const Tokens Function = tokensOf(*Launch.Parse, *D);
     for (TokenSpan Run = Function; !Run.empty(); Run = Run.drop_front())
-      if (D->Node != Launch.Caller && startsWith(Run, Helper + " (|<"))
+      if (D != Launch.Caller && startsWith(Run, Helper + " (|<"))
         for (const Token &T :
              Run.take_until([](const Token &End) { return End == ";"; }))
           if (T.isIdentifier() && !Index.named(T.Text, isKernel).empty())
@@ -272,15 +272,15 @@ std::multimap<std::string, HostLaunch> hostLaunches(const Snapshot &Parse,
     for (const std::string &Kernel : kernelsBehind(Launch))
       Found.emplace(Kernel, Launch)->second.Kernel.Text = Kernel;
   };
-  for (const Declaration *D : Parse.declarations().all(isHostFunction)) {
-    const auto Function = std::make_shared<Tokens>(tokensOf(Parse, *D->Node));
+  for (const FunctionDecl *D : hostFunctions(Parse)) {
+    const auto Function = std::make_shared<Tokens>(tokensOf(Parse, *D));
     if (Expand)
       *Function = withLaunchMacrosExpanded(Parse, *Function, Expand);
     const TokenSpan Run = *Function;
     if (!hasLaunch(Run))
       continue;
     for (std::size_t I = 1; I < Run.size(); ++I)
-      if (HostLaunch Launch{&Parse, Function, cast<FunctionDecl>(D->Node)};
+      if (HostLaunch Launch{&Parse, Function, D};
           Run[I].isIdentifier() && Run[I - 1] != "::" &&
           readLaunch(Run.drop_front(I), Launch))
         Add(std::move(Launch));

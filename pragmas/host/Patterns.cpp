@@ -24,6 +24,13 @@ bool isHostFunction(const NamedDecl &D) {
   return isDefinedFunction(D) && !isDeviceFunction(D);
 }
 
+std::vector<const FunctionDecl *> hostFunctions(const Snapshot &Parse) {
+  std::vector<const FunctionDecl *> Found = Parse.declarations().functions();
+  std::erase_if(Found,
+                [](const FunctionDecl *D) { return !isHostFunction(*D); });
+  return Found;
+}
+
 Tokens tokensOf(const Snapshot &Parse, const NamedDecl &D) {
   const SourceManager &Sources = Parse.sources();
   const SourceRange Extent = D.getSourceRange();

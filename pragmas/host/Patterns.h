@@ -12,6 +12,8 @@ namespace pragmatune {
 bool isHostFunction(const clang::NamedDecl &D);
 bool isDeviceFunction(const clang::NamedDecl &D);
 
+std::vector<const clang::FunctionDecl *> hostFunctions(const Snapshot &Parse);
+
 /// The whole of a declaration, without its `#pragma tune` lines.
 Tokens tokensOf(const Snapshot &Parse, const clang::NamedDecl &D);
 

@@ -109,13 +109,11 @@ private:
   /// Returns each host function but that of Call, with no place in it yet.
   std::vector<HostLaunch> otherFunctions(const HostLaunch &Call) const {
     std::vector<HostLaunch> Others;
-    for (const Declaration *D :
-         Kernel.parse().declarations().all(isHostFunction))
-      if (D->Node != Call.Caller)
-        Others.push_back(
-            {Call.Parse,
-             std::make_shared<Tokens>(tokensOf(*Call.Parse, *D->Node)),
-             cast<FunctionDecl>(D->Node)});
+    for (const FunctionDecl *D : hostFunctions(Kernel.parse()))
+      if (D != Call.Caller)
+        Others.push_back({Call.Parse,
+                          std::make_shared<Tokens>(tokensOf(*Call.Parse, *D)),
+                          D});
     return Others;
   }
 

@@ -31,9 +31,8 @@ void assumeSharedOptIn(const ReviewedKernel &Kernel, Review &Into) {
   const bool MayAsk =
       Kernel.parse().branches().firstUse(Attribute.str()).isValid();
   std::size_t Requests = 0, ForOthers = 0;
-  for (const Declaration *D :
-       Kernel.parse().declarations().all(isHostFunction)) {
-    const Tokens Function = tokensOf(Kernel.parse(), *D->Node);
+  for (const FunctionDecl *D : hostFunctions(Kernel.parse())) {
+    const Tokens Function = tokensOf(Kernel.parse(), *D);
     for (TokenSpan Run = Function; !Run.empty(); Run = Run.drop_front()) {
       if (!startsWith(Run, "cudaFuncSetAttribute ("))
         continue;
@@ -47,7 +46,7 @@ void assumeSharedOptIn(const ReviewedKernel &Kernel, Review &Into) {
         return !Kernel.parse().declarations().named(T.Text, isKernel).empty();
       });
       for (const HostLaunch &Host : Kernel.HostLaunches)
-        if (IsOurs && Host.Caller == D->Node)
+        if (IsOurs && Host.Caller == D)
           if (const std::optional<Expr> Asked =
                   HostScope(Kernel.Use, Kernel.Alone, Host).lower(Parts.back()))
             Assume(*Asked, Dynamic, Parts.back(),

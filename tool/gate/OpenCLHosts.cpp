@@ -45,9 +45,13 @@ public:
           At > 0 && Given.size() > 1 && Given[1].size() == 1 &&
           Given[1][0] == stringLiteral(L.Kernel) && isIdentifier(All[At - 1]))
         Handles.insert(All[At - 1]);
-    for (const std::size_t At : Host.find({".", L.Kernel, ";"}))
-      if (At > 2 && All[At - 2] == "=")
-        Handles.insert(All[At - 3]);
+    // Python has `name = program.kernel`.
+    for (std::size_t At : Host.find({".", L.Kernel, ";"})) {
+      while (At > 1 && All[At] != "=" && All[At] != ";")
+        --At;
+      if (At > 0 && All[At] == "=")
+        Handles.insert(All[At - 1]);
+    }
   }
 
   void compareLaunches() const {
