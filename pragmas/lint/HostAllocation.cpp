@@ -81,7 +81,7 @@ public:
       return;
     followCopies(Call, Name, Depth);
     const Declaration *Declared =
-        Kernel.parse().declarations().visible(Name, Call.Kernel.Location);
+        Kernel.parse().declarations().visible(Name, Passed[0].Location);
     const auto *Variable =
         Declared ? dyn_cast<VarDecl>(Declared->Node) : nullptr;
     const std::vector<Allocation> Found = allocationsOf(Name, *Call.Function);

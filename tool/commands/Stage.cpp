@@ -38,7 +38,8 @@ struct StageCommand {
     // to generate among them.
     std::erase_if(Unstaged, [&](const std::string &Path) {
       return !std::filesystem::is_regular_file(Path) ||
-             !std::filesystem::proximate(Path, Folder)
+             !resolvePath(Path)
+                  .lexically_relative(resolvePath(Folder))
                   .string()
                   .starts_with("..");
     });
