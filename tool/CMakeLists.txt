@@ -7,8 +7,11 @@ precompile_headers(pragmatune ${PROJECT_SOURCE_DIR}/runtime/support/CommonHeader
 embed_folder(pragmatune headerParts header/text)
 embed_folder(pragmatune reportParts report/text)
 target_compile_options(pragmatune PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_options(pragmatune PRIVATE
-  LINKER:--gc-sections LINKER:--as-needed LINKER:--exclude-libs,ALL)
+target_link_options(pragmatune PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+# A sanitizer's runtime is an archive too, and has to export its malloc.
+if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES -fsanitize)
+  target_link_options(pragmatune PRIVATE LINKER:--exclude-libs,ALL)
+endif()
 
 add_custom_command(TARGET pragmatune POST_BUILD
   COMMAND pragmatune --write-help ${CMAKE_CURRENT_BINARY_DIR} VERBATIM)
