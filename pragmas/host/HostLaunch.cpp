@@ -171,7 +171,11 @@ bool readLaunch(TokenSpan Run, HostLaunch &Launch) {
       return false;
     Geometry = {Parts[1], Parts[2], Parts.size() > 4 ? Parts[4] : TokenSpan()};
   } else {
-    if (!takeKernel(Run, Launch) || !startsWith(Run, "<<<"))
+    if (!takeKernel(Run, Launch))
+      return false;
+    // The name may be in parentheses.
+    Run = Run.drop_while([](const Token &T) { return T == ")"; });
+    if (!startsWith(Run, "<<<"))
       return false;
     const std::size_t End = llvm::find(Run, ">>>") - Run.begin();
     if (!startsWith(Run.drop_front(End), ">>> ("))

@@ -32,8 +32,8 @@ ReferenceOutputs::ReferenceOutputs(DeviceSession &Session, const Launch &L,
                                    KernelRunner Run)
     : Session(Session), L(L), Run(std::move(Run)) {}
 
-const Config &ReferenceOutputs::hostConfig(const Config &Values,
-                                           const LaunchShape &Shape) const {
+Config ReferenceOutputs::hostConfig(const Config &Values,
+                                    const LaunchShape &Shape) const {
   const bool HasBaseTypes =
       std::ranges::all_of(Shape.Arguments, [](const ArgumentShape &A) {
         return A.Type == A.BaseType;

@@ -34,8 +34,7 @@ private:
   /// Returns the same text for variants that have the same answer.
   std::string signature(const Config &Values, const LaunchShape &Shape) const;
   /// Returns the configuration in which a host reference is built.
-  const Config &hostConfig(const Config &Values,
-                           const LaunchShape &Shape) const;
+  Config hostConfig(const Config &Values, const LaunchShape &Shape) const;
   Outputs runOnHost(const Config &Values, const LaunchShape &Shape);
   Outputs computeOwn(const AnswerParts &Shared, bool IsShared,
                      const Config &Values, const LaunchShape &Shape);

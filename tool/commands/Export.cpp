@@ -86,9 +86,8 @@ struct ExportCommand {
   }
 
   int run() const {
-    std::string Bytes = Format == "t1" ? t1() : results();
-    writeOutput(Output,
-                Output.ends_with(".gz") ? gzipped(Bytes) : std::move(Bytes),
+    const std::string Bytes = Format == "t1" ? t1() : results();
+    writeOutput(Output, Output.ends_with(".gz") ? gzipped(Bytes) : Bytes,
                 {"export of pragmatune", isEarlierExport}, From.Given.Files);
     return 0;
   }

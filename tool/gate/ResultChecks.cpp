@@ -73,7 +73,7 @@ std::string listed(const std::set<std::string> &Flags) {
 
 Choice chooseWritable(const Analysis &Source, const Plan &P, const Results &All,
                       const std::string &Target) {
-  const Choice Best = choose(P, All, Target);
+  Choice Best = choose(P, All, Target);
   if (Best.From == Choice::Basis::Defaults)
     return Best;
   const auto IsWhole = [&](const Config &Tuned) {

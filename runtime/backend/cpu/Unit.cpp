@@ -80,13 +80,14 @@ std::string withoutVendorHeader(const IncludeLine &Line,
 std::string withoutVendorHeaders(std::string_view Text,
                                  std::set<std::string_view> &Parts) {
   std::string Result;
-  const char *Copied = Text.data() + textStart(Text);
+  std::size_t Copied = textStart(Text);
   for (const IncludeLine &Line : findIncludes(Text)) {
-    Result.append(Copied, Line.Directive.data());
+    const std::size_t Start = Line.Directive.data() - Text.data();
+    Result += Text.substr(Copied, Start - Copied);
     Result += withoutVendorHeader(Line, Parts);
-    Copied = Line.Directive.data() + Line.Directive.size();
+    Copied = Start + Line.Directive.size();
   }
-  return Result.append(Copied, Text.data() + Text.size()) + '\n';
+  return Result.append(Text.substr(Copied)) + '\n';
 }
 
 /// Keeps the flags that apply in Unit, and gives `-D` and `-U` as directives:
