@@ -68,8 +68,15 @@ public:
     std::map<Config, Climb> Climbs;
     for (const SizeRung &Rung : Ladder.Rungs) {
       std::set<Config> Passed, Failed;
+      // Each run follows one on other data. A variant that reads memory which
+      // it has not written might otherwise find the right values left there.
       for (const Problem &Size : Rung.Problems)
-        for (const Config &Values : Open) {
+        if (std::ranges::any_of(Open, [&](const Config &Values) {
+              return admits(Size, Values);
+            }))
+          enter(Size);
+      for (const Config &Values : Open)
+        for (const Problem &Size : Rung.Problems) {
           const std::optional<Measurement> Result =
               Failed.contains(Values) ? std::nullopt : verify(Values, Size);
           if (Result)
@@ -123,6 +130,21 @@ public:
     return Failure;
   }
 
+  /// Returns the multiple of the lowest rung that the restrictions leave
+  /// Values.
+  std::int64_t lowestAdmitted(const std::vector<SizeLadder> &Ladders,
+                              const Config &Values) const {
+    std::int64_t Lowest = INT64_MAX;
+    for (const SizeLadder &Ladder : Ladders)
+      for (const SizeRung &Rung : Ladder.Rungs)
+        if (Rung.Multiple < Lowest &&
+            std::ranges::any_of(
+                Rung.Problems,
+                [&](const Problem &Size) { return admits(Size, Values); }))
+          Lowest = Rung.Multiple;
+    return Lowest;
+  }
+
   bool HasVerified = false;
 
 private:
@@ -154,6 +176,12 @@ private:
     return false;
   }
 
+  bool admits(const Problem &Size, const Config &Values) const {
+    // A default that is outside the space at every size is judged by running.
+    return isAllowed(Values, Size) &&
+           (isAllowed(Defaults, Size) || !isAllowed(Defaults, Search.size()));
+  }
+
   /// Selects Size, and returns whether the default passes a telling check.
   bool enter(const Problem &Size) {
     if (Useless.contains(Size))
@@ -165,10 +193,10 @@ private:
     Setup.Timeout = std::max(
         LeastTimeout, TimeoutFactor * Setup.Times.DefaultMs.value_or(0) / 1000);
     Measurement Result = Exec.select(Setup);
-    if (Result.ok())
+    if (Result.ok() && !Useful.contains(Size))
       Result = Exec.runAlone(Defaults, Request::Timer::None).Result;
     if (Result.ok() && Result.Vacuous.empty())
-      Selected = Size;
+      Selected = *Useful.insert(Size).first;
     else
       Useless.insert(Size);
     return Selected.has_value();
@@ -176,10 +204,7 @@ private:
 
   /// Returns nothing where Size cannot tell whether Values is right.
   std::optional<Measurement> verify(const Config &Values, const Problem &Size) {
-    // A default that is outside the space at every size is judged by running.
-    if (!isAllowed(Values, Size) ||
-        (!isAllowed(Defaults, Size) && isAllowed(Defaults, Search.size())) ||
-        !enter(Size))
+    if (!admits(Size, Values) || !enter(Size))
       return std::nullopt;
     Completion Done = Exec.runAlone(Values, Request::Timer::None);
     HasVerified |= !Done.Inconclusive;
@@ -192,23 +217,13 @@ private:
   const Config &Defaults;
   Executor &Exec;
   std::optional<Problem> Selected;
-  std::set<Problem> Useless;
+  std::set<Problem> Useful, Useless;
 };
 
-} // namespace
-
-void verifyAtOtherSizes(const ProblemSearch &Search, Executor &Exec,
-                        const std::vector<Config> &Finalists,
-                        FinalChecks &Checks) {
+std::map<Config, std::optional<SizeFailure>>
+verifyOnLadders(SizeVerifier &Verifier, const std::vector<SizeLadder> &Ladders,
+                std::vector<Config> Open) {
   std::map<Config, std::optional<SizeFailure>> Verdicts, OfOneSize;
-  for (const Config &Values : Finalists)
-    Verdicts[Values] = std::nullopt;
-  const Task &Job = Search.task();
-  // A capture's data has one size, so there the clauses' arguments serve.
-  const std::vector<SizeLadder> Ladders =
-      sizeLadders(*Job.Kernels, Search.size(), deviceBindings(&Job.Target));
-  SizeVerifier Verifier(Search, Exec);
-  std::vector<Config> Open = Finalists;
   for (const SizeLadder &Ladder : Ladders) {
     const bool VariesAll = &Ladder == Ladders.data();
     for (const auto &[Values, Result] : Verifier.climb(Ladder, Open)) {
@@ -226,7 +241,35 @@ void verifyAtOtherSizes(const ProblemSearch &Search, Executor &Exec,
   }
   // These name the sizes that are to blame, and no others.
   OfOneSize.merge(Verdicts);
-  Checks.AtOtherSizes.merge(OfOneSize);
+  return OfOneSize;
+}
+
+} // namespace
+
+void verifyAtOtherSizes(const ProblemSearch &Search, Executor &Exec,
+                        const std::vector<Config> &Finalists,
+                        FinalChecks &Checks) {
+  const Task &Job = Search.task();
+  SizeVerifier Verifier(Search, Exec);
+  // A capture's data has one size, so there the clauses' arguments serve.
+  std::vector<std::vector<SizeLadder>> BySize;
+  for (const std::int64_t Growth : {1, 8, 64, 512})
+    BySize.push_back(sizeLadders(*Job.Kernels, Search.size(),
+                                 deviceBindings(&Job.Target), Growth));
+  // A restriction may demand a large size, so each finalist gets the smallest
+  // ladders that leave it sizes as awkward as any do.
+  std::vector<std::vector<Config>> Groups(BySize.size());
+  for (const Config &Values : Finalists) {
+    std::vector<std::int64_t> Lowest;
+    for (std::size_t I = 0; I < BySize.size() && (I == 0 || Lowest.back() > 1);
+         ++I)
+      Lowest.push_back(Verifier.lowestAdmitted(BySize[I], Values));
+    Groups[std::ranges::min_element(Lowest) - Lowest.begin()].push_back(Values);
+  }
+  for (std::size_t I = 0; I < Groups.size(); ++I)
+    Checks.AtOtherSizes.merge(verifyOnLadders(Verifier, BySize[I], Groups[I]));
+  for (const Config &Values : Finalists)
+    Checks.AtOtherSizes.try_emplace(Values);
   Checks.HadOtherSize |= Verifier.HasVerified;
 }
 

@@ -68,8 +68,9 @@ std::array<std::int64_t, 3> valuesOf(std::int64_t Tuned, std::int64_t Multiple,
 
 class LadderBuilder {
 public:
-  LadderBuilder(const Plan &P, const Problem &Tuned, const Bindings &Device)
-      : P(P), Tuned(Tuned), Device(Device),
+  LadderBuilder(const Plan &P, const Problem &Tuned, const Bindings &Device,
+                std::int64_t Growth)
+      : P(P), Tuned(Tuned), Device(Device), Growth(Growth),
         Derived(derivedSizes(P, merged(Tuned, Device))) {
     for (const std::string &Name : P.Sizes)
       if (const auto *Size = std::get_if<std::int64_t>(&Tuned.at(Name));
@@ -100,7 +101,7 @@ private:
   SizeRung rung(const std::vector<std::string> &Names,
                 std::int64_t Multiple) const {
     const std::int64_t Limit =
-        Largest.at(std::min(Free.size(), Largest.size()) - 1);
+        Growth * Largest.at(std::min(Free.size(), Largest.size()) - 1);
     SizeRung Rung{Multiple};
     for (std::size_t Which = 0; Which < 3; ++Which)
       try {
@@ -123,14 +124,16 @@ private:
   const Plan &P;
   const Problem &Tuned;
   const Bindings &Device;
+  std::int64_t Growth;
   Formulas Derived;
 };
 
 } // namespace
 
 std::vector<SizeLadder> sizeLadders(const Plan &P, const Problem &Tuned,
-                                    const Bindings &Device) {
-  const LadderBuilder Builder(P, Tuned, Device);
+                                    const Bindings &Device,
+                                    std::int64_t Growth) {
+  const LadderBuilder Builder(P, Tuned, Device, Growth);
   std::vector<SizeLadder> Ladders;
   if (!Builder.Free.empty())
     Ladders.push_back(Builder.build(Builder.Free));

@@ -27,8 +27,10 @@ struct SizeLadder {
 
 /// Returns a ladder on which all sizes vary together and, where P has several,
 /// one for each. No size is above its value in Tuned. Device has `device.*`.
+/// Growth multiplies the limit that keeps the sizes small.
 std::vector<SizeLadder> sizeLadders(const Plan &P, const Problem &Tuned,
-                                    const Bindings &Device);
+                                    const Bindings &Device,
+                                    std::int64_t Growth = 1);
 
 } // namespace pragmatune
 

@@ -40,6 +40,23 @@ TEST_F(FinalRoundTest, NamesTheLeastSizeForOneThatFailsOnlyWhenTiny) {
   EXPECT_EQ(tune().BestForgone->Why.Restriction, "n >= 512");
 }
 
+TEST_F(FinalRoundTest, ARestrictionThatExcludesSmallSizesLeavesLargerOnes) {
+  Kernels.Restrictions = {{"n >= 20000"}};
+  Measure = [](auto Items, auto, auto N) {
+    return Items == 8 && N % 8 != 0 ? wrong() : taking(8.0 / Items);
+  };
+  EXPECT_EQ(tune().Tuned.Best.Values, config(4));
+}
+
+TEST_F(FinalRoundTest, AVariantCannotLiveOnWhatAnotherRunLeftInMemory) {
+  std::int64_t LeftBy = 0;
+  Measure = [&](auto Items, auto, auto N) {
+    const bool IsLeftOver = std::exchange(LeftBy, N) == N;
+    return Items == 8 && !IsLeftOver ? wrong() : taking(8.0 / Items);
+  };
+  EXPECT_EQ(tune().Tuned.Best.Values, config(4));
+}
+
 TEST_F(FinalRoundTest, SizesAtWhichTheDefaultFailsDoNotCount) {
   Measure = [](auto Items, auto, auto N) {
     return N % 64 != 0 ? wrong() : taking(8.0 / Items);
