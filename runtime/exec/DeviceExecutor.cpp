@@ -332,9 +332,9 @@ void DeviceExecutor::finish(const Item &Last, Measurement Result) {
   }
   // A broken GPU fails every variant, which must not go on their record. On the
   // CPU a new worker is a new device, and without a default that has worked
-  // there is nothing to test the device with.
+  // there is nothing to test the device with. Compiling alone uses no device.
   if (!Result.ok() && Result.Outcome != Status::CompileFailed && !IsCpu &&
-      Times.DefaultMs)
+      Times.DefaultMs && Goal != Depth::Compile)
     Suspects.push_back({Last.Values, std::move(Result)});
   else
     Finished.push_back({Last.Values, std::move(Result)});

@@ -273,5 +273,17 @@ TEST_F(DeviceExecutorTest, ATentativeSizeMayFailInAnyWay) {
               failsWith("the reference crashed"));
 }
 
+TEST_F(DeviceExecutorTest, CompilingAloneNeverProbesTheDevice) {
+  Respond = [](const Request &) {
+    return Reply{.Result = {.Outcome = Status::LaunchFailed}};
+  };
+  open(Gpu, 2, Depth::Compile);
+  select();
+  Exec->setTimes({.DefaultMs = 0});
+  search(20);
+  EXPECT_THAT(logged([](const Request &Job) { return Job.Verify; }),
+              ElementsAre());
+}
+
 } // namespace
 } // namespace pragmatune
