@@ -6,6 +6,8 @@
 #include "tool/gate/CudaHosts.h"
 #include "tool/gate/OpenCLHosts.h"
 
+#include <functional>
+
 namespace pragmatune {
 namespace {
 
@@ -34,6 +36,24 @@ bool loads(const HostText &Host, const fs::path &File, const fs::path &Path,
          (Namesake == Path || !exists(Namesake));
 }
 
+/// Calls Visit for each other file that loads or launches a kernel of P, once
+/// for each such kernel.
+void forEachHost(const Project &Around, const Plan &P,
+                 const std::function<void(const fs::path &, const HostText &,
+                                          const Launch &)> &Visit) {
+  const bool IsOpenCL = P.Launches[0].Dialect == Language::OpenCL;
+  for (const std::string &Path : P.Files)
+    for (const fs::path &File : Around.hostsAround(Path, IsOpenCL)) {
+      const HostText Host(Around.withHeaders(File));
+      for (const Launch &L : P.Launches)
+        if (const std::string Name = plainKernelName(L.Kernel);
+            IsOpenCL ? loads(Host, File, fs::canonical(Path), Name)
+                     : !defines(Host, Name) &&
+                           !Host.find({Name, "<", "<", "<"}).empty())
+          Visit(File, Host, L);
+    }
+}
+
 } // namespace
 
 std::vector<Finding> findInUnparsedLaunches(const Analysis &Source,
@@ -59,22 +79,17 @@ std::vector<Finding> findInOtherHosts(const Project &Around,
   for (const Plan &P : Source.Plans) {
     if (configOf(Source, P, Changes) == defaultConfig(P))
       continue;
-    const bool IsOpenCL = P.Launches[0].Dialect == Language::OpenCL;
-    for (const std::string &Path : P.Files)
-      for (const fs::path &File : Around.hostsAround(Path, IsOpenCL)) {
-        const HostText Host(Around.withHeaders(File));
-        for (const Launch &L : P.Launches) {
+    forEachHost(
+        Around, P,
+        [&](const fs::path &, const HostText &Host, const Launch &L) {
           const HostComparison Both(Host, Source, P, L, Changes, Found);
-          const std::string Name = plainKernelName(L.Kernel);
-          if (!IsOpenCL) {
-            if (!defines(Host, Name) && compareCudaLaunches(Both, Name, {}))
+          if (L.Dialect != Language::OpenCL) {
+            if (compareCudaLaunches(Both, plainKernelName(L.Kernel), {}))
               Both.findCopies("second-definition");
-          } else if (loads(Host, File, fs::canonical(Path), Name) &&
-                     (!ByHeader || !Host.find({".", "options"}).empty())) {
+          } else if (!ByHeader || !Host.find({".", "options"}).empty()) {
             compareOpenCLHost(Both);
           }
-        }
-      }
+        });
   }
   return Found;
 }
@@ -82,20 +97,12 @@ std::vector<Finding> findInOtherHosts(const Project &Around,
 std::vector<std::string> hostsOf(const Project &Around,
                                  const Analysis &Source) {
   std::vector<std::string> Hosts;
-  for (const Plan &P : Source.Plans) {
-    const bool IsOpenCL = P.Launches[0].Dialect == Language::OpenCL;
-    for (const std::string &Path : P.Files)
-      for (const fs::path &File : Around.hostsAround(Path, IsOpenCL)) {
-        const HostText Host(Around.withHeaders(File));
-        if (std::ranges::any_of(P.Launches, [&](const Launch &L) {
-              const std::string Name = plainKernelName(L.Kernel);
-              return IsOpenCL ? loads(Host, File, fs::canonical(Path), Name)
-                              : !defines(Host, Name) &&
-                                    !Host.find({Name, "<", "<", "<"}).empty();
-            }))
-          Hosts.push_back(displayPath(File));
-      }
-  }
+  for (const Plan &P : Source.Plans)
+    forEachHost(Around, P,
+                [&](const fs::path &File, const HostText &, const Launch &) {
+                  if (!std::ranges::count(Hosts, displayPath(File)))
+                    Hosts.push_back(displayPath(File));
+                });
   return Hosts;
 }
 
