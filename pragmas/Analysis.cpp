@@ -2,8 +2,11 @@
 
 #include "pragmas/lint/FileRanges.h"
 #include "pragmas/lint/Reviewers.h"
+#include "pragmas/lower/Copies.h"
 #include "pragmas/lower/Plans.h"
+#include "pragmas/lower/SizeBinding.h"
 #include "pragmas/lower/Values.h"
+#include "pragmas/parse/BuildMacros.h"
 #include "runtime/plan/Variant.h"
 
 #include <filesystem>
@@ -14,6 +17,7 @@ namespace {
 struct Input {
   AnnotatedFile File;
   std::vector<ParamUse> Params;
+  std::deque<SizeClause> Sizes;
 };
 
 class Analyser {
@@ -30,18 +34,13 @@ public:
       return;
     Input &In = Inputs.emplace_back(
         Input{parseAnnotated(std::move(Job), *Consumer, Report)});
-    TranslationUnit &Unit = In.File.Parse->unit();
-    Contents.merge(Unit.contents());
-    for (const Clause &C : In.File.Clauses)
-      if (C.Kind == ClauseKind::Param && !C.Items.empty())
-        bind(In, C);
-    // A driver compiles all of an OpenCL file.
-    if (Unit.job().Dialect == Language::OpenCL && !Report.failed() &&
-        !In.File.Clauses.empty())
-      Unit.reportHeldErrors();
+    Contents.merge(In.File.Parse->unit().contents());
   }
 
   std::optional<Analysis> finish() {
+    // A marked literal may be in any of the files.
+    for (Input &In : Inputs)
+      bindAll(In);
     if (unreadable())
       return std::nullopt;
     std::deque<Model> Models;
@@ -49,6 +48,7 @@ public:
       qualifyNames(Models.emplace_back(Model{In.File, Report, visibleIn(In)}));
     for (const auto [File, In] : llvm::zip(Models, Inputs))
       readValues(File, In.Params, Table);
+    addAllCopies(Models);
     std::vector<LoweredFile> Lowered;
     Lowered.reserve(Models.size());
     for (Model &File : Models)
@@ -60,21 +60,68 @@ public:
       return std::nullopt;
     Analysis Result = makePlans(std::move(Lowered), Table);
     Result.Contents = std::move(Contents);
+    for (const Input &In : Inputs) {
+      Result.Files.push_back(In.File.Parse->unit().job().Path);
+      for (const auto &[Path, Bytes] : In.File.Hosts)
+        if (Result.Contents.emplace(Path, Bytes).second)
+          Result.Hosts.insert(Path);
+      Result.DependsOnDevice |= mentions(In.File, isDeviceName);
+      Result.DependsOnToolkit |= mentions(In.File, isToolkitName);
+    }
     return Result;
   }
 
 private:
+  static bool mentions(const AnnotatedFile &File,
+                       bool (*IsWanted)(llvm::StringRef)) {
+    const auto Holds = [&](const Directive &D) {
+      return llvm::any_of(D.Body,
+                          [&](const Token &T) { return IsWanted(T.Text); });
+    };
+    return llvm::any_of(File.Parse->branches().words(), IsWanted) ||
+           llvm::any_of(File.Parse->directives(), Holds);
+  }
+
   bool unreadable() const {
     return llvm::any_of(Inputs, [&](const Input &In) {
       return In.File.Parse->unit().failed() && !Report.failed();
     });
   }
 
+  void bindAll(Input &In) {
+    for (const Clause &C : In.File.Clauses)
+      if (C.Kind == ClauseKind::Param && !C.Items.empty())
+        bind(In, C);
+    for (Binding &B : bindCompiledSizes(In.File, In.Sizes, Report)) {
+      Table.push_back(B.Bound);
+      In.Params.push_back({std::move(B), Table.size() - 1});
+    }
+    // A driver compiles all of an OpenCL file.
+    if (TranslationUnit &Unit = In.File.Parse->unit();
+        Unit.job().Dialect == Language::OpenCL && !Report.failed() &&
+        !In.File.Clauses.empty())
+      Unit.reportHeldErrors();
+  }
+
+  void addAllCopies(std::deque<Model> &Models) {
+    for (const auto [File, In] : llvm::zip(Models, Inputs))
+      for (const ParamUse &Use : In.Params)
+        // A mark does not say which of two namesakes it means.
+        if (BoundTunable &T = Table[Use.Index];
+            !T.Broken && !T.IsSize && T.Param.Name == T.Identifier)
+          addCopies(File, *Use.Written.Param, T, Contents, Table);
+    for (const Model &File : Models)
+      for (const BoundTunable *T : File.Tunables)
+        for (const EditSite &Site : T->Sites)
+          if (Site.IsCopy)
+            File.parse().marks()[{Site.File, Site.Offset}] = T->Identifier;
+  }
+
   void bind(Input &In, const Clause &C) {
     Snapshot &Parse = *In.File.Parse;
     const Token &Name = C.Items[0].Name;
     const bool Bound = !C.Broken && Report.attempt(Parse.diagnostics(), [&] {
-      Binding B = bindParam(In.File, C, Report);
+      Binding B = bindParam(In.File, C, Report, marksOf(C, Contents));
       const std::size_t Index =
           llvm::find_if(Table,
                         [&](const BoundTunable &T) {
@@ -113,7 +160,7 @@ private:
     std::vector<BoundTunable *> Visible;
     for (const auto [Index, T] : llvm::enumerate(Table))
       if (std::ranges::count(In.Params, Index, &ParamUse::Index) ||
-          (T.Form != BindingForm::FlagMacro &&
+          (!T.IsSize && T.Form != BindingForm::FlagMacro &&
            T.Form != BindingForm::LaunchOnly &&
            In.File.Parse->locate(T.Definition).isValid()))
         Visible.push_back(&T);
@@ -149,6 +196,15 @@ std::optional<Analysis> analyze(const std::vector<SourceInput> &Inputs,
     Result = Whole.finish();
   });
   return Result;
+}
+
+void adoptFingerprints(Analysis &ForTarget, const Analysis &Usual) {
+  for (Plan &P : ForTarget.Plans)
+    for (const Plan &Same : Usual.Plans)
+      if (Same.Name == P.Name && Same.Files == P.Files) {
+        P.Fingerprint = Same.Fingerprint;
+        P.Definitions = Same.Definitions;
+      }
 }
 
 std::string typedValue(const Tunable &T, const Value &V) {

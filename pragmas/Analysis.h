@@ -4,6 +4,7 @@
 #ifndef PRAGMATUNE_PRAGMAS_ANALYSIS_H
 #define PRAGMATUNE_PRAGMAS_ANALYSIS_H
 
+#include "pragmas/ParseTarget.h"
 #include "pragmas/Review.h"
 
 #include <map>
@@ -21,6 +22,9 @@ struct SourceInput {
   std::vector<std::string> Flags;
   /// `-p`: a folder with compile_commands.json, whose flags precede Flags.
   std::string BuildDirectory;
+  ParseTarget Target;
+  /// Bytes to read in place of files on disk, by real path.
+  std::map<std::string, std::string> Edited;
 };
 
 /// The bytes to replace with Before + spell(value) + After. Before and After
@@ -31,6 +35,8 @@ struct EditSite {
   std::string File;
   std::size_t Offset = 0, Length = 0;
   std::string Before, After;
+  /// It is a marked literal, or is in a host. The others are definitions.
+  bool IsCopy = false;
 };
 
 /// Known only after an analysis with a Review.
@@ -80,8 +86,15 @@ struct Analysis {
   Plan Unattached;
   /// The bytes of each of the user's files that was read, by real path.
   std::map<std::string, std::string> Contents;
+  /// The inputs, as the user named them.
+  std::vector<std::string> Files;
+  /// The files of `host` clauses, which are among Contents.
+  std::set<std::string> Hosts;
   /// The files of references and of fills.
   std::set<std::string> OtherInputs;
+  /// The source tests the device or the compiler, or the toolkit's version or
+  /// headers. So another ParseTarget may give other plans and sites.
+  bool DependsOnDevice = false, DependsOnToolkit = false;
 };
 
 /// Prints diagnostics to standard error unless Quiet, and gives nothing after
@@ -89,6 +102,9 @@ struct Analysis {
 /// Seen, if there is one, gets the review, and with Quiet the diagnostics too.
 std::optional<Analysis> analyze(const std::vector<SourceInput> &Inputs,
                                 bool Quiet = false, Review *Seen = nullptr);
+
+/// Gives each plan of ForTarget the fingerprint of its namesake in Usual.
+void adoptFingerprints(Analysis &ForTarget, const Analysis &Usual);
 
 /// Returns V as source text with the type that the source gives the tunable, as
 /// in `256u` or `(size_t)256`.

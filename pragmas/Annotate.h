@@ -1,23 +1,60 @@
-// Drafts the pragmas for a file that has none. This header needs no Clang.
+// Drafts the pragmas for sources that have none. This header needs no Clang.
 
 #ifndef PRAGMATUNE_PRAGMAS_ANNOTATE_H
 #define PRAGMATUNE_PRAGMAS_ANNOTATE_H
 
 #include "pragmas/Analysis.h"
+#include "runtime/plan/RecordedLaunch.h"
 
 namespace pragmatune {
 
 /// What stands in a draft for a value that the source does not show.
 constexpr std::string_view Unknown = "TODO";
 
-struct Draft {
-  /// The file, with directives added and no other byte changed.
-  std::string Bytes;
-  std::size_t Kernels = 0, Tunables = 0, Unknowns = 0;
+struct DraftOptions {
+  /// Only these kernels are searched for tunables, if any are named.
+  std::vector<std::string> Kernels;
+  /// With these, only kernels that ran are described, as they ran.
+  std::optional<std::vector<RecordedLaunch>> Launches;
+  /// The C and C++ files that may launch an OpenCL kernel.
+  std::vector<std::string> Hosts;
+  /// What checks have left of a tunable's values. With under two it is dropped.
+  std::map<std::string, std::vector<std::int64_t>> Values;
+  /// Kernels whose outputs are not written whole.
+  std::set<std::string> PartlyWriting;
 };
 
-/// Throws Error where the file is annotated, or has no kernel.
-Draft annotate(const SourceInput &Input);
+struct DraftedTunable {
+  std::string Name;
+  std::int64_t Default = 0;
+  std::vector<std::int64_t> Values;
+  std::string Directive;
+};
+
+struct DraftedKernel {
+  /// As in its `kernel` clause, and as it was recorded.
+  std::string Name, RecordedName;
+  /// Those that reach it, dropped ones too.
+  std::set<std::string> Tunables;
+  std::vector<std::string> Directives;
+  /// The folder of the launch that is described.
+  std::filesystem::path Launch;
+  /// Why it has no description.
+  std::string Obstacle;
+};
+
+struct Draft {
+  /// The new bytes of each file that changes, by real path. Directives are
+  /// added and literals are marked, so the program means what it did.
+  std::map<std::string, std::string> Files;
+  std::vector<DraftedTunable> Tunables;
+  std::vector<DraftedKernel> Kernels;
+  std::size_t Unknowns = 0;
+};
+
+/// Throws Error where a file is annotated, or none has a kernel.
+Draft annotate(const std::vector<SourceInput> &Inputs,
+               const DraftOptions &Options);
 
 /// What a draft from elsewhere has to know of a kernel.
 struct KernelOutline {

@@ -53,6 +53,8 @@ struct Review {
   std::vector<Assumption> Assumptions;
   /// The name in each `kernel` clause, by Launch::Kernel.
   std::map<std::string, FileRange> Kernels;
+  /// Those of them for which no launch in host code was found to compare.
+  std::vector<std::string> Uncompared;
   /// The first token of the grid of each launch that the parse has seen.
   std::set<FileRange> ParsedGrids;
 };

@@ -65,3 +65,7 @@ find_package(Boost REQUIRED COMPONENTS context)
 find_package(Threads REQUIRED)
 target_link_libraries(pragmatune_runtime PRIVATE Boost::context Threads::Threads)
 embed_folder(pragmatune_runtime gpuHeaders backend/gpu/headers)
+# A fiber's last frames never return, so AddressSanitizer's marks on its stack would outlive them.
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES -fsanitize)
+  set_source_files_properties(backend/cpu/Block.cpp PROPERTIES COMPILE_OPTIONS "-mllvm;-asan-stack=0")
+endif()

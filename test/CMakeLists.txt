@@ -18,7 +18,7 @@ function(add_unit_tests Folder Library)
     ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endfunction()
 
-foreach(Folder analysis backend check cluster exec measure plan search space store support tune)
+foreach(Folder analysis backend check cluster exec measure plan program search space store support tune)
   add_unit_tests(${Folder} pragmatune_runtime)
 endforeach()
 target_sources(cluster-tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime/cluster/NoMpi.cpp)
@@ -44,6 +44,13 @@ if(PRAGMATUNE_BUILD_TOOL)
   add_unit_tests(pragmas pragmatune_pragmas)
   target_sources(pragmas-tests PRIVATE
     ${PROJECT_SOURCE_DIR}/tool/rewrite/Rewrite.cpp ${PROJECT_SOURCE_DIR}/tool/rewrite/WorkSizes.cpp)
+
+  add_executable(cut-kernels EXCLUDE_FROM_ALL bench/CutKernels.cpp)
+  target_link_libraries(cut-kernels PRIVATE pragmatune_pragmas)
+
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    add_subdirectory(fuzz)
+  endif()
 
   option(PRAGMATUNE_TEST_APPLICATIONS "Build the applications that tune as they run" ON)
   if(PRAGMATUNE_TEST_APPLICATIONS)

@@ -1,4 +1,5 @@
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.cpp)
+list(FILTER SOURCES EXCLUDE REGEX /tool/preload/)
 add_executable(pragmatune ${SOURCES})
 add_executable(pragmatune::pragmatune ALIAS pragmatune)
 set_target_properties(pragmatune PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -12,6 +13,10 @@ target_link_options(pragmatune PRIVATE LINKER:--gc-sections LINKER:--as-needed)
 if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES -fsanitize)
   target_link_options(pragmatune PRIVATE LINKER:--exclude-libs,ALL)
 endif()
+
+find_package(nlohmann_json REQUIRED)
+find_package(OpenCLHeaders REQUIRED)
+add_subdirectory(preload)
 
 add_custom_command(TARGET pragmatune POST_BUILD
   COMMAND pragmatune --write-help ${CMAKE_CURRENT_BINARY_DIR} VERBATIM)

@@ -4,6 +4,7 @@
 #include "runtime/support/Parallel.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/Format.h"
+#include "tool/program/ProgramAnalysis.h"
 
 #include <fmt/format.h>
 
@@ -12,9 +13,7 @@ namespace pragmatune {
 namespace fs = std::filesystem;
 
 static bool isSource(const fs::path &File, const SourceOptions &Given) {
-  constexpr std::array Extensions{".cu", ".cuh", ".hip", ".cl"};
-  return !Given.LanguageName.empty() ||
-         std::ranges::count(Extensions, File.extension().native());
+  return !Given.LanguageName.empty() || isSourceName(File);
 }
 
 static void dropFailed(std::vector<Recording> &All) {
@@ -70,7 +69,9 @@ std::vector<Recording> Inputs::read(bool KeepFailed) const {
   inParallel(Paths.size(),
              [&](std::size_t I) { ByFile[I] = readAllRecordings(Paths[I]); });
   if (!Sources.Files.empty()) {
-    const std::vector<Plan> Plans = Sources.analyzeKernels().Plans;
+    const Analysis Found = asTuned(Sources.analyze());
+    Sources.requireTunedKernels(Found);
+    const std::vector<Plan> &Plans = Found.Plans;
     std::erase_if(ByFile[OfSources], [&](const Recording &R) {
       return std::ranges::none_of(Plans, [&](const Plan &P) {
         return P.Name == R.Kernel && P.Fingerprint == R.Fingerprint;

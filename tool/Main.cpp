@@ -12,10 +12,11 @@ int main(int Argc, char **Argv) {
       .Summary = "Tunes GPU kernels from inside their source.",
       .Example = "pragmatune tune saxpy.cu\npragmatune rewrite saxpy.cu -i"};
   const std::vector<Command> Commands = {
-      spaceCommand(),   tuneCommand(),     checkCommand(),   harnessCommand(),
-      rewriteCommand(), headerCommand(),   stageCommand(),   plansCommand(),
-      lintCommand(),    annotateCommand(), devicesCommand(), replayCommand(),
-      reportCommand(),  importCommand(),   exportCommand()};
+      optimizeCommand(), recordCommand(),  spaceCommand(),   tuneCommand(),
+      checkCommand(),    harnessCommand(), rewriteCommand(), headerCommand(),
+      stageCommand(),    plansCommand(),   lintCommand(),    annotateCommand(),
+      devicesCommand(),  replayCommand(),  reportCommand(),  importCommand(),
+      exportCommand()};
   // For the build alone.
   if (Argc == 3 && Argv[1] == std::string_view("--write-help")) {
     writeHelp(Program, Commands, Argv[2]);

@@ -57,8 +57,8 @@ void readTable(const toml::table &Table, const std::string &Prefix,
     const std::string Key = Prefix + std::string(Name.str());
     if (const auto Found = Known.find(Key); Found != Known.end()) {
       std::visit(Reader{Key, Node}, Found->second);
-    } else if (Key == "lint" && Node.is_table()) {
-      readTable(*Node.as_table(), "lint.", Known);
+    } else if ((Key == "lint" || Key == "program") && Node.is_table()) {
+      readTable(*Node.as_table(), Key + ".", Known);
     } else {
       std::vector<std::string> Names;
       for (const auto &Entry : Known)
@@ -92,7 +92,14 @@ Settings readSettings(const fs::path &Path) {
              {"time_limit", &S.TimeLimit},
              {"timeout", &S.Timeout},
              {"lint.checks", &S.LintChecks},
-             {"lint.werror", &S.LintWerror}});
+             {"lint.werror", &S.LintWerror},
+             {"program.build", &S.Program.Build},
+             {"program.run", &S.Program.Run},
+             {"program.measure", &S.Program.Measure},
+             {"program.compare", &S.Program.Compare},
+             {"program.ignore", &S.Program.Ignore},
+             {"program.tolerance", &S.Program.Tolerance},
+             {"program.root", &S.Program.Root}});
   anchorIncludePaths(S.Flags, Path.parent_path());
   return S;
 }

@@ -11,6 +11,12 @@
 
 namespace pragmatune {
 
+/// The options of a whole program, as they are written.
+struct ProgramSettings {
+  std::string Build, Run, Measure, Tolerance, Root;
+  std::vector<std::string> Compare, Ignore;
+};
+
 struct Settings {
   /// Of the file, or empty where there is none.
   std::filesystem::path Path;
@@ -25,6 +31,7 @@ struct Settings {
 
   std::vector<std::string> LintChecks;
   bool LintWerror = false;
+  ProgramSettings Program;
 };
 
 /// Those of the nearest pragmatune.toml above Source, if there is one. Throws

@@ -3,6 +3,7 @@
 #include "pragmas/parse/ParseJob.h"
 #include "runtime/support/Error.h"
 #include "tool/Settings.h"
+#include "tool/Targets.h"
 
 #include <fmt/format.h>
 
@@ -13,7 +14,7 @@ namespace pragmatune {
 void SourceOptions::addTo(Command &C) {
   C.Options.insert(C.Options.end(),
                    {{.Names = "FILE",
-                     .Help = "Annotated CUDA, HIP or OpenCL source",
+                     .Help = "Annotated CUDA, HIP, OpenCL, C or C++ source",
                      .Target = &Files,
                      .Required = true},
                     {.Names = "--language",
@@ -30,8 +31,8 @@ void SourceOptions::addTo(Command &C) {
 std::vector<SourceInput> SourceOptions::inputs() const {
   std::vector<SourceInput> Inputs;
   for (const std::string &File : Files) {
-    SourceInput &Input = Inputs.emplace_back(
-        SourceInput{File, {}, settingsFor(File).Flags, BuildDirectory});
+    SourceInput &Input = Inputs.emplace_back(SourceInput{
+        File, {}, settingsFor(File).Flags, BuildDirectory, Target, Edited});
     Input.Flags.insert(Input.Flags.end(), Flags.begin(), Flags.end());
     if (!LanguageName.empty())
       Input.Dialect = LanguageName == "cuda"  ? Language::CUDA
@@ -59,20 +60,22 @@ Analysis SourceOptions::analyze(Review *Seen) const {
     fail("'{}' has no '#pragma tune' with a 'param' or a 'kernel'; put a line "
          "such as '#pragma tune param(BLOCK: 32, 64, 128)' before a constant",
          fmt::join(Files, "', '"));
+  if (Result->DependsOnToolkit && Target == ParseTarget())
+    return analyzeFor(*this, *Result, installedTarget(), Seen);
   return std::move(*Result);
 }
 
 void SourceOptions::requireKernels(const Analysis &Found) const {
   if (Found.Plans.empty())
     fail("'{}' does not say how to launch a kernel; add '#pragma tune "
-         "kernel(NAME) block(...) grid(...) args(...)'",
+         "kernel(NAME) block(...) grid(...) args(...)', or tune the whole "
+         "program with --build and --run",
          fmt::join(Files, "', '"));
 }
 
-Analysis SourceOptions::analyzeKernels(Review *Seen) const {
-  Analysis Result = analyze(Seen);
-  requireKernels(Result);
-  for (const Tunable &T : Result.Tunables)
+void SourceOptions::requireTunedKernels(const Analysis &Found) const {
+  requireKernels(Found);
+  for (const Tunable &T : Found.Tunables)
     if (!T.PlanIndex)
       fmt::print(stderr,
                  "{}: warning: '{}' reaches no kernel that has a launch "
@@ -82,6 +85,11 @@ Analysis SourceOptions::analyzeKernels(Review *Seen) const {
       fmt::print(stderr,
                  "{}: warning: '{}' can be tuned but not rewritten: {}\n",
                  T.Location, T.Param.Name, T.WhyNoSite);
+}
+
+Analysis SourceOptions::analyzeKernels(Review *Seen) const {
+  Analysis Result = analyze(Seen);
+  requireTunedKernels(Result);
   return Result;
 }
 

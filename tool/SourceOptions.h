@@ -16,6 +16,11 @@ struct SourceOptions {
   std::string LanguageName;
   std::string BuildDirectory;
   std::vector<std::string> Flags;
+  /// With another than the usual one, fingerprints are those of no other
+  /// command.
+  ParseTarget Target;
+  /// As in SourceInput.
+  std::map<std::string, std::string> Edited;
 
   /// Adds `FILE...`, `--language`, `-p` and `-- FLAGS`. This must outlive C.
   void addTo(Command &C);
@@ -33,7 +38,9 @@ struct SourceOptions {
   /// Throws Error where no kernel has a launch description.
   void requireKernels(const Analysis &Found) const;
 
-  /// Both of those, with warnings of tunables that tuning would not serve.
+  /// The same, with warnings of tunables that tuning would not serve.
+  void requireTunedKernels(const Analysis &Found) const;
+  /// Analyses, and then does that.
   Analysis analyzeKernels(Review *Seen = nullptr) const;
 };
 

@@ -1,8 +1,11 @@
 #include "pragmas/annotate/LaunchDraft.h"
 
-#include "pragmas/Annotate.h"
+#include "pragmas/annotate/RecordedValues.h"
+#include "pragmas/lower/Layout.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Lexer.h"
 
-#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
 #include <fmt/format.h>
 
 using namespace clang;
@@ -10,24 +13,14 @@ using namespace clang;
 namespace pragmatune {
 namespace {
 
-/// The bytes that the launching function allocates for a pointer.
-TokenSpan allocationOf(const HostLaunch &Host, TokenSpan Pointer) {
-  for (TokenSpan Run = *Host.Function; Pointer.size() == 1 && !Run.empty();
-       Run = Run.drop_front())
-    if (startsWith(Run,
-                   "cudaMalloc|cudaMallocManaged|hipMalloc|hipMallocManaged ("))
-      if (const auto Parts = split(inside(Run, 1), ",");
-          Parts.size() > 1 && contains(Parts[0], "& " + Pointer[0].Text))
-        return Parts[1];
-  return {};
-}
-
 /// How a kernel uses a pointer, as far as its own body shows.
 struct Access {
-  bool Reads = false, Writes = false, Accumulates = false, PerBlock = false;
+  bool Reads = false, Writes = false, Accumulates = false;
 
-  Access(TokenSpan Body, StringRef Name) {
-    for (std::size_t I = 2; I + 1 < Body.size(); ++I) {
+  Access(TokenSpan Function, StringRef Name) {
+    const TokenSpan Body =
+        Function.drop_until([](const Token &T) { return T == "{"; });
+    for (std::size_t I = 1; I + 1 < Body.size(); ++I) {
       if (Body[I] != Name || startsWith(Body[I - 1], ".|->"))
         continue;
       const TokenSpan Index =
@@ -37,233 +30,365 @@ struct Access {
       const bool Stores =
           startsWith(Rest, "=") && (!Index.empty() || Body[I - 1] == "*");
       (Stores ? Writes : Reads) = true;
-      PerBlock |= Stores && Index.size() <= 4 &&
-                  startsWith(Index, "blockIdx|get_group_id");
-      Accumulates |= StringRef(Body[I - 2 - (I > 2 && Body[I - 1] == "&")].Text)
-                         .starts_with("atomic");
+      Accumulates |= I > 2 && StringRef(Body[I - 2 - (Body[I - 1] == "&")].Text)
+                                  .starts_with("atomic");
     }
   }
 };
 
+std::string clause(const char *Name, const std::vector<std::string> &Items) {
+  return Items.empty() ? ""
+                       : fmt::format(" {}({})", Name, fmt::join(Items, ", "));
+}
+
+/// Returns bytes, as in `n * sizeof(float)`, as elements of this Size.
+Terms elementsOf(Terms Bytes, std::int64_t Size) {
+  const auto Factor = llvm::find_if(Bytes, [&](const FormulaTerm &T) {
+    return T.Is == FormulaTerm::Kind::SizeOf &&
+           (T.Text.empty() || Size == 0 || T.Text == std::to_string(Size));
+  });
+  const bool IsProduct = std::ranges::count(Bytes, FormulaTerm::Kind::SizeOf,
+                                            &FormulaTerm::Is) == 1;
+  if (Factor != Bytes.end() && IsProduct) {
+    if (Factor != Bytes.begin() && Factor[-1].Text == "*")
+      Bytes.erase(Factor - 1, Factor + 1);
+    else if (Factor + 1 != Bytes.end() && Factor[1].Text == "*")
+      Bytes.erase(Factor, Factor + 2)->SpaceBefore = false;
+    else
+      *Factor = {FormulaTerm::Kind::Literal, "1"};
+  } else if (!Bytes.empty() && Size > 1) {
+    Bytes = asOperand(std::move(Bytes));
+    Bytes.insert(Bytes.end(),
+                 {{.Text = "/", .SpaceBefore = true},
+                  {.Text = std::to_string(Size), .SpaceBefore = true}});
+  }
+  return withoutParentheses(std::move(Bytes));
+}
+
+/// Returns the template arguments in a kernel's recorded name.
+std::vector<std::string> recordedTemplateArguments(StringRef Name) {
+  std::vector<std::string> All;
+  int Depth = 0;
+  for (const char C : Name) {
+    Depth -= C == '>' || C == ')';
+    if ((C == '<' && Depth == 0) || (C == ',' && Depth == 1))
+      All.emplace_back();
+    else if (Depth > 0 && (C != ' ' || !All.back().empty()))
+      All.back() += C;
+    Depth += C == '<' || C == '(';
+  }
+  return All;
+}
+
 class Drafter {
 public:
-  Drafter(const Snapshot &Parse, const Declaration &Declared,
-          const HostLaunch *Host, CandidateConstants &Found)
-      : Parse(Parse), Declared(Declared),
-        Kernel(*cast<FunctionDecl>(Declared.Node)), Host(Host), Found(Found),
-        Body(Kernel.getBody() ? Parse.lex(Kernel.getBody()->getSourceRange())
-                              : Tokens()) {
-    for (const ParmVarDecl *Formal : Kernel.parameters())
-      if (const TokenSpan Given = argument(*Formal);
-          Formal->getType()->isIntegerType() && Given.size() == 1 &&
-          Given[0].isIdentifier())
-        ParameterOf.emplace(Given[0].Text, Formal->getName());
+  Drafter(const KernelFacts &Facts, LaunchFormulas Given, Knobs &Found)
+      : Facts(Facts), Seen(Facts.Seen), Host(std::move(Given)), Known(Found),
+        Formals(Facts.Kernel.Function->parameters()) {
+    Host.Arguments.resize(Formals.size());
+    for (const ParmVarDecl *Formal : Formals)
+      Known.reserve(Formal->getNameAsString());
   }
 
-  std::vector<std::string> lines() {
-    for (const ParmVarDecl *Formal : Kernel.parameters())
-      Formal->getType()->isPointerType() ? addBuffer(*Formal)
-                                         : addScalar(*Formal);
-    std::vector<std::string> Lines = {
-        fmt::format("kernel({}{}){}", Declared.QualifiedName,
-                    templateArguments(), problem()),
-        geometry()};
-    if (!Arguments.empty())
-      Lines.push_back(fmt::format("args({}){}{}", fmt::join(Arguments, ", "),
-                                  clause("out", Outputs),
-                                  clause("scratch", Partial)));
-    for (std::string &Line : Lines)
-      Line.insert(0, "#pragma tune ");
-    if (!Partial.empty())
-      Lines.push_back(
-          fmt::format("// Not verified, since it changes with the block: {}.",
-                      fmt::join(Partial, ", ")));
-    return Lines;
+  void draft(const DraftOptions &Options, DraftedKernel &Into) {
+    Seen ? describeRecorded() : describeWritten();
+    Into.Name = Facts.Kernel.Declared->QualifiedName + templateArguments();
+    if (Options.PartlyWriting.contains(Into.Name))
+      Outputs.clear();
+    std::vector<std::string> Lines{
+        fmt::format("kernel({}){}", Into.Name, problem()), Geometry};
+    // Many buffers are easier to read on several lines.
+    constexpr std::size_t MostColumns = 80;
+    for (ArrayRef<std::string> Rest = Arguments; !Rest.empty();) {
+      std::size_t Count = 1;
+      while (Count < Rest.size() &&
+             clause("args", Rest.take_front(Count + 1)).size() < MostColumns)
+        ++Count;
+      Lines.push_back(clause("args", Rest.take_front(Count)).substr(1));
+      Rest = Rest.drop_front(Count);
+    }
+    Lines.back() += clause("out", Outputs);
+    Into.Directives.clear();
+    for (const std::string &Line : Lines)
+      Into.Directives.push_back("#pragma tune " + Line);
   }
+
+  /// How many of the host's formulas gave what was recorded.
+  int Fitted = 0;
 
 private:
-  static std::string clause(const char *Name,
-                            const std::vector<std::string> &Items) {
-    return Items.empty() ? ""
-                         : fmt::format(" {}({})", Name, fmt::join(Items, ", "));
+  static bool isSize(QualType Type) {
+    return Type->isIntegerType() && !Type->isBooleanType() &&
+           !Type->isEnumeralType();
   }
 
-  TokenSpan argument(const ParmVarDecl &Formal) const {
-    const unsigned Index = Formal.getFunctionScopeIndex();
-    return Host && Index < Host->Arguments.size() ? Host->Arguments[Index]
-                                                  : TokenSpan();
+  std::string spell(const Terms &Formula) const {
+    return Known.spell(Formula).value_or(std::string(Unknown));
   }
 
-  std::optional<std::string> keepTunables(const Token &T) const {
-    const CandidateConstant *K = Found.named(T);
-    return K && K->isTunable() ? std::optional(T.Text) : std::nullopt;
-  }
-
-  /// In the kernel's terms: what the host passes goes by the parameter's name.
-  std::optional<std::string> rename(const Token &T) const {
-    const auto Passed = ParameterOf.find(T.Text);
-    return keepTunables(T) || Passed == ParameterOf.end() ? keepTunables(T)
-                                                          : Passed->second;
-  }
-
-  std::optional<Tokens> resolve(TokenSpan Run) const {
-    return Run.empty()
-               ? std::nullopt
-               : Host->resolve(Run, [&](const Token &T) { return rename(T); });
-  }
-
-  static std::string text(const std::optional<Tokens> &Run) {
-    return Run ? spelling(withoutBrackets(*Run)) : std::string(Unknown);
-  }
-
-  void addScalar(const ParmVarDecl &Formal) {
-    const TokenSpan Given = argument(Formal);
-    const std::optional<Tokens> Fixed =
-        Given.empty() ? std::nullopt
-                      : Host->resolve(Given, [&](const Token &T) {
-                          return keepTunables(T);
-                        });
-    const QualType Type = Formal.getType();
-    if (Type->isIntegerType() && !Type->isBooleanType() &&
-        !(Fixed && isTuned(*Fixed))) {
-      Sizes.push_back(Formal.getNameAsString());
-      SizeValues.push_back(text(Fixed));
-    } else {
-      Arguments.push_back(
-          fmt::format("{} = {}", Formal.getNameAsString(),
-                      !Fixed && Type->isFloatingType() ? "1.5" : text(Fixed)));
-    }
-  }
-
-  bool isTuned(TokenSpan Run) const {
-    return llvm::any_of(Found.in(Run),
-                        std::mem_fn(&CandidateConstant::isTunable));
-  }
-
-  /// Bytes, as in `n * sizeof(float)`, without that factor.
-  static std::string elements(TokenSpan Bytes) {
-    std::vector<std::string> Factors;
-    for (const TokenSpan Factor : split(withoutBrackets(Bytes), "*"))
-      if (!startsWith(Factor, "sizeof") ||
-          closingBracket(Factor, 1) + 1 != Factor.size())
-        Factors.push_back(spelling(Factor));
-    if (Factors.size() + 1 != split(withoutBrackets(Bytes), "*").size())
-      return std::string(Unknown);
-    return Factors.empty() ? "1" : fmt::format("{}", fmt::join(Factors, " * "));
-  }
-
-  void addBuffer(const ParmVarDecl &Formal) {
-    const std::string Name = Formal.getNameAsString();
-    const std::optional<Tokens> Bytes =
-        Host ? resolve(allocationOf(*Host, argument(Formal))) : std::nullopt;
-    const QualType Element = Formal.getType()->getPointeeType();
-    const Access Use(Body, Name);
-    Arguments.push_back(fmt::format(
-        "{}[{}]{}", Name, Bytes ? elements(*Bytes) : std::string(Unknown),
-        Use.Accumulates ? " = 0" : ""));
-    if (Element.getAddressSpace() == LangAS::opencl_local)
-      return;
-    if (Use.Writes && (Use.PerBlock && Bytes ? isTuned(*Bytes) : Use.PerBlock))
-      Partial.push_back(Name);
-    else if (Use.Writes && !Use.Reads)
-      Outputs.push_back(Name);
-  }
-
-  std::string templateArguments() const {
-    if (!Kernel.getDescribedTemplate())
-      return "";
-    return Host && !Host->TemplateArguments.empty()
-               ? spelling(Host->TemplateArguments)
-               : fmt::format("<{}>", Unknown);
-  }
-
-  std::string problem() const {
-    if (Sizes.empty())
-      return "";
-    return fmt::format(fmt::runtime(Sizes.size() > 1 ? " problem({}: ({}))"
-                                                     : " problem({}: {})"),
-                       fmt::join(Sizes, ", "), fmt::join(SizeValues, ", "));
-  }
-
-  std::vector<std::string> axes(TokenSpan Run) const {
-    const auto Resolved =
-        Host->axes(Run, [&](const Token &T) { return rename(T); });
-    if (!Resolved)
-      return {std::string(Unknown)};
+  std::vector<std::string> spell(const std::vector<Terms> &Axes) const {
     std::vector<std::string> Texts;
-    for (const Tokens &Axis : *Resolved)
-      Texts.push_back(text(Axis));
-    return Texts;
+    Texts.reserve(Axes.size());
+    for (const Terms &Axis : Axes)
+      Texts.push_back(spell(Axis));
+    return Texts.empty() ? std::vector{std::string(Unknown)} : Texts;
   }
 
-  /// From `reqd_work_group_size`, which is all that an OpenCL file can say.
-  std::string requiredBlock() const {
-    const auto *Required = Kernel.getAttr<ReqdWorkGroupSizeAttr>();
-    const Tokens Written =
-        Required ? Parse.lex(Required->getRange()) : Tokens();
-    return startsWith(Written, "reqd_work_group_size (")
-               ? spelling(inside(Written, 1))
-               : std::string(Unknown);
-  }
-
-  std::string geometry() const {
-    if (!Host)
-      return fmt::format("block({}) threads({})", requiredBlock(), Unknown);
-    const std::vector<std::string> Block = axes(Host->Block);
-    std::string Text =
-        (clause("block", Block) + clause("grid", axes(Host->Grid))).substr(1);
-    if (const std::string Shared = text(resolve(Host->Shared));
-        !Host->Shared.empty() && Shared != "0")
-      Text += clause("shared", {Shared});
+  std::optional<std::string> fit(const Terms &Formula, std::int64_t Wanted,
+                                 std::int64_t Scale = 1) {
+    std::optional<std::string> Text = Known.fit(Formula, Wanted, Scale);
+    Fitted += Text.has_value();
     return Text;
   }
 
-  const Snapshot &Parse;
-  const Declaration &Declared;
-  const FunctionDecl &Kernel;
-  const HostLaunch *Host;
-  CandidateConstants &Found;
-  const Tokens Body;
-  std::map<std::string, std::string> ParameterOf;
-  std::vector<std::string> Sizes, SizeValues, Arguments, Outputs, Partial;
+  void noteOutput(const ParmVarDecl &Formal) {
+    if (const Access Use(Facts.Body, Formal.getName());
+        Use.Writes && !Use.Reads &&
+        Formal.getType()->getPointeeType().getAddressSpace() !=
+            LangAS::opencl_local)
+      Outputs.push_back(Formal.getNameAsString());
+  }
+
+  void describeWritten() {
+    const ASTContext &Context = Facts.Parse->context();
+    for (const auto [Formal, Given] : llvm::zip(Formals, Host.Arguments)) {
+      const std::string Name = Formal->getNameAsString();
+      const QualType Type = Formal->getType();
+      if (Type->isPointerType()) {
+        const QualType Element = Type->getPointeeType();
+        const bool HasSize =
+            !Element->isDependentType() && !Element->isIncompleteType();
+        Arguments.push_back(fmt::format(
+            "{}[{}]{}", Name,
+            spell(elementsOf(
+                Given, HasSize
+                           ? Context.getTypeSizeInChars(Element).getQuantity()
+                           : 0)),
+            Access(Facts.Body, Name).Accumulates ? " = 0" : ""));
+        noteOutput(*Formal);
+      } else if (isSize(Type) && !Known.followsTunable(Given)) {
+        Problem.emplace_back(Name, spell(Given));
+      } else if (spell(Given) != Name) {
+        Arguments.push_back(fmt::format("{} = {}", Name,
+                                        Type->isFloatingType()
+                                            ? Known.spell(Given).value_or("1.5")
+                                            : spell(Given)));
+      }
+    }
+    Geometry = (clause("block", spell(Host.Block)) +
+                clause(Host.Caller ? "grid" : "threads", spell(Host.Grid)))
+                   .substr(1);
+    if (!Host.Shared.empty() && spell(Host.Shared) != "0")
+      Geometry += clause("shared", {spell(Host.Shared)});
+  }
+
+  void describeRecorded() {
+    if (Seen->Arguments.size() != Formals.size())
+      fail("it was launched with {} arguments, and the source has {}",
+           Seen->Arguments.size(), Formals.size());
+    RecordedValues Recorded(*Seen, Facts.Parse->context());
+    for (const auto [Formal, Given, Argument] :
+         llvm::zip(Formals, Host.Arguments, Seen->Arguments)) {
+      if (handleOf(Formal->getType()) || Formal->getName().empty())
+        fail("it takes a texture, an image or a parameter with no name");
+      if (Formal->getType()->isPointerType())
+        Known.addLength(Recorded.length(Formal->getType()->getPointeeType(),
+                                        pointerAt(Argument.Bytes)));
+      else if (isSize(Formal->getType()) && !Known.followsTunable(Given))
+        Known.addArgument(Formal->getNameAsString(),
+                          Recorded.integer(Formal->getType(), Argument.Bytes));
+    }
+    for (const auto [Formal, Argument] : llvm::zip(Formals, Seen->Arguments))
+      if (Formal->getType()->isRecordType())
+        layoutOf(Formal->getType(), Facts.Parse->context())
+            .Shape.forEach([&, &Bytes = Argument.Bytes](const Member &Part,
+                                                        std::size_t) {
+              if (Part.isPointer())
+                Known.addLength(Recorded.length(Part.Type->getPointeeType(),
+                                                pointerAt(Bytes, Part.Offset)));
+              else if (!Part.Type.isNull() && isSize(Part.Type) &&
+                       Part.Offset < Bytes.size())
+                Known.addLength(Recorded.integer(
+                    Part.Type, std::string_view(Bytes).substr(Part.Offset)));
+            });
+    const std::size_t Passed = Known.Values.size();
+    for (const auto [Formal, Given, Argument] :
+         llvm::zip(Formals, Host.Arguments, Seen->Arguments))
+      addRecorded(*Formal, Given, Argument, Recorded);
+    for (const RecordedBuffer &Each : Seen->Buffers)
+      if (const Declaration *D =
+              Each.Variable.empty()
+                  ? nullptr
+                  : Facts.Parse->declarations().nearest(
+                        Each.Variable, Facts.Kernel.Declared->Location))
+        addVariable(*cast<VarDecl>(D->Node), Each, Recorded);
+    fitGeometry();
+
+    // An integer that shapes nothing is a plain argument.
+    const std::string Text =
+        Geometry + fmt::format(" {}", fmt::join(Recorded.Items, " "));
+    std::set<std::string_view> Words;
+    for (const std::vector<std::string_view> &Line : tokenLines(Text))
+      for (std::size_t I = 0; I < Line.size(); ++I)
+        if (I == 0 || Line[I - 1] != ".")
+          Words.insert(Line[I]);
+    for (const auto [Index, Size] : llvm::enumerate(Known.Values))
+      if (Words.contains(Size.first))
+        Problem.emplace_back(Size.first, std::to_string(Size.second));
+      else if (Index < Passed)
+        Arguments.push_back(fmt::format("{} = {}", Size.first, Size.second));
+    llvm::append_range(Arguments, Recorded.Items);
+  }
+
+  void addVariable(const VarDecl &Variable, const RecordedBuffer &Contents,
+                   RecordedValues &Recorded) {
+    if (!llvm::is_contained(Facts.Code, std::string_view(Variable.getName())))
+      return;
+    const std::string Bytes = Contents.read(0, Contents.Size);
+    if (Variable.getType()->isArrayType() ||
+        Variable.getType()->isPointerType()) {
+      Recorded.Items.push_back(Contents.Variable);
+      return;
+    }
+    Recorded.Items.push_back(
+        fmt::format("{} = {}", Contents.Variable,
+                    Recorded.value(Variable.getType(), Bytes)));
+    Recorded.addMembers(Contents.Variable, Variable.getType(), Bytes, Known);
+  }
+
+  void addRecorded(const ParmVarDecl &Formal, const Terms &Given,
+                   const RecordedArgument &Argument, RecordedValues &Recorded) {
+    const std::string Name = Formal.getNameAsString();
+    const QualType Type = Formal.getType();
+    if (!Type->isPointerType()) {
+      if (isSize(Type) && !Known.followsTunable(Given))
+        return;
+      const std::optional<std::string> Formula =
+          isSize(Type) ? fit(Given, Recorded.integer(Type, Argument.Bytes))
+                       : std::nullopt;
+      if (Formula != Name)
+        Recorded.Items.push_back(
+            Name + " = " +
+            Formula.value_or(Recorded.value(Type, Argument.Bytes)));
+      if (!Type->isScalarType())
+        Recorded.addMembers(Name, Type, Argument.Bytes, Known);
+      return;
+    }
+    const QualType Element = Type->getPointeeType();
+    const std::int64_t Size = Recorded.sizeOf(Element);
+    if (Element.getAddressSpace() == LangAS::opencl_local) {
+      const auto Count = static_cast<std::int64_t>(Argument.LocalBytes) / Size;
+      Recorded.Items.push_back(fmt::format(
+          "{}[{}]", Name,
+          fit(elementsOf(Given, Size), Count).value_or(std::to_string(Count))));
+      return;
+    }
+    const std::uint64_t Address = pointerAt(Argument.Bytes);
+    const std::int64_t Length = Recorded.length(Element, Address);
+    Recorded.addBuffer(
+        Name, Element, Address,
+        Length > 0 ? fit(elementsOf(Given, Size), Length).value_or("") : "",
+        Known);
+    if (Length > 0 &&
+        llvm::count_if(Seen->Arguments, [&](const RecordedArgument &Other) {
+          return Seen->holderOf(pointerAt(Other.Bytes)) ==
+                 Seen->holderOf(Address);
+        }) == 1)
+      noteOutput(Formal);
+  }
+
+  void fitGeometry() {
+    const pragmatune::Geometry &Shape = Seen->Shape;
+    std::size_t Count = Facts.Parse->unit().job().Dialect == Language::OpenCL
+                            ? Shape.Dimensions
+                            : 1;
+    for (std::size_t Axis = Count; Axis < Shape.Grid.size(); ++Axis)
+      if (Shape.Grid[Axis] * Shape.Block[Axis] > 1)
+        Count = Axis + 1;
+    Host.Block.resize(Count);
+    Host.Grid.resize(Count);
+    std::vector<std::string> Block, Grid, Threads;
+    for (std::size_t Axis = 0; Axis < Count; ++Axis) {
+      const std::int64_t Side = Shape.Block[Axis], Blocks = Shape.Grid[Axis];
+      Block.push_back(
+          fit(Host.Block[Axis], Side).value_or(std::to_string(Side)));
+      const bool Follows = Known.followsTunable(Host.Block[Axis]) &&
+                           scalesByBlock(Facts, Block.back());
+      // A grid that the source does not show is taken to cover some size.
+      const bool IsOpaque =
+          Host.Grid[Axis].size() < 2 && !Known.spell(Host.Grid[Axis]);
+      Threads.push_back(Known.spellNumber((Blocks - 1) * Side, Blocks * Side));
+      Grid.push_back(
+          (IsOpaque ? std::nullopt : fit(Host.Grid[Axis], Blocks, Side))
+              .value_or(Follows ? fmt::format("ceil_div({}, {})",
+                                              Threads.back(), Block.back())
+                                : Known.spellNumber(Blocks - 1, Blocks)));
+    }
+    while (Host.Caller && Block.size() > 1 && Block.back() == "1")
+      Block.pop_back();
+    Geometry =
+        (clause("block", Block) +
+         (Host.Caller ? clause("grid", Grid) : clause("threads", Threads)))
+            .substr(1);
+    if (const auto Bytes = static_cast<std::int64_t>(Shape.DynamicShared))
+      Geometry += clause(
+          "shared", {fit(Host.Shared, Bytes).value_or(std::to_string(Bytes))});
+  }
+
+  std::string templateArguments() {
+    if (!Facts.Kernel.Declared->Node->getDescribedTemplate())
+      return "";
+    std::vector<std::string> All = Seen
+                                       ? recordedTemplateArguments(Seen->Kernel)
+                                       : spell(Host.TemplateArguments);
+    for (const auto [Text, Formula] : llvm::zip(All, Host.TemplateArguments))
+      if (std::int64_t Number = 0;
+          Seen && !StringRef(Text).rtrim("ul").getAsInteger(10, Number))
+        if (const auto Written =
+                Known.spell(Formula) ? fit(Formula, Number) : std::nullopt;
+            Written && Known.followsTunable(Formula))
+          Text = *Written;
+    return fmt::format("<{}>", fmt::join(All, ", "));
+  }
+
+  std::string problem() const {
+    if (Problem.empty())
+      return "";
+    return fmt::format(fmt::runtime(Problem.size() > 1 ? " problem({}: ({}))"
+                                                       : " problem({}: {})"),
+                       llvm::join(llvm::make_first_range(Problem), ", "),
+                       llvm::join(llvm::make_second_range(Problem), ", "));
+  }
+
+  const KernelFacts &Facts;
+  const RecordedLaunch *Seen;
+  LaunchFormulas Host;
+  Sizes Known;
+  ArrayRef<ParmVarDecl *> Formals;
+  std::vector<std::pair<std::string, std::string>> Problem;
+  std::vector<std::string> Arguments, Outputs;
+  std::string Geometry;
 };
 
 } // namespace
 
-void markLaunch(const HostLaunch &Host, CandidateConstants &Found) {
-  const auto Keep = [&](const Token &T) -> std::optional<std::string> {
-    const bool IsPassed = llvm::any_of(Host.Arguments, [&](TokenSpan Given) {
-      return Given.size() == 1 && Given[0].Text == T.Text;
-    });
-    return IsPassed || Found.named(T) ? std::optional(T.Text) : std::nullopt;
-  };
-  const auto Axes = [&](TokenSpan Run) {
-    return Host.axes(Run, Keep).value_or(std::vector<Tokens>());
-  };
-  const std::vector<Tokens> Block = Axes(Host.Block);
-  for (const Tokens &Axis : Block)
-    Found.mark(Axis,
-               Block.size() == 1 && Axis.size() == 1 && Found.named(Axis[0])
-                   ? CandidateConstant::Use::WholeBlock
-                   : CandidateConstant::Use::BlockAxis);
-  for (const Tokens &Axis : Axes(Host.Grid))
-    Found.mark(Axis, CandidateConstant::Use::Grid);
-  Found.mark(Host.TemplateArguments, CandidateConstant::Use::Grid);
-  for (const TokenSpan Given : Host.Arguments) {
-    std::vector<CandidateConstant *> Sizes = Found.in(Given);
-    if (const auto Bytes = Host.resolve(allocationOf(Host, Given), Keep);
-        Bytes && !contains(*Bytes, "/"))
-      llvm::append_range(Sizes, Found.in(*Bytes));
-    for (CandidateConstant *K : Sizes)
-      K->IsSize |= K->Reaches < CandidateConstant::Use::BlockAxis;
+void draftLaunch(const KernelFacts &Facts, Knobs &Found,
+                 const DraftOptions &Options, DraftedKernel &Into) try {
+  int Best = -1;
+  for (const LaunchFormulas &Launch : Facts.Launches.empty()
+                                          ? std::vector<LaunchFormulas>(1)
+                                          : Facts.Launches) {
+    DraftedKernel Attempt = Into;
+    Drafter Writer(Facts, Launch, Found);
+    Writer.draft(Options, Attempt);
+    if (Writer.Fitted > Best) {
+      Best = Writer.Fitted;
+      Into = std::move(Attempt);
+    }
   }
-}
-
-std::vector<std::string> draftLaunch(const Snapshot &Parse,
-                                     const Declaration &Kernel,
-                                     const HostLaunch *Host,
-                                     CandidateConstants &Found) {
-  return Drafter(Parse, Kernel, Host, Found).lines();
+} catch (const Error &Obstacle) {
+  Into.Directives.clear();
+  Into.Obstacle = Obstacle.what();
 }
 
 } // namespace pragmatune

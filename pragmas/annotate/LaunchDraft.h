@@ -1,21 +1,16 @@
-// Drafts one launch description, from a kernel and a launch of it.
+// Drafts one launch description.
 
 #ifndef PRAGMATUNE_PRAGMAS_ANNOTATE_LAUNCHDRAFT_H
 #define PRAGMATUNE_PRAGMAS_ANNOTATE_LAUNCHDRAFT_H
 
-#include "pragmas/annotate/Constants.h"
-#include "pragmas/host/HostLaunch.h"
+#include "pragmas/annotate/KernelFacts.h"
 
 namespace pragmatune {
 
-/// Marks the knobs that a launch tunes, and those that size its data.
-void markLaunch(const HostLaunch &Host, CandidateConstants &Found);
-
-/// The lines, with no ends. Host may be null.
-std::vector<std::string> draftLaunch(const Snapshot &Parse,
-                                     const Declaration &Kernel,
-                                     const HostLaunch *Host,
-                                     CandidateConstants &Found);
+/// Sets the name and the directives, or else the obstacle. It describes
+/// whichever of the kernel's launches in the source fits the recorded one best.
+void draftLaunch(const KernelFacts &Facts, Knobs &Found,
+                 const DraftOptions &Options, DraftedKernel &Into);
 
 } // namespace pragmatune
 

@@ -2,6 +2,8 @@
 // directives say what those are. So it is preprocessed first.
 
 #include "pragmas/bind/Binding.h"
+#include "pragmas/parse/Limits.h"
+#include "runtime/support/Files.h"
 
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Lex/Lexer.h>
@@ -42,6 +44,87 @@ bool takeFlag(ParseJob &Job, const std::string &Name,
   });
 }
 
+/// Returns the names in the `problem` clauses, any of which may be a macro.
+std::set<std::string> sizeNames(const AnnotatedFile &File) {
+  std::set<std::string> Names;
+  for (const Clause &C : File.Clauses)
+    if (C.Kind == ClauseKind::Problem)
+      for (const ClauseItem &Size : C.Items)
+        Names.insert(Size.Name.Text);
+  return Names;
+}
+
+bool isDefinedBySource(const Snapshot &Parse, const std::string &Name) {
+  return llvm::any_of(Parse.macros(Name), [&](const MacroInfo *Macro) {
+    return Parse.isUsers(Macro->getDefinitionLoc());
+  });
+}
+
+/// Gives its first value to each size that the source uses as a macro and
+/// leaves to the build. Tells whether Job has changed.
+bool supplySizes(const AnnotatedFile &File, ParseJob &Job) {
+  Snapshot &Parse = *File.Parse;
+  bool Changed = false;
+  for (const Clause &C : File.Clauses) {
+    if (C.Kind != ClauseKind::Problem || C.Broken)
+      continue;
+    const std::vector<TokenSpan> First = problemValues(C, C.Operands[0]);
+    for (const auto [Size, Value] : llvm::zip(C.Items, First)) {
+      const std::string &Name = Size.Name.Text;
+      const auto IsUndeclared = [&](const HeldError &Held) {
+        return llvm::is_contained(
+                   std::array<unsigned, 4>{diag::err_undeclared_var_use,
+                                           diag::err_unknown_typename,
+                                           diag::err_undeclared_var_use_suggest,
+                                           diag::err_unknown_typename_suggest},
+                   Held[0].getID()) &&
+               Held[0].getMessage().split('\'').second.starts_with(Name + "'");
+      };
+      if (Parse.macros(Name).empty() &&
+          Parse.declarations().named(Name).empty() &&
+          (llvm::is_contained(Parse.branches().words(), Name) ||
+           llvm::any_of(Parse.unit().heldErrors(), IsUndeclared)))
+        Changed |= Job.Defines.emplace(Name, definitionText(Value)).second;
+    }
+  }
+  return Changed;
+}
+
+void readHosts(AnnotatedFile &File, Reporter &Report) {
+  namespace fs = std::filesystem;
+  for (const Clause &C : File.Clauses)
+    for (const TokenSpan Name : C.Operands)
+      if (C.Kind == ClauseKind::Host && !C.Broken)
+        Report.attempt(File.Parse->diagnostics(), [&] {
+          const fs::path Path =
+              fs::path(File.Parse->place(C.Parent->Begin).File).parent_path() /
+              fileName(Name);
+          if (std::error_code Missing; !fs::is_regular_file(Path, Missing))
+            reject(Name[0].Location, "there is no file '{}'",
+                   Path.lexically_normal().string());
+          if (const std::string Real = fs::canonical(Path);
+              !File.Hosts.contains(Real)) {
+            const auto &Edited = File.Parse->unit().job().Edited;
+            File.Hosts[Real] =
+                Edited.contains(Real) ? Edited.at(Real) : readFile(Real);
+          }
+          if (const std::string Why = whyUnreadable(
+                  fileName(Name), File.Hosts[fs::canonical(Path)]);
+              !Why.empty())
+            reject(Name[0].Location, "{}", Why);
+        });
+}
+
+SiteQuery queryFor(const Clause &Param) {
+  SiteQuery Wanted{bareName(Param.Items[0].Name.Text)};
+  for (const TokenSpan Listed : split(Param.Items[0].Value, ","))
+    if (TokenSpan Rest = Listed;
+        const std::optional<Token> Name = takeName(Rest))
+      if (Rest.empty())
+        Wanted.Words.insert(Name->Text);
+  return Wanted;
+}
+
 /// Tells whether Job has changed.
 bool supplyDefaults(AnnotatedFile &File, ParseJob &Job) {
   std::vector<const Clause *> Params;
@@ -52,18 +135,24 @@ bool supplyDefaults(AnnotatedFile &File, ParseJob &Job) {
   bool Changed = false;
   for (const Clause *C : Params)
     Changed |= takeFlag(Job, C->Items[0].Name.Text, File.Flagged);
+  for (const std::string &Name : sizeNames(File))
+    Changed |= takeFlag(Job, Name, File.Flagged);
   if (Changed)
     return true;
 
   const Snapshot &Parse = *File.Parse;
+  for (const std::string &Name : sizeNames(File))
+    if (File.Flagged.contains(Name) && !isDefinedBySource(Parse, Name))
+      Changed |= Job.Defines.emplace(Name, File.Flagged[Name]).second;
   for (const Clause *C : Params) {
     const std::string &Name = C->Items[0].Name.Text;
-    if (Job.Defines.contains(Name) ||
-        llvm::any_of(Parse.macros(Name), [&](const MacroInfo *Macro) {
-          return Parse.isUsers(Macro->getDefinitionLoc());
-        }))
+    if (Job.Defines.contains(Name) || isDefinedBySource(Parse, Name))
       continue;
-    if (!C->Operands.empty() && Parse.branches().firstUse(Name).isValid())
+    const bool IsUsed = Parse.branches().firstUse(Name).isValid();
+    if (const std::vector<ValueSite> InHost = File.hostSites(*C);
+        !InHost.empty() && IsUsed)
+      Job.Defines[Name] = InHost[0].Text;
+    else if (!C->Operands.empty() && IsUsed)
       Job.Defines[Name] = definitionText(C->Operands[0]);
     else if (File.Flagged.contains(Name))
       Job.Defines[Name] = File.Flagged[Name];
@@ -92,8 +181,28 @@ bool withdrawClashes(Snapshot &Parse, ParseJob &Job) {
 
 void AnnotatedFile::read(ParseJob Job, Stage Last, DiagnosticConsumer &Consumer,
                          Reporter &Report) {
+  Snapshot::Marks Known = Parse ? Parse->marks() : Snapshot::Marks();
   Parse = std::make_unique<Snapshot>(std::move(Job), Last, Consumer);
+  Parse->marks() = std::move(Known);
   Clauses = parseClauses(Parse->directives(), Parse->diagnostics(), Report);
+  readHosts(*this, Report);
+}
+
+std::vector<ValueSite> AnnotatedFile::hostSites(const Clause &Param) const {
+  std::vector<ValueSite> Sites;
+  for (const auto &[Path, Bytes] : Hosts)
+    llvm::append_range(Sites,
+                       findHostDefinitions(Path, Bytes, queryFor(Param)));
+  llvm::append_range(Sites, marksOf(Param, Hosts));
+  return Sites;
+}
+
+std::vector<ValueSite>
+marksOf(const Clause &Param, const std::map<std::string, std::string> &Files) {
+  std::vector<ValueSite> Sites;
+  for (const auto &[Path, Bytes] : Files)
+    llvm::append_range(Sites, findMarks(Path, Bytes, queryFor(Param)));
+  return Sites;
 }
 
 AnnotatedFile parseAnnotated(ParseJob Job, DiagnosticConsumer &Consumer,
@@ -104,9 +213,14 @@ AnnotatedFile parseAnnotated(ParseJob Job, DiagnosticConsumer &Consumer,
     if (!supplyDefaults(File, Job))
       break;
   }
-  do
-    File.read(Job, Stage::Parse, Consumer, Report);
-  while (withdrawClashes(*File.Parse, Job));
+  const auto ParseWithoutClashes = [&] {
+    do
+      File.read(Job, Stage::Parse, Consumer, Report);
+    while (withdrawClashes(*File.Parse, Job));
+  };
+  ParseWithoutClashes();
+  if (supplySizes(File, Job))
+    ParseWithoutClashes();
   return File;
 }
 

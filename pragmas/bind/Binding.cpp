@@ -1,4 +1,8 @@
 #include "pragmas/bind/Binding.h"
+
+#include "pragmas/bind/Variables.h"
+#include "pragmas/parse/RawString.h"
+#include "runtime/support/Lexer.h"
 #include "runtime/support/Text.h"
 
 #include <clang/AST/DeclTemplate.h>
@@ -14,20 +18,12 @@ bool isBindable(const NamedDecl &D) {
   if (const auto *Variable = dyn_cast<VarDecl>(&D))
     return isConstant(D) && Variable->getType()->isScalarType() &&
            !Variable->getType()->isPointerType() &&
+           !Variable->getInit()->containsErrors() &&
            (Variable->getInit()->isValueDependent() ||
             Variable->getInit()->isEvaluatable(D.getASTContext()));
   if (defaultArgument(D))
     return &defaultOwner(D) == &D;
   return isa<EnumConstantDecl, TypedefNameDecl>(D);
-}
-
-/// Returns the `u` in `64u`, or the `f` in `0.5f`.
-std::string literalSuffix(const Token &Last) {
-  if (Last.Kind != Token::Class::Number)
-    return "";
-  const StringRef Text = Last.Text;
-  const bool Hexadecimal = Text.starts_with_insensitive("0x");
-  return Last.Text.substr(Text.rtrim(Hexadecimal ? "uUlL" : "uUlLfFhH").size());
 }
 
 bool hasBareOperator(TokenSpan Run) {
@@ -47,14 +43,17 @@ public:
         Report(Report), Name(Param.Items[0].Name), Here(Param.Parent->Begin),
         Result{.Param = &Param, .DefaultLocation = Here} {}
 
-  Binding bind() {
+  Binding bind(const std::vector<ValueSite> &Copies) {
     Bound.Identifier = Bound.Param.Name = bareName(Name.Text);
     Bound.Location = Parse.describe(Name.Location);
     Bound.Definition = Bound.Directive = Parse.place(Here);
 
     const Declarations &Index = Parse.declarations();
     const MacroInfo *Macro = Parse.nextMacro(Name.Text, Here);
-    const Declaration *Declared = Index.next(Name.Text, Here, isBindable);
+    const Declaration *Declared =
+        Index.next(Name.Text, Here, [&](const NamedDecl &D) {
+          return isBindable(D) && !isUnrelatedLocal(D);
+        });
     if (Macro && Declared &&
         Sources.isBeforeInTranslationUnit(Declared->Location,
                                           Macro->getDefinitionLoc()))
@@ -67,16 +66,98 @@ public:
     if (Parse.unit().job().Defines.contains(Name.Text))
       bindFlag();
     else if (Macro && Parse.isUsers(Macro->getDefinitionLoc()))
-      bindMacro(*Macro);
+      bindMacro(*afterOverrides(Macro));
     else if (Declared)
       bindDeclaration(*Declared);
-    else
-      bindLaunchOnly();
+    else if (!bindVariable(/*MustBind=*/Copies.empty()))
+      Copies.empty() ? bindLaunchOnly() : bindMarked(Copies);
+    warnOfIgnoredDefault();
     return std::move(Result);
   }
 
 private:
-  void warn(const SourceError &M) { Report.warn(Parse.diagnostics(), M); }
+  /// With `default`, the name is said to have no definition. So one inside a
+  /// function counts only if that holds the directive or a described kernel's
+  /// name.
+  bool isUnrelatedLocal(const NamedDecl &D) const {
+    const auto *Function =
+        dyn_cast_or_null<FunctionDecl>(D.getParentFunctionOrMethod());
+    if (!Function || Result.Param->Operands.empty())
+      return false;
+    const SourceRange Extent = Function->getSourceRange();
+    const Tokens Code = Parse.lex(Extent);
+    return !Sources.isPointWithin(Here, Extent.getBegin(), Extent.getEnd()) &&
+           llvm::none_of(File.Clauses, [&](const Clause &C) {
+             return C.Kind == ClauseKind::Kernel && !C.Items.empty() &&
+                    llvm::is_contained(Code, bareName(C.Items[0].Name.Text));
+           });
+  }
+
+  void warn(const SourceError &M) {
+    // Nothing is ever written for a problem size.
+    if (Result.Param->Kind == ClauseKind::Param)
+      Report.warn(Parse.diagnostics(), M);
+  }
+
+  void warnOfIgnoredDefault() {
+    if (Result.Param->Operands.empty() || Bound.Sites.empty() ||
+        Bound.Sites[0].Length == 0)
+      return;
+    const TokenSpan Stated = Result.Param->Operands[0];
+    if (spelling(withoutBrackets(Stated)) != spelling(Result.Default))
+      warn({Stated[0].Location,
+            fmt::format("this default is ignored, since the source gives '{}' "
+                        "the value {}; remove it",
+                        Name.Text, spelling(Result.Default))});
+  }
+
+  /// Returns false where there is no such variable, or it is assigned again and
+  /// the tunable can do without it.
+  bool bindVariable(bool MustBind) {
+    const Declarations &Index = Parse.declarations();
+    const auto IsWanted = [&](const NamedDecl &D) {
+      return startsConstant(D) && !isUnrelatedLocal(D);
+    };
+    const Declaration *Declared = Index.next(Name.Text, Here, IsWanted);
+    if (!Declared)
+      Declared = Index.visible(Name.Text, Here, IsWanted);
+    if (!Declared)
+      return false;
+    const SourceLocation Change =
+        findChange(Parse, cast<VarDecl>(*Declared->Node));
+    if (Change.isValid() && MustBind && Result.Param->Operands.empty())
+      refuse(Change, "it may get another value", "it is changed here");
+    if (Change.isValid())
+      return false;
+    bindDeclaration(*Declared);
+    Bound.Form = BindingForm::Variable;
+    if (const auto *Parameter = dyn_cast<ParmVarDecl>(Declared->Node))
+      for (const SourceLocation Given :
+           findExplicitArguments(Parse, *Parameter))
+        warnOfOverride(
+            {Given,
+             fmt::format("this argument overrides the tuned default of '{}'",
+                         Name.Text)});
+    return true;
+  }
+
+  /// The other sites are added once the values are known.
+  void bindMarked(const std::vector<ValueSite> &Copies) {
+    // One integer among them makes the tunable an integer.
+    const ValueSite &First =
+        std::ranges::min_element(Copies, {}, [](const ValueSite &Each) {
+          return StringRef(Each.Text).contains('.');
+        })[0];
+    Bound.Form = BindingForm::Marked;
+    Bound.Sites = {First.Site};
+    StringRef Text = First.Text;
+    if (Text.consume_front("-"))
+      Result.Default = {{Token::Class::Punctuation, "-", Name.Location}};
+    Result.Default.push_back({isIdentifier(Text.substr(Text.rfind(':') + 1))
+                                  ? Token::Class::Identifier
+                                  : Token::Class::Number,
+                              Text.str(), Name.Location});
+  }
 
   void warnOfOverride(SourceError M) {
     M.Check = "overridden-param";
@@ -107,6 +188,22 @@ private:
            fmt::format("the build flag -D{}={} overrides the tuned value of "
                        "'{}'; remove it from the build",
                        Name.Text, Flag->second, Name.Text)});
+  }
+
+  /// A definition that an `#if` replaces before any use is not the one that
+  /// counts.
+  const MacroInfo *afterOverrides(const MacroInfo *Macro) const {
+    const MacroInfo *Next =
+        Parse.nextMacro(Name.Text, Macro->getDefinitionLoc());
+    if (Macro->isUsed() || !Next)
+      return Macro;
+    const Branches &Ifs = Parse.branches();
+    const auto Outer = Ifs.around(Macro->getDefinitionLoc());
+    return llvm::all_of(
+               Ifs.around(Next->getDefinitionLoc()),
+               [&](const IfBranch *B) { return llvm::is_contained(Outer, B); })
+               ? Macro
+               : afterOverrides(Next);
   }
 
   void bindMacro(const MacroInfo &Macro) {
@@ -184,7 +281,8 @@ private:
 
   void bindFlag() {
     Bound.Form = BindingForm::FlagMacro;
-    if (Result.Param->Operands.empty())
+    if (Result.Param->Operands.empty() ||
+        !File.hostSites(*Result.Param).empty())
       Result.Default = Parse.body(*Parse.macros(Name.Text).front());
     else
       Result.Default = Result.Param->Operands[0].vec();
@@ -224,6 +322,14 @@ private:
       Site.Offset = textStart(Bytes);
       Site.After += Break;
     }
+    // Outside its raw string, a file has no code.
+    if (const auto Inner =
+            unquoteRawStrings(Parse.unit().contents()[Site.File]);
+        Inner && Site.Offset < Inner->Start) {
+      Site.Offset = Inner->Start;
+      Site.Before = Break + StringRef(Site.Before).ltrim().str();
+      Site.After = Break + "#endif" + Break;
+    }
     return Site;
   }
 
@@ -260,8 +366,10 @@ private:
         Name, fmt::format("nothing defines the tunable '{}'", Name.Text),
         Candidates);
     M.NoteLocation = Result.Param->Keyword.Location;
-    M.Note = "for a -D macro, or a name that only the launch uses, add "
-             "'default(VALUE)' after this clause";
+    M.Note = fmt::format(
+        "mark its literals, as in '/*{}=*/256'; or for a -D macro, or a name "
+        "that only the launch uses, add 'default(VALUE)' after this clause",
+        Name.Text);
     throw M;
   }
 
@@ -287,7 +395,7 @@ EditSite siteOf(const Snapshot &Parse, TokenSpan Written) {
                            Last, Sources, Parse.preprocessor().getLangOpts());
   EditSite Site{Parse.place(Last).File, Begin, End - Begin};
   if (Written.size() == 1 || (Written.size() == 2 && Written[0] == "-"))
-    Site.After = literalSuffix(Written.back());
+    Site.After = literalSuffix(Written.back().Text);
   return Site;
 }
 
@@ -297,6 +405,12 @@ const NamedDecl &defaultOwner(const NamedDecl &Parameter) {
     Owner = Type->getDefaultArgStorage().getInheritedFrom();
   if (const auto *Number = dyn_cast<NonTypeTemplateParmDecl>(&Parameter))
     Owner = Number->getDefaultArgStorage().getInheritedFrom();
+  if (const auto *Own = dyn_cast<ParmVarDecl>(&Parameter);
+      Own && Own->hasInheritedDefaultArg())
+    if (const auto *Function = dyn_cast<FunctionDecl>(Own->getDeclContext());
+        Function && Function->getPreviousDecl())
+      return defaultOwner(*Function->getPreviousDecl()->getParamDecl(
+          Own->getFunctionScopeIndex()));
   return *(Owner ? Owner : &Parameter);
 }
 
@@ -309,8 +423,9 @@ const TemplateArgumentLoc *defaultArgument(const NamedDecl &D) {
 }
 
 Binding bindParam(const AnnotatedFile &File, const Clause &Param,
-                  Reporter &Report) {
-  return Binder(File, Param, Report).bind();
+                  Reporter &Report, std::vector<ValueSite> Marks) {
+  llvm::append_range(Marks, File.hostSites(Param));
+  return Binder(File, Param, Report).bind(Marks);
 }
 
 } // namespace pragmatune

@@ -4,6 +4,7 @@
 #define PRAGMATUNE_PRAGMAS_BIND_BINDING_H
 
 #include "pragmas/bind/Snapshot.h"
+#include "pragmas/bind/ValueSites.h"
 #include "pragmas/syntax/Clause.h"
 
 namespace pragmatune {
@@ -16,8 +17,15 @@ enum class BindingForm {
   Enumerator,
   TypeAlias,
   TemplateDefault,
+  /// A variable that is never assigned again, or a default argument.
+  Variable,
+  /// Only marked literals, or a host's definitions, have its value.
+  Marked,
   LaunchOnly
 };
+
+/// The types in which C++ does integer arithmetic, in the order of their rank.
+enum class IntegerType { Int, Unsigned, Long, UnsignedLong };
 
 /// It holds nothing of a snapshot, so that it serves in all of them.
 struct BoundTunable : Tunable {
@@ -28,8 +36,22 @@ struct BoundTunable : Tunable {
   Place Directive;
   /// Where its values are the names of enumerators, their numbers.
   std::map<std::string, std::int64_t> Enumerators;
+  /// Its definitions for other targets. A variant's text has the value in these
+  /// too, since a harness may run anywhere, but a rewrite leaves them alone.
+  std::vector<EditSite> OtherSites;
+  /// The type to which the source's value is promoted.
+  IntegerType Promoted = IntegerType::Int;
   /// A mistake in it has been reported.
   bool Broken = false;
+  /// It is a problem size that is compiled in. Lowering treats that as a
+  /// tunable, and a plan has it among its sizes.
+  bool IsSize = false;
+  /// Its values are the names of kernels.
+  bool NamesKernels = false;
+
+  bool hasCopies() const {
+    return llvm::any_of(Sites, std::mem_fn(&EditSite::IsCopy));
+  }
 
   bool isMacro() const {
     return Form == BindingForm::Macro || Form == BindingForm::FlagMacro;
@@ -59,7 +81,11 @@ struct AnnotatedFile {
   std::vector<Clause> Clauses;
   /// The `-D` flags of the build that name a tunable, with their values.
   std::map<std::string, std::string> Flagged;
+  /// The bytes of the files of its `host` clauses, by real path.
+  std::map<std::string, std::string> Hosts;
 
+  /// Returns the definitions and marks of a `param` in Hosts.
+  std::vector<ValueSite> hostSites(const Clause &Param) const;
   /// Replaces Parse and Clauses.
   void read(ParseJob Job, TranslationUnit::Stage Last,
             clang::DiagnosticConsumer &Consumer, Reporter &Report);
@@ -68,9 +94,13 @@ struct AnnotatedFile {
 AnnotatedFile parseAnnotated(ParseJob Job, clang::DiagnosticConsumer &Consumer,
                              Reporter &Report);
 
-/// Throws SourceError.
+/// Returns the marks of a `param` in some files, given by their real paths.
+std::vector<ValueSite> marksOf(const Clause &Param,
+                               const std::map<std::string, std::string> &Files);
+
+/// Marks are those in the files of the command. Throws SourceError.
 Binding bindParam(const AnnotatedFile &File, const Clause &Param,
-                  Reporter &Report);
+                  Reporter &Report, std::vector<ValueSite> Marks = {});
 
 /// Returns the site of a value, without the brackets around it. The next value
 /// gets the suffix of a literal.

@@ -59,7 +59,10 @@ void Branches::scan(FileID File) {
       noteDeclarations(Line);
     if (!IsDirective)
       continue;
+    const std::size_t Known = All.size();
     Current = directive(Line, Current);
+    if (All.size() > Known)
+      Starts.push_back(Next.getLocation());
     Innermost[File][Sources.getFileOffset(Line.back().Location) + 1] = Current;
   }
 }
@@ -113,14 +116,47 @@ std::vector<const IfBranch *> Branches::around(SourceLocation Location) const {
   std::vector<const IfBranch *> Found;
   while (Location.isValid()) {
     const auto [File, Offset] = Sources.getDecomposedExpansionLoc(Location);
-    if (const auto Starts = Innermost.find(File); Starts != Innermost.end())
+    if (const auto InFile = Innermost.find(File); InFile != Innermost.end())
       for (const IfBranch *B =
-               std::prev(Starts->second.upper_bound(Offset))->second;
+               std::prev(InFile->second.upper_bound(Offset))->second;
            B; B = B->Parent)
         Found.push_back(B);
     Location = Sources.getIncludeLoc(File);
   }
   return Found;
+}
+
+bool Branches::dependsOn(const IfBranch &Branch,
+                         bool (*IsCause)(StringRef)) const {
+  std::vector<TokenSpan> Pending;
+  llvm::DenseSet<const IfBranch *> SeenBranches;
+  const auto Add = [&](const IfBranch *B) {
+    for (; B && SeenBranches.insert(B).second; B = B->Previous)
+      Pending.emplace_back(B->Condition);
+  };
+  Add(&Branch);
+  for (std::set<StringRef> SeenWords; !Pending.empty();) {
+    const TokenSpan Run = Pending.back();
+    Pending.pop_back();
+    for (const Token &T : Run) {
+      if (!T.isIdentifier() || !SeenWords.insert(T.Text).second)
+        continue;
+      if (IsCause(T.Text))
+        return true;
+      for (const RawDirective &Macro : definitions(T.Text)) {
+        Pending.emplace_back(Macro.Body);
+        llvm::for_each(around(Macro.Location), Add);
+      }
+    }
+  }
+  return false;
+}
+
+bool Branches::dependsOn(SourceLocation Location,
+                         bool (*IsCause)(StringRef)) const {
+  return llvm::any_of(around(Location), [&](const IfBranch *B) {
+    return dependsOn(*B, IsCause);
+  });
 }
 
 ArrayRef<RawDirective> Branches::definitions(const std::string &Macro) const {

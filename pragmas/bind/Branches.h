@@ -42,6 +42,18 @@ public:
   const std::vector<clang::SourceLocation> &staticAsserts() const {
     return StaticAsserts;
   }
+  /// Returns a place in each branch.
+  const std::vector<clang::SourceLocation> &starts() const { return Starts; }
+  /// Returns whether the branch is chosen by a name that IsCause accepts,
+  /// directly or through the user's macros.
+  bool dependsOn(const IfBranch &Branch,
+                 bool (*IsCause)(llvm::StringRef)) const;
+  /// Returns whether that holds for any branch around Location.
+  bool dependsOn(clang::SourceLocation Location,
+                 bool (*IsCause)(llvm::StringRef)) const;
+
+  /// Returns the identifiers outside `#pragma tune`.
+  auto words() const { return llvm::make_first_range(FirstUses); }
   /// The user's files.
   auto files() const { return llvm::make_first_range(Innermost); }
   /// Where Word first stands outside a `#pragma tune`, if anywhere.
@@ -59,7 +71,7 @@ private:
   std::map<clang::FileID, std::map<unsigned, const IfBranch *>> Innermost;
   std::map<std::string, std::vector<RawDirective>> Definitions, Declared;
   std::vector<RawDirective> Errors;
-  std::vector<clang::SourceLocation> StaticAsserts;
+  std::vector<clang::SourceLocation> StaticAsserts, Starts;
   std::map<std::string, clang::SourceLocation> FirstUses;
 };
 

@@ -1,6 +1,7 @@
 #include "pragmas/bind/Snapshot.h"
 
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Lookup.h>
 #include <fmt/format.h>
 
 using namespace clang;
@@ -25,6 +26,8 @@ std::vector<const MacroInfo *> Snapshot::macros(const std::string &Name) const {
     if (const auto *Definition = dyn_cast<DefMacroDirective>(D))
       Found.push_back(Definition->getInfo());
   std::ranges::reverse(Found);
+  // One that was hidden from a system header has come back since.
+  Found.erase(llvm::unique(Found), Found.end());
   return Found;
 }
 
@@ -54,7 +57,7 @@ Tokens Snapshot::body(const MacroInfo &Macro) const {
   Tokens Body;
   for (const clang::Token &T : Macro.tokens())
     Body.push_back(makeToken(T, preprocessor()));
-  return Body;
+  return withMarks(std::move(Body));
 }
 
 const NamedDecl *Snapshot::global(const std::string &Name) const {
@@ -65,17 +68,42 @@ const NamedDecl *Snapshot::global(const std::string &Name) const {
   for (const StringRef Part : Parts) {
     if (!Scope)
       return nullptr;
-    const auto Candidates = Scope->lookup(&context().Idents.get(Part));
-    if (Candidates.empty())
+    LookupResult Candidates(Unit.sema(), &context().Idents.get(Part),
+                            SourceLocation(), Sema::LookupOrdinaryName);
+    Candidates.suppressDiagnostics();
+    Unit.sema().LookupQualifiedName(Candidates,
+                                    const_cast<DeclContext *>(Scope));
+    // In C, a struct's tag is no ordinary name.
+    const NamedDecl *First =
+        Candidates.empty()
+            ? Scope->lookup(Candidates.getLookupName()).find_first<TagDecl>()
+            : *Candidates.begin();
+    if (!First)
       return nullptr;
-    Found = Candidates.front()->getUnderlyingDecl();
-    Scope = dyn_cast<DeclContext>(Found);
+    Found = First->getUnderlyingDecl();
+    const auto *Tag = dyn_cast<TagDecl>(Found);
+    Scope = Tag ? static_cast<const DeclContext *>(Tag->getDefinition())
+                : dyn_cast<NamespaceDecl>(Found);
   }
   return Found;
 }
 
+Tokens Snapshot::withMarks(Tokens Run) const {
+  if (Marked.empty())
+    return Run;
+  for (Token &T : Run)
+    if (T.Kind != Token::Class::Punctuation && T.Location.isValid() &&
+        T.Location.isFileID())
+      if (const auto Mark = Marked.find(
+              {place(T.Location).File, sources().getFileOffset(T.Location)});
+          Mark != Marked.end())
+        T = {Token::Class::Identifier, Mark->second, T.Location, T.SpaceBefore,
+             /*IsMarked=*/true};
+  return Run;
+}
+
 Tokens Snapshot::lex(SourceRange Range) const {
-  return lexRange(Range, preprocessor());
+  return withMarks(lexRange(Range, preprocessor()));
 }
 
 bool Snapshot::isUsers(SourceLocation Location) const {

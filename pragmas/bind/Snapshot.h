@@ -8,6 +8,8 @@
 #include "pragmas/parse/TranslationUnit.h"
 #include "pragmas/syntax/Directive.h"
 
+#include <clang/Lex/MacroInfo.h>
+
 namespace pragmatune {
 
 /// Where a name stands. It is the same in every snapshot, of any file.
@@ -49,6 +51,13 @@ public:
   /// A declaration that need not be the user's, by its full name.
   const clang::NamedDecl *global(const std::string &Name) const;
 
+  /// The tunable's name for each marked literal, by its file and offset.
+  using Marks = std::map<std::pair<std::string, std::size_t>, std::string>;
+  Marks &marks() { return Marked; }
+  /// Returns Run with each marked literal as the name of its tunable. lex and
+  /// body give tokens in this form.
+  Tokens withMarks(Tokens Run) const;
+
   Tokens lex(clang::SourceRange Range) const;
   bool isUsers(clang::SourceLocation Location) const;
   Place place(clang::SourceLocation Location) const;
@@ -62,6 +71,7 @@ private:
   TranslationUnit Unit;
   Branches Conditionals;
   std::optional<Declarations> Names;
+  Marks Marked;
   mutable std::map<clang::FileID, std::string> Paths;
 };
 

@@ -75,12 +75,12 @@ std::string spellNumber(const Typed &Number) {
 }
 
 struct Input {
-  const ValueDecl *Declaration;
-  /// Among the launch's arguments.
+  GivenArgument Given;
+  /// Among the pointers that a host function is called with.
   std::size_t Index;
 
   bool isLocal() const {
-    const QualType Type = Declaration->getType();
+    const QualType Type = Given.Type;
     return Type->isPointerType() &&
            Type->getPointeeType().getAddressSpace() == LangAS::opencl_local;
   }
@@ -90,14 +90,22 @@ struct Input {
 std::vector<Input> chooseInputs(const ReferenceRequest &Request,
                                 const FunctionDecl &Function, bool OnHost) {
   std::vector<Input> Inputs;
+  const auto Add = [&](const VarDecl &D) {
+    Inputs.push_back({{D.getNameAsString(), D.getType()}, Inputs.size()});
+  };
+  if (Request.Given) {
+    for (const GivenArgument &Given : *Request.Given)
+      Inputs.push_back({Given, Inputs.size()});
+    return Inputs;
+  }
   for (const ParmVarDecl *Parameter : Request.Kernel->parameters())
-    Inputs.push_back({Parameter, Inputs.size()});
+    Add(*Parameter);
   if (!OnHost)
     return Inputs;
   const std::size_t Count = Function.getNumParams();
   if (Count == Inputs.size() + Request.Symbols.size())
     for (const VarDecl *Symbol : Request.Symbols)
-      Inputs.push_back({Symbol, Inputs.size()});
+      Add(*Symbol);
   if (Count < Inputs.size())
     std::erase_if(Inputs, std::mem_fn(&Input::isLocal));
   return Inputs;
@@ -108,12 +116,12 @@ std::string argumentText(const Typed &Given, const Typed &Taken,
   const bool Deduced = Taken.Type->isDependentType();
   if (Given.isPointer())
     return fmt::format(
-        "({})Arguments[{}]",
+        "({})pragmatune_arguments[{}]",
         Deduced ? Given.element().spelling() + " *" : Taken.spelling(), Index);
   if (Deduced || !Given.isNumber() || !Taken.isNumber())
-    return fmt::format("*({} *)Arguments[{}]",
+    return fmt::format("*({} *)pragmatune_arguments[{}]",
                        (Deduced ? Given : Taken).spelling(), Index);
-  return fmt::format("({})*({} *)Arguments[{}]", Taken.spelling(),
+  return fmt::format("({})*({} *)pragmatune_arguments[{}]", Taken.spelling(),
                      spellNumber(Given), Index);
 }
 
@@ -123,7 +131,7 @@ ReferenceCall matchDriver(const FunctionDecl &Function) {
         Type->isDependentType() ||
         spellCanonical(Type, Function.getASTContext()) ==
             "pragmatune::Driver &")
-      return {{"Run"}};
+      return {{"pragmatune_run"}};
   return {.Mismatch = "it has to take one 'pragmatune::Driver &'"};
 }
 
@@ -137,6 +145,22 @@ std::string spellCanonical(QualType Type, const ASTContext &Context) {
       .getAsString(Policy);
 }
 
+std::optional<Scalar> numberKind(QualType Type, const ASTContext &Context) {
+  const Typed Number{Type, &Context};
+  const unsigned Rank = llvm::Log2_64(Number.size() / 8);
+  if (Number.size() == 0 || !Number.isNumber() || Rank > 3)
+    return std::nullopt;
+  using enum Scalar;
+  constexpr Scalar Reals[] = {Half, Half, Float, Double},
+                   Signed[] = {Int8, Int16, Int32, Int64},
+                   Unsigned[] = {UInt8, UInt16, UInt32, UInt64};
+  return Type->isBooleanType()                      ? Bool
+         : Type->isBFloat16Type()                   ? BFloat16
+         : Number.isFloating()                      ? Reals[Rank]
+         : Type->isSignedIntegerOrEnumerationType() ? Signed[Rank]
+                                                    : Unsigned[Rank];
+}
+
 ReferenceCall matchArguments(const ReferenceRequest &Request,
                              const FunctionDecl &Function, bool OnHost) {
   if (Request.IsDriver)
@@ -145,14 +169,17 @@ ReferenceCall matchArguments(const ReferenceRequest &Request,
   ReferenceCall Call;
   if (Inputs.size() > Function.getNumParams() ||
       Inputs.size() < Function.getMinRequiredArguments()) {
-    Call.Mismatch = fmt::format("it has {}, and the kernel has {}",
+    Call.Mismatch = fmt::format("it has {}, and the {} has {}",
                                 plural(Function.getNumParams(), "parameter"),
-                                Request.Kernel->getNumParams());
+                                Request.Given ? "call" : "kernel",
+                                Request.Given ? Inputs.size()
+                                              : Request.Kernel->getNumParams());
     return Call;
   }
   for (const auto &[Position, In] : llvm::enumerate(Inputs)) {
-    const Typed Given{In.Declaration->getType(),
-                      &In.Declaration->getASTContext()};
+    const ASTContext &Ours = Request.Kernel->getASTContext();
+    const Typed Given{In.Given.Type.isNull() ? Ours.VoidPtrTy : In.Given.Type,
+                      &Ours};
     const Typed Taken{
         Function.getParamDecl(Position)->getType().getNonReferenceType(),
         &Function.getASTContext()};
@@ -160,21 +187,33 @@ ReferenceCall matchArguments(const ReferenceRequest &Request,
         Taken.Type->isDependentType() ||
         (Given.isPointer() == Taken.isPointer() &&
          (Given.isPointer() ? sameMemory(Given.element(), Taken.element(), true)
-                            : (OnHost && Given.isNumber() && Taken.isNumber() &&
+                            : ((OnHost || In.Given.IsNumber) &&
+                               Given.isNumber() && Taken.isNumber() &&
                                (Taken.isFloating() || !Given.isFloating())) ||
                                   sameMemory(Given, Taken, false)));
     if (!Fits) {
-      Call.Mismatch =
-          fmt::format("its parameter {} is '{}', and the kernel's '{}' is '{}'",
-                      Position + 1, Taken.spelling(),
-                      In.Declaration->getNameAsString(), Given.spelling());
+      Call.Mismatch = fmt::format(
+          "its parameter {} is '{}', and {}'{}' is '{}'", Position + 1,
+          Taken.spelling(), Request.Given ? "" : "the kernel's ", In.Given.Text,
+          Given.spelling());
       return Call;
     }
     Call.Conversions +=
         Given.isPointer() && Taken.isPointer()
             ? Given.element().spelling() != Taken.element().spelling()
             : Given.spelling() != Taken.spelling();
-    Call.Arguments.push_back(argumentText(Given, Taken, In.Index));
+    if (Request.HasTypeSizes && OnHost && !In.Given.Type.isNull() &&
+        !In.Given.IsNumber &&
+        (Given.isPointer() || Taken.Type->isDependentType() ||
+         Given.spelling() == Taken.spelling())) {
+      Call.Arguments.push_back(
+          fmt::format("pragmatune_{}{{pragmatune_arguments[{}]}}",
+                      Given.isPointer() ? "pointer" : "value", In.Index));
+      continue;
+    }
+    Call.Arguments.push_back(In.Given.Type.isNull()
+                                 ? "nullptr"
+                                 : argumentText(Given, Taken, In.Index));
   }
   return Call;
 }

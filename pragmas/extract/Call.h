@@ -20,6 +20,10 @@ struct ReferenceCall {
 ReferenceCall matchArguments(const ReferenceRequest &Request,
                              const clang::FunctionDecl &Function, bool OnHost);
 
+/// Returns the kind of a type that is a number.
+std::optional<Scalar> numberKind(clang::QualType Type,
+                                 const clang::ASTContext &Context);
+
 /// Type as code at the end of a file can name it, with no alias in it.
 std::string spellCanonical(clang::QualType Type,
                            const clang::ASTContext &Context);

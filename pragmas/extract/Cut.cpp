@@ -1,4 +1,5 @@
-// Finds where each declaration starts and ends.
+// Finds where each declaration starts and ends. The AST says so for those that
+// it has. Brackets and semicolons delimit the rest.
 
 #include "pragmas/extract/Outline.h"
 #include "pragmas/parse/Libraries.h"
@@ -13,6 +14,22 @@ struct MacroShape {
   bool TakesArguments = false, OpensFrame = false, EndsDeclaration = false;
   bool IsPragma = false, IsTunePragma = false;
 };
+
+/// Returns whether Words ends with the braces of a `requires` expression.
+bool endsRequirement(ArrayRef<const RawToken *> Words) {
+  const auto DropBrackets = [&] {
+    int Depth = 0;
+    do
+      Depth += nesting(Words.consume_back()->Text);
+    while (Depth < 0 && !Words.empty());
+  };
+  DropBrackets();
+  if (!Words.empty() && Words.back()->Text == ")")
+    DropBrackets();
+  // A single `requires` after a parameter list starts a clause.
+  return Words.size() > 1 && Words.back()->Text == "requires" &&
+         isListed(Words.end()[-2]->Text, "requires && || =");
+}
 
 bool isTuneString(StringRef Literal) {
   return Literal.consume_front("\"") && isListed(Literal.ltrim(), "tune*") &&
@@ -219,7 +236,8 @@ private:
   }
 
   /// Takes a macro use that is an item by itself, if one starts here.
-  bool takeMacroCall(const RawToken &W, const MacroShape &Macro) {
+  bool takeMacroCall(const RawToken &W, const MacroShape &Macro,
+                     const ParsedDeclaration *Parsed) {
     const bool IsKnown = Shape.isMacro(W.Text);
     const int End = !IsKnown || Macro.TakesArguments ? endOfCall() : At;
     const RawToken &Next = word(nextToken(End));
@@ -231,12 +249,13 @@ private:
     // As in `NAMESPACE(lib) {`.
     const bool HeadsFrame =
         Macro.OpensFrame && Next.Text == "{" && nextToken(End) == End + 1;
-    if (!IsLoose && !HeadsFrame && !StandsAlone &&
-        !(Macro.EndsDeclaration && !Macro.Braces))
-      return false;
-    // As in `DEFINE_STRUCT(pair) name;`.
-    if (!IsLoose && !Next.StartsLine && Next.isName() &&
-        !Shape.isMacro(Next.Text))
+    // The macro does not end `DEFINE_STRUCT(pair) name;`.
+    const bool IsWhole =
+        Parsed ? IsKnown && Parsed->Last <= End + (word(End + 1).Text == ";")
+               : (StandsAlone || (Macro.EndsDeclaration && !Macro.Braces)) &&
+                     (Next.StartsLine || !Next.isName() ||
+                      Shape.isMacro(Next.Text));
+    if (!IsLoose && !HeadsFrame && !IsWhole)
       return false;
     const int Index = single(IsLoose      ? Item::LooseBraces
                              : HeadsFrame ? Item::Frame
@@ -248,6 +267,8 @@ private:
     }
     if (HeadsFrame)
       Now.Parent = Index;
+    else if (!IsLoose)
+      Items[Index].Parsed = Parsed;
     return true;
   }
 
@@ -269,7 +290,10 @@ private:
     Item &Open = Items[Now.Open];
     const std::vector<const RawToken *> Words = Shape.tokensOf(Open);
     const bool IsInline = Words[0]->Text == "inline";
-    if (Words[IsInline]->Text == "namespace") {
+    if (const ParsedDeclaration *Parsed = parsedExtent()) {
+      if (At != Parsed->ClassBrace)
+        return false;
+    } else if (Words[IsInline]->Text == "namespace") {
       Open.Kind = Item::Frame;
       for (const RawToken *W : Words)
         if (W->isName()) {
@@ -296,7 +320,48 @@ private:
     if (Next.IsIdentifier ? Next.Text == "catch"
                           : !isListed(Next.Text, " } [ :: ~"))
       return false;
-    return !declarator(Shape.tokensOf(Items[Now.Open])).IsEnum;
+    const std::vector<const RawToken *> Words = Shape.tokensOf(Items[Now.Open]);
+    return !endsRequirement(Words) && !declarator(Words).IsEnum;
+  }
+
+  /// Returns the extent of the open item, if the parse has it and was here.
+  const ParsedDeclaration *parsedExtent() const {
+    const ParsedDeclaration *Parsed =
+        Now.Open == Nowhere ? nullptr : Items[Now.Open].Parsed;
+    return Parsed && At <= Parsed->Last && Code.isActive(Code.Pieces[At].Branch)
+               ? Parsed
+               : nullptr;
+  }
+
+  /// Closes the open item if the parse says that it ends here. A needless
+  /// semicolon goes with the function before it.
+  void closeParsed(const ParsedDeclaration &Parsed) {
+    if (At != Parsed.Last)
+      return;
+    Now.Depth = 0;
+    if (word(At).Text != "}" || word(nextToken(At)).Text != ";")
+      Now.Open = Nowhere;
+  }
+
+  /// Closes the open item if its tokens seem to end here.
+  void closeUnparsed(const RawToken &W, const MacroShape &Macro) {
+    if (Macro.Braces < 0) {
+      for (const int Last = Macro.TakesArguments ? endOfCall() : At;
+           At < Last;) {
+        ++At;
+        put(Now.Open);
+      }
+      Item &Closed = Items[Now.Open];
+      if (shapeOf(word(Closed.Pieces.front()).Text).Braces > 0)
+        Closed.Kind = Item::MacroCall;
+      if (word(At + 1).Text == ";")
+        return;
+    }
+    const bool IsLabel = W.Text == ":" && isListed(word(At - 1).Text,
+                                                   "public private protected");
+    if (W.Text == ";" || IsLabel || Macro.Braces < 0 ||
+        (W.Text == "}" && endsAtBrace()))
+      Now.Open = Nowhere;
   }
 
   void takeToken(const RawToken &W) {
@@ -307,25 +372,25 @@ private:
     }
     if (Swallowing)
       return put(Now.Open);
-    if (W.Text == "}" && Now.Depth == 0)
+    if (W.Text == "}" && Now.Depth == 0 && !parsedExtent())
       return closeScope();
+    const ParsedDeclaration *Starting =
+        Now.Depth == 0 ? Shape.Parsed.startingAt(At) : nullptr;
     if (Now.Open == Nowhere) {
-      if (W.isName() && takeMacroCall(W, Macro))
+      if (W.isName() && takeMacroCall(W, Macro, Starting))
         return;
       Now.Open = create(Item::Declaration);
     }
+    if (Starting)
+      Items[Now.Open].Parsed = Starting;
     put(Now.Open);
     if (W.Text == "{" && Now.Depth == 0 && openScope())
       return;
-    const int Before = Now.Depth;
-    Now.Depth = std::max(0, Before + nesting(W.Text) + Macro.Braces);
-    if (Now.Depth > 0)
-      return;
-    const bool IsLabel = W.Text == ":" && isListed(word(At - 1).Text,
-                                                   "public private protected");
-    if (W.Text == ";" || IsLabel || (Before > 0 && Macro.Braces < 0) ||
-        (W.Text == "}" && endsAtBrace()))
-      Now.Open = Nowhere;
+    Now.Depth = std::max(0, Now.Depth + nesting(W.Text) + Macro.Braces);
+    if (const ParsedDeclaration *Parsed = parsedExtent())
+      closeParsed(*Parsed);
+    else if (Now.Depth == 0)
+      closeUnparsed(W, Macro);
   }
 
   Outline &Shape;

@@ -53,6 +53,17 @@ private:
     return I;
   }
 
+  /// A `<` in a default argument may be an operator. The header then ends at
+  /// the first `>` that a declaration can follow.
+  std::size_t afterTemplateHeader(std::size_t I) const {
+    if (const std::size_t End = afterAngles(I); End < Words.size())
+      return End;
+    while (I + 1 < Words.size() &&
+           !(text(I).ends_with(">") && Words[I + 1]->IsIdentifier))
+      I = afterBrackets(I);
+    return I + 1;
+  }
+
   /// The first of Ends from I on that is in no brackets.
   std::size_t skipTo(std::size_t I, StringRef Ends) const {
     while (I < Words.size() && !(text(I).size() == 1 && Ends.contains(text(I))))
@@ -75,6 +86,9 @@ private:
     for (std::size_t I = Open; I < End; ++I)
       if (Words[I]->isName() && !isListed(text(I + 1), ", ) ::"))
         Result.Parameters.push_back(text(I));
+    Result.IsDeductionGuide = text(End) == "->" && Result.Names.size() == 1 &&
+                              text(End + 1) == Result.Names[0] &&
+                              !llvm::is_contained(Result.Specifiers, "auto");
     Result.HasBody = skipTo(End, "{") < Words.size();
   }
 
@@ -141,7 +155,7 @@ private:
   std::size_t step(std::size_t I) {
     const StringRef Text = text(I);
     if (Text == "template" && text(I + 1) == "<")
-      return afterAngles(I + 1);
+      return afterTemplateHeader(I + 1);
     if (Words[I]->IsIdentifier && Result.Names.empty())
       Result.Specifiers.push_back(Text);
     if (Text == "operator") {

@@ -1,5 +1,5 @@
 // Tells what a declaration declares from its tokens alone, which is all there
-// is of code in a branch that the parse did not take.
+// is of a branch that the parse did not take, or of what Clang could not read.
 
 #ifndef PRAGMATUNE_PRAGMAS_EXTRACT_DECLARATOR_H
 #define PRAGMATUNE_PRAGMAS_EXTRACT_DECLARATOR_H
@@ -19,6 +19,7 @@ struct Declarator {
   /// The names in a function's parameter list.
   std::vector<StringRef> Parameters;
   bool IsFunction = false, IsOperator = false, HasBody = false;
+  bool IsDeductionGuide = false;
   /// It has a class key or `enum`, and is no function and no initialised
   /// variable.
   bool IsClass = false, IsEnum = false;

@@ -19,9 +19,8 @@ void keepRoot(Slice &Code, const clang::NamedDecl &Root) {
 
 void keepPragmas(Slice &Code, StringRef Names) {
   const Outline &Shape = *Code.Shape;
-  for (const auto &[Index, I] : llvm::enumerate(Shape.Items))
-    if (I.Kind == Item::Pragma &&
-        isListed(Shape.Code.Pieces[I.Pieces.front()][2], Names))
+  for (const int Index : Shape.itemsOf(Item::Pragma))
+    if (isListed(Shape.Code.Pieces[Shape.Items[Index].Pieces[0]][2], Names))
       Code.keep(Index);
 }
 
@@ -29,8 +28,8 @@ void keepPragmas(Slice &Code, StringRef Names) {
 /// compile where the user's build would.
 void keepChecks(Slice &Code) {
   const Outline &Shape = *Code.Shape;
-  for (const auto &[Index, I] : llvm::enumerate(Shape.Items)) {
-    if (I.Kind != Item::Check || Code.has(Index))
+  for (const int Index : Shape.itemsOf(Item::Check)) {
+    if (Code.has(Index))
       continue;
     Slice Check(Shape, Code.Placeholders, Code.Where);
     Check.keep(Index);
@@ -58,9 +57,8 @@ void keepSettings(Slice &Code) {
 /// Keeps braces that cannot be paired, and namespaces that are only named.
 void keepFrames(Slice &Code) {
   const Outline &Shape = *Code.Shape;
-  for (const auto &[Index, I] : llvm::enumerate(Shape.Items))
-    if (I.Kind == Item::LooseBraces)
-      Code.keep(Index);
+  for (const int Index : Shape.itemsOf(Item::LooseBraces))
+    Code.keep(Index);
   for (const auto &[Name, Frames] : Shape.Namespaces)
     if (Name != "std" && Code.Words.contains(Name))
       for (const int Frame : Frames)
@@ -83,6 +81,9 @@ Extract cut(const Extractor &Source, const Outline &Shape, Side Where,
   Code->keepNamesIn(AlsoNeeded);
   keepPragmas(*Code, "OPENCL STDC pack");
   Code->keepUnnamed();
+  if (const auto &Read = Shape.Code.Unit.macrosReadByLibraries();
+      !Read.empty() && usesLibraryFolder(*Code))
+    Code->keepNamesIn(llvm::join(Read, " "));
 
   Extract Result{.Code = {.Name = Shape.Code.Unit.job().Path},
                  .Digest = digestSlice(*Code),
@@ -107,7 +108,7 @@ Extract cut(const Extractor &Source, const Outline &Shape, Side Where,
   for (std::set<int> Done = Open; Done != Code->Reached;)
     for (const int Index : Done = Code->Reached)
       keepValue(*Code, Placeholders[Index]);
-  Result.Code.Text += printSlice(*Code, Open);
+  Result.Code.Text += printSlice(*Code, Open, Root);
   return Result;
 }
 
@@ -143,6 +144,10 @@ Extractor::~Extractor() = default;
 Extract Extractor::kernel(const clang::NamedDecl &Kernel,
                           const SourceText &AlsoNeeded) const {
   Extract Result = cut(*this, *Shape, Side::Device, Kernel, AlsoNeeded);
+  if (Unit.job().Dialect != Language::OpenCL)
+    for (const StringRef Name : Result.Kept->MayBeForeign.keys())
+      Result.Code.LibraryNames.push_back(Name.str());
+  llvm::sort(Result.Code.LibraryNames);
   for (const std::string &Flag : Unit.job().Flags)
     if (llvm::none_of(Placeholders, [&](const Placeholder &H) {
           return H.IsMacro && H.Identifier == macroOfFlag(Flag);

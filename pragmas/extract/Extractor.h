@@ -1,8 +1,9 @@
 // Cuts a kernel, and all that it needs, out of the user's files.
 //
-// A parse shows one configuration, and another may take other `#if` branches.
-// So what a kernel needs is worked out from the tokens of every branch, and the
-// AST adds the names that only macro expansion reveals.
+// The AST gives the extent, the side and the uses of each declaration that it
+// has. A parse shows one configuration, though, and another may take other
+// `#if` branches and other overloads. So tokens stand in for the branches that
+// the parse skipped, and a name keeps all that it may mean.
 
 #ifndef PRAGMATUNE_PRAGMAS_EXTRACT_EXTRACTOR_H
 #define PRAGMATUNE_PRAGMAS_EXTRACT_EXTRACTOR_H

@@ -50,9 +50,9 @@ public:
         OnHost(Code.Where == Side::Host) {}
 
   void keepUsingDirectives() {
-    for (const auto &[Index, I] : llvm::enumerate(Shape.Items))
-      if (I.Kind == Item::UsingNamespace && I.Uses.size() > 2 &&
-          keepsCodeIn(I.Scope) && wantsDirective(I))
+    for (const int Index : Shape.itemsOf(Item::UsingNamespace))
+      if (const Item &I = Shape.Items[Index];
+          I.Uses.size() > 2 && keepsCodeIn(I.Scope) && wantsDirective(I))
         Code.keep(Index);
   }
 
@@ -63,6 +63,12 @@ public:
         if (Shape.Code.isActive(Shape.Code.Pieces[At].Branch))
           Kept.insert(Header.Name);
       }
+  }
+
+  bool wantsLibrary() const {
+    return llvm::any_of(Shape.Code.Headers, [&](const auto &Entry) {
+      return Unit.job().isLibrary(Entry.second.Path) && wants(Entry.second);
+    });
   }
 
   std::vector<std::string> implied() const {
@@ -96,9 +102,8 @@ private:
   }
 
   bool keepsCodeIn(StringRef Scope) const {
-    return llvm::any_of(llvm::enumerate(Shape.Items), [&](const auto &Entry) {
-      return Code.has(Entry.index()) &&
-             StringRef(Entry.value().Scope).starts_with(Scope);
+    return llvm::any_of(Code.Items, [&](int Index) {
+      return StringRef(Shape.Items[Index].Scope).starts_with(Scope);
     });
   }
 
@@ -129,7 +134,7 @@ private:
       return Sources.getFilename(Sources.getExpansionLoc(Location))
           .starts_with(Root);
     };
-    return llvm::any_of(Code.Foreign.keys(), [&](StringRef Word) {
+    return llvm::any_of(Code.MayBeForeign.keys(), [&](StringRef Word) {
       Preprocessor &PP = Unit.preprocessor();
       const MacroInfo *Macro = PP.getMacroInfo(PP.getIdentifierInfo(Word));
       return (Macro && IsInside(Macro->getDefinitionLoc())) ||
@@ -175,6 +180,10 @@ std::vector<std::string> keepHeaders(Slice &Code) {
   Chooser.keepUsingDirectives();
   Chooser.keepIncludes();
   return Chooser.implied();
+}
+
+bool usesLibraryFolder(Slice &Code) {
+  return HeaderChooser(Code).wantsLibrary();
 }
 
 bool usesUnreadLibrary(const Slice &Code) {

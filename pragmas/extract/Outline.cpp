@@ -3,7 +3,6 @@
 #include "pragmas/parse/Libraries.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Lex/Lexer.h>
 
@@ -13,106 +12,21 @@ using namespace clang;
 
 namespace {
 
-bool hasAny(const llvm::StringSet<> &Words, StringRef List) {
-  return llvm::any_of(Words.keys(),
-                      [&](StringRef Name) { return isListed(Name, List); });
-}
-
-bool isMember(const Outline &Shape, const Item &I) {
-  return I.Parent != Nowhere && Shape.Items[I.Parent].Kind == Item::Declaration;
-}
-
-/// Decides which compilers may see a declaration with these specifiers.
-void setSides(const Outline &Shape, Item &I, const llvm::StringSet<> &Words) {
-  const std::optional<Language> Dialect = Shape.Code.Unit.job().Dialect;
-  const Declarator &H = I.Declares;
-  I.IsType = !H.IsFunction && hasAny(Words, "struct class union enum typedef "
-                                            "using namespace concept");
-  if (Dialect == Language::OpenCL)
-    I.IsKernel = hasAny(Words, "kernel __kernel");
-  if (!Dialect || Dialect == Language::OpenCL)
-    return;
-  I.IsKernel = Words.contains("__global__");
-  if (hasAny(Words, "constexpr consteval typedef using virtual") ||
-      (!H.IsFunction && (I.IsType || isMember(Shape, I))))
-    return;
-  // Libraries have macros for the qualifiers, in headers that we do not read.
-  const bool Both = llvm::any_of(Words.keys(), [&](StringRef Name) {
-    return !Shape.isMacro(Name) && isListed(Name, "*_DEVICE* *_HD");
-  });
-  const bool Device = I.IsKernel || hasAny(Words, "__device__ __constant__ "
-                                                  "__shared__ __managed__");
-  const bool IsConstant = !H.HasBody && Words.contains("const");
-  I.OnDevice = Both || Device || IsConstant || hasAny(Words, "texture surface");
-  I.OnHost = !Device || Both || IsConstant || Words.contains("__host__");
-}
-
-void classify(Outline &Shape, Item &I) {
-  const std::vector<const RawToken *> Words = Shape.tokensOf(I);
-  const auto Text = [&](std::size_t Index) {
-    return Index < Words.size() ? Words[Index]->Text : "";
-  };
-  if (Text(0) == "using" && Text(1) == "namespace") {
-    I.Kind = Item::UsingNamespace;
-    Shape.Nominated.insert(Text(Words.size() - 2));
-    return;
-  }
-  if (isListed(Text(0), "static_assert _Static_assert")) {
-    I.Kind = Item::Check;
-    return;
-  }
-  if (const bool Extern = Text(0) == "extern";
-      Text(Extern) == "template" && Text(Extern + 1) != "<") {
-    I.Kind = Item::Unwanted;
-    return;
-  }
-  Declarator &H = I.Declares = readDeclarator(
-      Words, [&](StringRef Name) { return Shape.isMacro(Name); });
-  if (!isListed(Text(Words.size() - 2), "default delete"))
-    setSides(Shape, I, Shape.expansions(H.Specifiers));
-  if (Text(0) == "using")
-    H.ExtendsStd = false;
-  if (H.Qualifier.empty() || Text(0) == "using")
-    return;
-  if (H.ExtendsStd || Shape.Namespaces.contains(H.Qualifier)) {
-    I.Scope += H.Qualifier.str() + "::";
-  } else {
-    // A member that is defined outside its class goes with the class.
-    H.Names = {H.Qualifier};
-    H.IsOperator = false;
-    I.OnDevice |= !H.IsFunction;
-  }
-}
-
-/// Whether D is what its item is there for. A member that is defined outside
-/// its class is not, nor is the `struct X` in a function's parameters.
-bool introducesName(const Decl &D) {
-  const auto *Tag = dyn_cast<TagDecl>(&D);
-  return !D.isImplicit() && !D.getDeclContext()->isRecord() &&
-         !isa<NamespaceDecl, UsingDirectiveDecl>(D) &&
-         (!Tag || Tag->isCompleteDefinition() || Tag->isFreeStanding());
-}
-
-/// Adds the names that the tokens did not show, as where macros make them.
-void addParsedNames(Outline &Shape, const DeclContext &Context) {
+/// A declaration with errors has no sure extent, but Clang still knows its
+/// name, even where a macro makes that.
+void addUnsoundNames(Outline &Shape, const DeclContext &Context) {
   for (const Decl *D : Context.decls()) {
-    if (const auto *Enum = dyn_cast<EnumDecl>(D);
-        isa<NamespaceDecl, LinkageSpecDecl>(D) || (Enum && !Enum->isScoped()))
-      addParsedNames(Shape, *cast<DeclContext>(D));
-    const auto *Named = dyn_cast<NamedDecl>(D);
     const int Index = Shape.itemAt(D->getLocation());
-    if (!Named || Index == Nowhere || !introducesName(*D))
+    if (Index == Nowhere || Shape.Items[Index].Parsed)
       continue;
-    Item &I = Shape.Items[Index];
-    if (const FunctionDecl *Function = D->getAsFunction()) {
-      I.Declares.IsOperator |= Function->isOverloadedOperator();
-      I.IsKernel |=
-          I.Kind == Item::Declaration && Function->hasAttr<CUDAGlobalAttr>();
-      I.OnDevice |= Function->hasAttr<CUDADeviceAttr>() || I.IsKernel;
-    }
-    if (Named->getIdentifier() &&
-        !llvm::is_contained(I.Declares.Names, Named->getName()))
-      I.Declares.Names.push_back(Named->getName());
+    if (isa<NamespaceDecl, LinkageSpecDecl>(D))
+      addUnsoundNames(Shape, *cast<DeclContext>(D));
+    std::vector<StringRef> &Names = Shape.Items[Index].Declares.Names;
+    if (const auto *Named = dyn_cast<NamedDecl>(D);
+        isa<ValueDecl, TemplateDecl, TypedefNameDecl>(D) && !D->isImplicit() &&
+        !D->getDeclContext()->isRecord() && Named->getIdentifier() &&
+        !llvm::is_contained(Names, Named->getName()))
+      Names.push_back(Named->getName());
   }
 }
 
@@ -136,25 +50,6 @@ void addPastedUses(Outline &Shape) {
   }
 }
 
-/// The parse has not expanded a call in another branch. It declares what its
-/// arguments name, or what the same macro declares in the branch that is taken.
-void guessNames(Outline &Shape, Item &Call) {
-  const Stream &Code = Shape.Code;
-  const Piece &First = Code.Pieces[Call.Pieces.front()];
-  const std::vector<const RawToken *> Words = Shape.tokensOf(Call);
-  for (const RawToken *W : llvm::drop_begin(Words))
-    if (W->isName() && !Shape.Declarations.contains(W->Text) &&
-        !Shape.isMacro(W->Text))
-      Call.Declares.Names.push_back(W->Text);
-  const Group &G = Code.Groups[Code.Branches[First.Branch].Group];
-  for (int At = G.Directives.front(); At < G.Directives.back(); ++At)
-    if (const Piece &Other = Code.Pieces[At]; Other[0] == First[0] &&
-                                              Code.isActive(Other.Branch) &&
-                                              Shape.ItemOf[At] != Nowhere)
-      llvm::append_range(Call.Declares.Names,
-                         Shape.Items[Shape.ItemOf[At]].Declares.Names);
-}
-
 void hideMembers(Outline &Shape, const Item &Class) {
   llvm::StringSet<> Names;
   for (const int Member : Class.Members)
@@ -169,7 +64,7 @@ void hideMembers(Outline &Shape, const Item &Class) {
 
 void enterNames(Outline &Shape, Item::Kinds Kind) {
   for (const auto &[Index, I] : llvm::enumerate(Shape.Items))
-    if (I.Kind == Kind && !isMember(Shape, I)) {
+    if (I.Kind == Kind && !Shape.isMember(I)) {
       for (const StringRef Name : I.Declares.Names)
         Shape.Declarations[Name].push_back(Index);
       if (I.Declares.IsClass)
@@ -181,27 +76,34 @@ void enterNames(Outline &Shape, Item::Kinds Kind) {
 
 Outline::Outline(const TranslationUnit &Unit,
                  ArrayRef<Placeholder> Placeholders)
-    : Code(Unit, Placeholders) {
+    : Code(Unit, Placeholders), Parsed(Code) {
   cutIntoItems(*this);
-  for (Item &I : Items) {
-    if (I.Kind == Item::Declaration)
+  // A call in another branch is guessed from the declarations, and from the
+  // calls that were parsed.
+  for (Item &I : Items)
+    if (I.Kind == Item::Declaration || I.Parsed)
       classify(*this, I);
+  addUnsoundNames(*this, *Unit.context().getTranslationUnitDecl());
+  enterNames(*this, Item::Declaration);
+  for (Item &I : Items)
+    if (I.Kind == Item::MacroCall && !I.Parsed)
+      classify(*this, I);
+  enterNames(*this, Item::MacroCall);
+
+  for (const auto &[Index, I] : llvm::enumerate(Items)) {
     findUses(*this, I);
+    ByKind[I.Kind].push_back(Index);
+    const Declarator &H = I.Declares;
+    if (isMember(I) || H.IsOperator || (H.IsClass && I.Scope == "std::") ||
+        (H.Names.size() == 1 && isListed(H.Names[0], "begin end")))
+      Unnamed.push_back(Index);
   }
   for (const Item &I : Items)
     hideMembers(*this, I);
-  addParsedNames(*this, *Unit.context().getTranslationUnitDecl());
   addPastedUses(*this);
-  enterNames(*this, Item::Declaration);
-  for (Item &I : Items) {
-    if (I.Kind != Item::MacroCall || isMember(*this, I))
-      continue;
-    const Piece &First = Code.Pieces[I.Pieces.front()];
-    if (!Code.isActive(First.Branch))
-      guessNames(*this, I);
-    setSides(*this, I, expansions(First[0]));
-  }
-  enterNames(*this, Item::MacroCall);
+  for (const auto &[Use, Declared] : Parsed.References)
+    if (ItemOf[Use] != Nowhere && ItemOf[Declared] != Nowhere)
+      Items[ItemOf[Use]].Referenced.push_back(ItemOf[Declared]);
 }
 
 int Outline::itemAt(SourceLocation Location) const {

@@ -1,5 +1,7 @@
 #include "pragmas/extract/Print.h"
 
+#include "pragmas/extract/ValueProofs.h"
+#include "pragmas/parse/BuildMacros.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Text.h"
 
@@ -30,20 +32,23 @@ class Printer {
 public:
   Printer(const Slice &Code, const std::set<int> &Open)
       : Code(Code), Shape(*Code.Shape), Source(Shape.Code), Open(Open),
-        OnHost(Code.Where == Side::Host) {}
+        Kept(Code.pieces()), OnHost(Code.Where == Side::Host) {}
 
-  SourceText run() {
+  SourceText run(const std::map<int, std::string> &Proofs) {
+    defineBuildMacros();
     for (int At = 0; OnHost && At < Source.CommandLinePieces; ++At)
       insert(directive(At));
     const std::multimap<int, int> Definitions = placeDefinitions();
     if (OnHost)
       insert(openNamespace());
     auto Next = Definitions.begin();
-    for (const int At : Code.pieces()) {
+    for (const int At : Kept) {
       for (; Next != Definitions.end() && Next->first <= At; ++Next)
         define(Next->second);
       if (At >= Source.CommandLinePieces)
         print(At);
+      if (const auto Proof = Proofs.find(At); Proof != Proofs.end())
+        insert(StringRef(Proof->second).rtrim().str());
     }
     for (; Next != Definitions.end(); ++Next)
       define(Next->second);
@@ -54,24 +59,59 @@ public:
   }
 
 private:
+  const ParseJob &job() const { return Source.Unit.job(); }
+
+  /// The user's code asks for macros such as `__NVCC__` under other names,
+  /// which have the values of the user's build. The real ones must stay as they
+  /// are for the variant's compiler and its headers.
+  void defineBuildMacros() {
+    clang::Preprocessor &PP = Source.Unit.preprocessor();
+    std::set<StringRef> Names;
+    for (const StringRef Name : Code.Words.keys())
+      if (differsInVariants(job(), Name))
+        Names.insert(Name);
+    std::string OfBuild, OfCompiler;
+    for (const StringRef Name : Names) {
+      OfCompiler += fmt::format(
+          "#ifdef {0}\n#define pragmatune_{0} {0}\n#endif\n", Name.str());
+      const clang::MacroInfo *Macro =
+          PP.getMacroInfo(PP.getIdentifierInfo(Name));
+      if (!Macro || Source.pieceAt(Macro->getDefinitionLoc()) != Nowhere)
+        continue;
+      OfBuild += "#define pragmatune_" + Name.str();
+      for (const clang::Token &T : Macro->tokens())
+        OfBuild += " " + PP.getSpelling(T);
+      OfBuild += "\n";
+    }
+    // A harness may run on the other vendor's GPU, with its own build.
+    if (!Names.empty())
+      insert(fmt::format("#ifdef {}\n{}#else\n{}#endif",
+                         isForAmd(job()) ? "__CUDA_ARCH__" : "__AMDGCN__",
+                         OfCompiler, OfBuild));
+  }
+
+  bool isReadByLibrary(int Placeholder, int At) const {
+    return Source.Pieces[At].Kind == Piece::Include &&
+           job().isLibrary(Source.Headers.at(At).Path) &&
+           Source.Unit.macrosReadByLibraries().contains(
+               Code.Placeholders[Placeholder].Identifier);
+  }
+
   /// A macro with a short name breaks system headers, so it is defined as late
   /// as can be: before the outermost `#if` around its first use.
   std::multimap<int, int> placeDefinitions() const {
     std::multimap<int, int> Places;
     for (const int Placeholder : Code.Undefined) {
       const StringRef Name = Code.Placeholders[Placeholder].Identifier;
-      int At = 0;
-      while (At < std::ssize(Source.Pieces) &&
-             !(Code.hasPiece(At) && llvm::any_of(
-                                        Source.Pieces[At].Words,
-                                        [&](const RawToken &W) {
-                                          return W.Text.contains(Name) &&
-                                                 (W.Text == Name ||
-                                                  !W.IsIdentifier);
-                                        })))
-        ++At;
+      const auto Use = llvm::find_if(Kept, [&](int At) {
+        return isReadByLibrary(Placeholder, At) ||
+               llvm::any_of(Source.Pieces[At].Words, [&](const RawToken &W) {
+                 return W.Text.contains(Name) &&
+                        (W.Text == Name || !W.IsIdentifier);
+               });
+      });
       // Where there is no use, pasting or the code that follows has one.
-      At = At == std::ssize(Source.Pieces) ? 0 : startOfStatement(At);
+      const int At = Use == Kept.end() ? 0 : startOfStatement(*Use);
       Places.emplace(std::max(At, Source.CommandLinePieces), Placeholder);
     }
     return Places;
@@ -96,8 +136,9 @@ private:
     std::string Before, After;
     const TranslationUnit &Unit = Source.Unit;
     std::set<StringRef> Names;
-    for (const auto &[Index, I] : llvm::enumerate(Shape.Items))
-      if (Code.has(Index) && I.Declares.IsFunction && I.Scope.empty() &&
+    for (const int Index : Code.Items)
+      if (const Item &I = Shape.Items[Index];
+          I.Declares.IsFunction && I.Scope.empty() &&
           (I.Parent == Nowhere || Shape.Items[I.Parent].Members.empty()))
         Names.insert(I.Declares.Names.begin(), I.Declares.Names.end());
     for (const StringRef Name : Names)
@@ -121,18 +162,35 @@ private:
                : Code.Placeholders[Placeholder].Default;
   }
 
-  void define(int Placeholder) {
-    insert(fmt::format("#define {} {}",
+  std::string definition(int Placeholder) const {
+    return fmt::format("#define {} {}",
                        Code.Placeholders[Placeholder].Identifier,
-                       value(Placeholder)));
+                       value(Placeholder));
+  }
+
+  void define(int Placeholder) {
+    insert(definition(Placeholder));
+    Defined.push_back(Placeholder);
+  }
+
+  /// The header sees none of the macros that we have defined.
+  std::string shieldedInclude(int At) const {
+    std::string Lines = directive(At);
+    for (const int Placeholder : Defined)
+      if (!isReadByLibrary(Placeholder, At))
+        Lines = fmt::format("#undef {}\n{}\n{}",
+                            Code.Placeholders[Placeholder].Identifier, Lines,
+                            definition(Placeholder));
+    return Lines;
   }
 
   std::string spell(const RawToken &W) const {
+    if (differsInVariants(job(), W.Text))
+      return "pragmatune_" + W.Text.str();
     if (W.Placeholder == Nowhere)
       return withoutPlaceholders(W.Text);
     // The value has the type that it will have after a rewrite.
-    const EditSite &Site = *std::ranges::find(
-        Code.Placeholders[W.Placeholder].Sites, W.Offset, &EditSite::Offset);
+    const EditSite &Site = Code.Placeholders[W.Placeholder].Sites[W.Site];
     return Site.Before + value(W.Placeholder) + Site.After;
   }
 
@@ -141,12 +199,17 @@ private:
     if (P.Kind == Piece::Include && !Source.Headers.at(At).Name.empty())
       return fmt::format("#include <{}>", Source.Headers.at(At).Name);
     std::string Result;
+    bool InQuestion = false;
     for (const RawToken &W :
          P.Words.take_front(P.Kind == Piece::Endif ? 2 : ~0U)) {
+      if (std::exchange(InQuestion, InQuestion && W.Text != ")"))
+        continue;
       if (!Result.empty() &&
           (W.Spaced || W.Placeholder != Nowhere || W.Line != (&W - 1)->Line))
         Result += P.takesArguments() && &W == &P.Words[3] ? "" : " ";
-      Result += spell(W);
+      // A variant's compiler has neither the source's folder nor its headers.
+      InQuestion = W.FindsHeader.has_value();
+      Result += W.FindsHeader ? std::to_string(*W.FindsHeader) : spell(W);
     }
     return Result;
   }
@@ -219,7 +282,9 @@ private:
     }
     if (OnHost && P.Kind == Piece::Include &&
         Shape.Items[Index].Parent == Nowhere)
-      return insert("}\n" + directive(At) + "\ninline namespace {");
+      return insert("}\n" + shieldedInclude(At) + "\ninline namespace {");
+    if (P.Kind == Piece::Include && !Defined.empty())
+      return insert(shieldedInclude(At));
     if (First.Line == 0)
       loseTrack();
     else
@@ -239,7 +304,10 @@ private:
   const Outline &Shape;
   const Stream &Source;
   const std::set<int> &Open;
+  const std::vector<int> Kept;
   bool OnHost;
+  /// The placeholders of Code.Undefined that have been defined so far.
+  std::vector<int> Defined;
   std::string Text;
   /// Where a compiler takes the end of Text to be.
   StringRef File;
@@ -266,8 +334,9 @@ bool isSilent(const Slice &Code, int At) {
 
 } // namespace
 
-SourceText printSlice(const Slice &Code, const std::set<int> &Open) {
-  return Printer(Code, Open).run();
+SourceText printSlice(const Slice &Code, const std::set<int> &Open,
+                      const clang::NamedDecl &Root) {
+  return Printer(Code, Open).run(valueProofs(Code, Open, Root));
 }
 
 std::string digestSlice(const Slice &Code) {
@@ -275,7 +344,7 @@ std::string digestSlice(const Slice &Code) {
   const auto Counts = [&](int At) {
     return Code.has(Code.Shape->ItemOf[At]) && !isSilent(Code, At);
   };
-  std::vector<bool> Groups(Source.Groups.size());
+  llvm::DenseMap<int, bool> Groups;
   const std::vector<int> Kept = Code.pieces();
   for (const int At : Kept)
     if (Counts(At))

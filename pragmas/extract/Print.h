@@ -9,8 +9,10 @@ namespace pragmatune {
 
 /// Each token keeps its file, line and column. The tunables in Open become
 /// placeholders, and others get their default. Host code is put in an unnamed
-/// namespace, and has the build's `-D` macros at its top.
-SourceText printSlice(const Slice &Code, const std::set<int> &Open);
+/// namespace, and has the build's `-D` macros at its top. Root is the function
+/// for which the slice was made.
+SourceText printSlice(const Slice &Code, const std::set<int> &Open,
+                      const clang::NamedDecl &Root);
 
 /// The same for a slice whatever its layout, its files and its tunables'
 /// values.

@@ -2,6 +2,7 @@
 
 #include "pragmas/extract/Call.h"
 #include "pragmas/extract/Errors.h"
+#include "pragmas/extract/GridSync.h"
 #include "pragmas/parse/Invocation.h"
 #include "runtime/support/BuiltInHeaders.h"
 #include "runtime/support/Error.h"
@@ -204,6 +205,12 @@ private:
     if (!Call.Mismatch.empty() && !Function.isInvalidDecl())
       return refuse(Source, Best, Call.Mismatch);
 
+    if (OnHost && Request.HasTypeSizes && !Request.IsDriver &&
+        Function.isTemplated() && TemplateArguments.empty())
+      return refuse(Source, Best,
+                    "its types follow the problem, so it needs template "
+                    "arguments, as in 'reference(f<T>)'");
+
     const std::string Callee = qualifiedName(Best) + TemplateArguments.str();
     const SourceText Use =
         OnHost ? fmt::format("{}({})", Callee, fmt::join(Call.Arguments, ", "))
@@ -218,20 +225,34 @@ private:
                               std::move(Code.Tunables),
                               digest(Code.Digest + Callee)};
     Result.Definitions = std::move(Code.Definitions);
+    for (const ParmVarDecl *Formal : Function.parameters())
+      Result.Parameters.emplace_back(
+          Formal->getName(),
+          numberKind(Formal->getType(), Function.getASTContext()));
+    if (!OnHost && synchronizesGrid(Function))
+      Result.Answer.Code.SynchronizesGrid = "true";
     if (Request.IsDriver) {
+      Result.DriverFiles = findDriverFiles(*Code.Kept);
       Result.Answer.Entry = "pragmatune_driver_" + Result.Digest.substr(0, 8);
-      Result.Answer.Code.Text += fmt::format(
-          "#include <{}>\nextern \"C\" void {}(pragmatune::Driver &Run) "
-          "{{\n  {};\n}}\n",
-          DriverHeaderName, Result.Answer.Entry, Use);
+      Result.Answer.Code.Text +=
+          fmt::format("#include <{}>\nextern \"C\" void {}(pragmatune::Driver "
+                      "&pragmatune_run) "
+                      "{{\n  {};\n}}\n",
+                      DriverHeaderName, Result.Answer.Entry, Use);
     } else if (OnHost) {
+      if (Request.HasTypeSizes)
+        Result.Answer.Code.Text += R"(namespace {
+struct pragmatune_pointer { void *p; template <class U> operator U *() const { return (U *)p; } };
+struct pragmatune_value { void *p; template <class U> operator U() const { return *(U *)p; } };
+}
+)";
       // A harness links the references of all its kernels into one program.
       Result.Answer.Entry =
           "pragmatune_reference_" +
           digest(Request.KernelName + Result.Digest).substr(0, 8);
-      Result.Answer.Code.Text +=
-          fmt::format("extern \"C\" void {}(void **Arguments) {{\n  {};\n}}\n",
-                      Result.Answer.Entry, Use);
+      Result.Answer.Code.Text += fmt::format(
+          "extern \"C\" void {}(void **pragmatune_arguments) {{\n  {};\n}}\n",
+          Result.Answer.Entry, Use);
     }
     return Result;
   }

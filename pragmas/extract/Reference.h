@@ -3,9 +3,20 @@
 #ifndef PRAGMATUNE_PRAGMAS_EXTRACT_REFERENCE_H
 #define PRAGMATUNE_PRAGMAS_EXTRACT_REFERENCE_H
 
+#include "pragmas/extract/DriverFiles.h"
 #include "pragmas/extract/Extractor.h"
 
 namespace pragmatune {
+
+/// An argument of a reference that is written as a call.
+struct GivenArgument {
+  /// As it is written.
+  std::string Text;
+  /// In the kernel's unit. It is null for `nullptr`.
+  clang::QualType Type;
+  /// It is an expression, which can have any type of its kind.
+  bool IsNumber = false;
+};
 
 struct ReferenceRequest {
   /// As in `cpu::gemm` or `gemm<float, @{TILE}>`.
@@ -23,6 +34,11 @@ struct ReferenceRequest {
   std::vector<const clang::VarDecl *> Symbols;
   /// The function takes a Driver, in place of the kernel's arguments.
   bool IsDriver = false;
+  /// What it gets, if not the kernel's arguments.
+  std::optional<std::vector<GivenArgument>> Given;
+  /// The kernel's types follow the problem, so those of Kernel are only
+  /// examples.
+  bool HasTypeSizes = false;
 };
 
 struct ExtractedReference {
@@ -34,6 +50,10 @@ struct ExtractedReference {
   std::vector<std::string> Files;
   /// As in Extract.
   std::set<std::string> Definitions;
+  std::vector<DriverFile> DriverFiles;
+  /// For each parameter of a kernel: its name, and its type if that is a
+  /// number.
+  std::vector<std::pair<std::string, std::optional<Scalar>>> Parameters;
 };
 
 /// Main is the extractor of the kernel's unit. Gives nothing after it has

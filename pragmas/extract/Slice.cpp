@@ -19,8 +19,7 @@ StringRef innermost(StringRef Scope) {
 
 Slice::Slice(const Outline &Shape, ArrayRef<Placeholder> Placeholders,
              Side Where)
-    : Shape(&Shape), Placeholders(Placeholders), Where(Where),
-      Items(Shape.Items.size()), Groups(Shape.Code.Groups.size()) {}
+    : Shape(&Shape), Placeholders(Placeholders), Where(Where) {}
 
 void Slice::keep(int Index) {
   add(Index);
@@ -46,7 +45,7 @@ bool Slice::hasPiece(int At) const {
     return false;
   const auto Group = Shape->Code.GroupOf.find(At);
   return Group == Shape->Code.GroupOf.end() ? has(Shape->ItemOf[At])
-                                            : Groups[Group->second];
+                                            : Groups.contains(Group->second);
 }
 
 std::vector<int> Slice::pieces() const {
@@ -55,6 +54,26 @@ std::vector<int> Slice::pieces() const {
   Sorted.erase(llvm::unique(Sorted), Sorted.end());
   llvm::erase_if(Sorted, [&](int At) { return !hasPiece(At); });
   return Sorted;
+}
+
+bool Slice::usesOnlyOnOtherTargets(StringRef Name) const {
+  const Stream &Code = Shape->Code;
+  bool IsUsed = false;
+  for (const int At : pieces()) {
+    const Piece &P = Code.Pieces[At];
+    const bool Defines = P.Kind == Piece::Token
+                             ? At + 2 < std::ssize(Code.Pieces) &&
+                                   Code.Pieces[At + 1][0] == "=" &&
+                                   Code.Pieces[At + 2][0] == "@"
+                             : P[2] == Name && isListed(P[1], "define ifndef");
+    if (Defines || !std::ranges::count(P.Words, Name, &RawToken::Text))
+      continue;
+    if (Code.isActive(P.Branch) || Code.Branches[P.Branch].FollowsTunables ||
+        !Code.Branches[P.Branch].FollowsTarget)
+      return false;
+    IsUsed = true;
+  }
+  return IsUsed;
 }
 
 bool Slice::needs(StringRef List) const {
@@ -67,19 +86,17 @@ bool Slice::suits(const Item &I) const {
 }
 
 void Slice::add(int Index) {
-  if (Index == Nowhere || Items[Index])
+  if (Index == Nowhere || !Items.insert(Index).second)
     return;
-  Items[Index] = true;
   Pending.push_back(Index);
   llvm::append_range(KeptPieces, Shape->Items[Index].Pieces);
 }
 
 void Slice::addBranch(int Branch) {
   const Stream &Code = Shape->Code;
-  for (; Branch != Nowhere && !Groups[Code.Branches[Branch].Group];
+  for (; Branch != Nowhere && Groups.insert(Code.Branches[Branch].Group).second;
        Branch = Code.Branches[Branch].Parent) {
     const int Group = Code.Branches[Branch].Group;
-    Groups[Group] = true;
     llvm::append_range(KeptPieces, Code.Groups[Group].Directives);
     for (const int At : Code.Groups[Group].Directives)
       for (const NameUse &Use : usesIn(Code.Pieces[At].Words.drop_front(2)))
@@ -127,11 +144,8 @@ void Slice::addMacro(StringRef Name) {
 /// Whether Inner keeps User from seeing the scopes outside its own.
 bool Slice::hides(const Item &Inner, const Item &User) const {
   const Stream &Code = Shape->Code;
-  int Branch = Code.Pieces[Inner.Pieces.front()].Branch;
-  while (Branch != Nowhere &&
-         Code.Groups[Code.Branches[Branch].Group].IsIncludeGuard)
-    Branch = Code.Branches[Branch].Parent;
-  return Branch == Nowhere && User.Scope.starts_with(Inner.Scope) &&
+  return !Code.isConditional(Code.Pieces[Inner.Pieces.front()].Branch) &&
+         User.Scope.starts_with(Inner.Scope) &&
          (Inner.Pieces.back() < User.Pieces.front() ||
           (&Inner == &User && Inner.Declares.IsFunction));
 }
@@ -185,6 +199,23 @@ void Slice::addUse(const NameUse &Use, const Item *User) {
     add(Index);
   if (Found.empty() && !Shape->isMacro(Use.Name))
     Foreign.insert(Use.Name);
+  if (!isAlwaysOwn(Use, Found))
+    MayBeForeign.insert(Use.Name);
+}
+
+/// Found has the declarations that Use may mean.
+bool Slice::isAlwaysOwn(const NameUse &Use, ArrayRef<int> Found) const {
+  const Stream &Code = Shape->Code;
+  const auto IsAlwaysThere = [&](int Index) {
+    const int Branch = Code.Pieces[Shape->Items[Index].Pieces.front()].Branch;
+    return Code.isActive(Branch) && Code.isSettled(Branch);
+  };
+  if (const auto Macro = Shape->Macros.find(Use.Name);
+      Macro != Shape->Macros.end() &&
+      llvm::any_of(Macro->second, IsAlwaysThere))
+    return true;
+  return (Use.Qualifier.empty() || Shape->Namespaces.contains(Use.Qualifier)) &&
+         llvm::any_of(Found, IsAlwaysThere);
 }
 
 void Slice::finish() {
@@ -195,6 +226,9 @@ void Slice::finish() {
     for (const int Member : I.Members)
       if (suits(Shape->Items[Member]))
         add(Member);
+    for (const int Other : I.Referenced)
+      if (suits(Shape->Items[Other]))
+        add(Other);
     for (const int At : I.Pieces) {
       const Piece &P = Shape->Code.Pieces[At];
       addBranch(P.Branch);
@@ -231,7 +265,15 @@ bool Slice::isInspected(const Item &Member) const {
     return I.Declares.IsFunction && I.OnDevice &&
            !llvm::is_contained(I.Declares.Specifiers, "constexpr");
   };
-  const auto NeedsHost = [](const NameUse &Use) {
+  const auto IsHostFunction = [&](int Index) {
+    const Item &I = Shape->Items[Index];
+    return I.Declares.IsFunction && !I.OnDevice;
+  };
+  const auto NeedsHost = [&](const NameUse &Use) {
+    if (const auto Found = Shape->Declarations.find(Use.Name);
+        Found != Shape->Declarations.end() && !Use.IsLocal &&
+        !Use.IsUnevaluated && llvm::all_of(Found->second, IsHostFunction))
+      return true;
     return isListed(Use.Name, "std cout cerr *stream vector string torch at "
                               "thrust cuda* hip*");
   };
@@ -255,11 +297,11 @@ bool Slice::isImplied(const Item &I) const {
     return Found == Shape->Declarations.end() ||
            llvm::any_of(Found->second, [&](int Index) {
              const Item &Other = Shape->Items[Index];
-             return Items[Index] || !Other.IsType || &Other == &I;
+             return has(Index) || !Other.IsType || &Other == &I;
            });
   };
   if (I.Parent != Nowhere && !Shape->Items[I.Parent].Members.empty())
-    return Items[I.Parent] && isInspected(I);
+    return has(I.Parent) && isInspected(I);
   if (!suits(I))
     return false;
   // As in `std::hash<Key>`.
@@ -276,8 +318,8 @@ bool Slice::isImplied(const Item &I) const {
 
 void Slice::keepUnnamed() {
   for (bool Grew = true; Grew; finish()) {
-    for (const auto &[Index, I] : llvm::enumerate(Shape->Items))
-      if (!Items[Index] && isImplied(I))
+    for (const int Index : Shape->Unnamed)
+      if (!has(Index) && isImplied(Shape->Items[Index]))
         add(Index);
     if (Pastes)
       for (const auto *Table : {&Shape->Macros, &Shape->Declarations})

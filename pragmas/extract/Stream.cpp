@@ -1,5 +1,6 @@
 #include "pragmas/extract/Stream.h"
 
+#include "pragmas/parse/BuildMacros.h"
 #include "pragmas/parse/Invocation.h"
 #include "pragmas/parse/Libraries.h"
 #include "pragmas/parse/Limits.h"
@@ -45,6 +46,18 @@ std::vector<Line> splitPieces(ArrayRef<RawToken> Words) {
     Words = Words.drop_front(Length);
   }
   return Result;
+}
+
+/// Returns the name in the quotes or angle brackets that Words starts with.
+std::string headerName(Line Words) {
+  if (Words[0].Text.starts_with('"'))
+    return Words[0].Text.trim('"').str();
+  std::string Name;
+  if (Words[0].Text == "<")
+    for (const RawToken &W : Words.drop_front().take_until(
+             [](const RawToken &W) { return W.Text == ">"; }))
+      Name += (W.Spaced ? " " : "") + W.Text.str();
+  return Name;
 }
 
 bool isOnce(Line Words) {
@@ -177,11 +190,11 @@ private:
   Line lexFile(FileEntryRef Entry) {
     const StringRef Text = Unit.text(Entry);
     const StringRef Path = Sources.getFileManager().getCanonicalName(Entry);
-    std::map<std::size_t, std::pair<int, std::size_t>> Sites;
+    std::map<std::size_t, std::tuple<int, int, std::size_t>> Sites;
     for (const auto &[Index, H] : llvm::enumerate(Placeholders))
-      for (const EditSite &Site : H.Sites)
+      for (const auto &[Position, Site] : llvm::enumerate(H.Sites))
         if (Site.Length > 0 && Site.File == Path)
-          Sites[Site.Offset] = {Index, Site.Offset + Site.Length};
+          Sites[Site.Offset] = {Index, Position, Site.Offset + Site.Length};
 
     std::vector<RawToken> Words;
     unsigned LineNumber = 1;
@@ -198,13 +211,35 @@ private:
       W.Line = LineNumber;
       W.Column = W.Offset - LineStart;
       if (const auto Site = Sites.find(W.Offset); Site != Sites.end()) {
-        std::tie(W.Placeholder, PlaceholderEnd) = Site->second;
+        std::tie(W.Placeholder, W.Site, PlaceholderEnd) = Site->second;
         W.Text = "@";
         W.IsIdentifier = W.IsKeyword = false;
       }
       Words.push_back(W);
     }
+    for (std::size_t I = 0; I + 3 < Words.size(); ++I)
+      if (Words[I].Text == "__has_include" && Words[I + 1].Text == "(")
+        Words[I].FindsHeader =
+            findsHeader(Line(Words).drop_front(I + 2), Entry);
     return Out.Lexed.back() = std::move(Words);
+  }
+
+  OptionalFileEntryRef lookUp(StringRef Name, bool Angled,
+                              FileEntryRef From) const {
+    return Unit.preprocessor().getHeaderSearchInfo().LookupFile(
+        Name, SourceLocation(), Angled, nullptr, nullptr,
+        {{From, From.getDir()}}, nullptr, nullptr, nullptr, nullptr, nullptr,
+        nullptr);
+  }
+
+  std::optional<bool> findsHeader(Line Operand, FileEntryRef From) const {
+    const std::string Name = headerName(Operand);
+    if (Name.empty())
+      return std::nullopt;
+    const OptionalFileEntryRef File =
+        lookUp(Name, Operand[0].Text == "<", From);
+    return File && (!File->getName().starts_with(BuiltInFolder) ||
+                    buildFinds(Unit.job(), Name));
   }
 
   SourceFile &load(FileEntryRef Entry) {
@@ -327,15 +362,7 @@ private:
   /// Inlines a header of the user's, and describes any other.
   std::optional<ForeignHeader> include(Line Words, FileEntryRef From,
                                        FileID FromId) {
-    std::string Name;
-    const bool Angled = Words[2].Text == "<";
-    if (Angled)
-      for (const RawToken &W : Words.drop_front(3).take_until(
-               [](const RawToken &W) { return W.Text == ">"; }))
-        Name += (W.Spaced ? " " : "") + W.Text.str();
-    else if (Words[2].Text.starts_with('"'))
-      Name = Words[2].Text.trim('"');
-
+    const std::string Name = headerName(Words.drop_front(2));
     FileID Id;
     if (const auto Found = Entered.lower_bound({FromId, Words[0].Offset});
         Found != Entered.end() && Found->first.first == FromId &&
@@ -346,9 +373,7 @@ private:
     if (Id.isValid())
       File = Sources.getFileEntryRefForID(Id);
     else if (!Name.empty())
-      File = Search.LookupFile(Name, SourceLocation(), Angled, nullptr, nullptr,
-                               {{From, From.getDir()}}, nullptr, nullptr,
-                               nullptr, nullptr, nullptr, nullptr);
+      File = lookUp(Name, Words[2].Text == "<", From);
     if (!File)
       return ForeignHeader{Name};
     const bool IsUsers =
@@ -378,6 +403,59 @@ private:
 Stream::Stream(const TranslationUnit &Unit, ArrayRef<Placeholder> Placeholders)
     : Unit(Unit) {
   Reader(*this, Placeholders).run();
+  markUnsettledBranches(Placeholders);
+}
+
+bool Stream::isConditional(int Branch) const {
+  while (Branch != Nowhere && Groups[Branches[Branch].Group].IsIncludeGuard)
+    Branch = Branches[Branch].Parent;
+  return Branch != Nowhere;
+}
+
+void Stream::markUnsettledBranches(ArrayRef<Placeholder> Placeholders) {
+  llvm::StringMap<std::vector<const Piece *>> Definitions;
+  llvm::StringSet<> Tunables;
+  for (const Placeholder &H : Placeholders)
+    if (H.IsMacro)
+      Tunables.insert(H.Identifier);
+  const auto Inherit = [&](Branch &B, int From) {
+    B.FollowsTunables |= From != Nowhere && Branches[From].FollowsTunables;
+    B.FollowsTarget |= From != Nowhere && Branches[From].FollowsTarget;
+  };
+  const auto Follow = [&](Branch &B, ArrayRef<RawToken> Condition) {
+    llvm::StringSet<> Seen;
+    for (llvm::SmallVector<Line> Work{Condition}; !Work.empty();) {
+      const Line Words = Work.pop_back_val();
+      for (const auto &[Index, W] : llvm::enumerate(Words)) {
+        // A tunable is defined whatever its value is.
+        const bool AsksIfDefined = llvm::any_of(
+            Words.take_front(Index).take_back(2), [](const RawToken &Before) {
+              return isListed(Before.Text, "defined ifdef ifndef");
+            });
+        B.FollowsTunables |= Tunables.contains(W.Text) && !AsksIfDefined;
+        B.FollowsTarget |= isTargetName(W.Text);
+        if (!Seen.insert(W.Text).second)
+          continue;
+        for (const Piece *Definition : Definitions.lookup(W.Text)) {
+          Inherit(B, Definition->Branch);
+          Work.push_back(Definition->macroBody());
+        }
+      }
+    }
+  };
+  std::vector<std::size_t> Entered(Groups.size());
+  for (const auto &[At, P] : llvm::enumerate(Pieces)) {
+    if (P.Kind == Piece::Macro)
+      Definitions[P[2]].push_back(&P);
+    if (P.Kind != Piece::If && P.Kind != Piece::Else)
+      continue;
+    const Group &G = Groups[GroupOf.at(At)];
+    const std::size_t Index = Entered[GroupOf.at(At)]++;
+    Branch &B = Branches[G.Branches[Index]];
+    Inherit(B, Index == 0 ? B.Parent : G.Branches[Index - 1]);
+    if (!G.IsIncludeGuard)
+      Follow(B, P.Words);
+  }
 }
 
 int Stream::pieceAt(SourceLocation Location) const {

@@ -23,8 +23,12 @@ struct RawToken {
   unsigned Offset = 0, Line = 0, Column = 0;
   /// One word stands for all the tokens of a tunable's value.
   int Placeholder = Nowhere;
+  /// The position of this place among the placeholder's sites.
+  int Site = Nowhere;
   bool IsIdentifier = false, IsKeyword = false;
   bool StartsLine = false, Spaced = false;
+  /// For a `__has_include` with a header's name, what the user's build finds.
+  std::optional<bool> FindsHeader;
 
   bool isName() const { return IsIdentifier && !IsKeyword; }
 };
@@ -50,6 +54,8 @@ struct Branch {
   int Parent = Nowhere, Group = Nowhere;
   /// The parse took it.
   bool Active = false;
+  /// Whether it is taken may change with the tunables, or with the target.
+  bool FollowsTunables = false, FollowsTarget = false;
 };
 
 /// From `#if` to `#endif`.
@@ -75,6 +81,14 @@ struct Stream {
   bool isActive(int Branch) const {
     return Branch == Nowhere || Branches[Branch].Active;
   }
+  /// Returns whether every configuration and target takes the branch if the
+  /// parse did, and none otherwise.
+  bool isSettled(int Branch) const {
+    return Branch == Nowhere || (!Branches[Branch].FollowsTunables &&
+                                 !Branches[Branch].FollowsTarget);
+  }
+  /// Returns whether the branch is in any `#if` but an include guard.
+  bool isConditional(int Branch) const;
   /// The words of text that is in no file.
   ArrayRef<RawToken> lex(std::string Text) const;
 
@@ -90,6 +104,8 @@ struct Stream {
 
 private:
   class Reader;
+
+  void markUnsettledBranches(ArrayRef<Placeholder> Placeholders);
 
   /// The pieces of each file that the parse read, in order.
   llvm::DenseMap<clang::FileID, std::vector<int>> PiecesOf;

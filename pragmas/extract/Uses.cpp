@@ -19,8 +19,10 @@ class Locals {
 public:
   explicit Locals(const Stream &Code) : Code(Code) {}
 
-  /// Takes the token at Index, and tells whether it names a local.
-  bool take(ArrayRef<const RawToken *> Words, std::size_t Index, int Branch) {
+  /// Takes the token at Index, and tells whether it names a local. Declares is
+  /// absent where the AST cannot say whether the token declares one.
+  bool take(ArrayRef<const RawToken *> Words, std::size_t Index, int Branch,
+            std::optional<bool> Declares) {
     const StringRef Text = Words[Index]->Text;
     if (Text == "template") {
       InTemplateHeader = true;
@@ -37,7 +39,7 @@ public:
     }
     if (!Words[Index]->isName())
       return false;
-    if (declares(Words, Index))
+    if (Declares ? *Declares : seemsToDeclare(Words, Index))
       Visible.push_back(
           {Text, Outer.size(), Parentheses > 0 || InTemplateHeader, Branch});
     return llvm::any_of(Visible, [&](const Local &L) {
@@ -68,7 +70,8 @@ private:
     });
   }
 
-  bool declares(ArrayRef<const RawToken *> Words, std::size_t Index) const {
+  bool seemsToDeclare(ArrayRef<const RawToken *> Words,
+                      std::size_t Index) const {
     if (Index == 0 || Index + 1 == Words.size() ||
         !isListed(Words[Index + 1]->Text, "= ; , ) [ >"))
       return false;
@@ -154,6 +157,8 @@ void findUses(const Outline &Shape, Item &I) {
   if (I.Kind == Item::Macro)
     return findMacroUses(Shape, I);
   const std::vector<const RawToken *> Words = Shape.tokensOf(I);
+  const bool IsRead =
+      I.Parsed && !Shape.Parsed.hasError(I.Parsed->First, I.Parsed->Last);
   Locals Hidden(Shape.Code);
   std::size_t Index = 0;
   int MacroDepth = 0, OperandDepth = 0;
@@ -173,10 +178,17 @@ void findUses(const Outline &Shape, Item &I) {
     if (OperandDepth > 0 ||
         (P[0] == "(" && isListed(Previous, "sizeof decltype")))
       OperandDepth += nesting(P[0]);
-    const bool IsHidden = Hidden.take(Words, Index, P.Branch);
+    // A fingerprint must not change with the branches that a parse takes.
+    std::optional<bool> Declares;
+    if (Shape.Code.isSettled(P.Branch) && Shape.Code.isActive(P.Branch))
+      if (const bool Seen = Shape.Parsed.DeclaresLocal.contains(At);
+          Seen || IsRead)
+        Declares = Seen;
+    const bool IsHidden = Hidden.take(Words, Index, P.Branch, Declares);
     if (Words[Index]->IsIdentifier) {
       I.Uses.push_back(useAt(Words, Index));
-      I.Uses.back().IsLocal |= IsHidden && Previous != "::";
+      I.Uses.back().IsLocal |= (IsHidden && Previous != "::") ||
+                               Shape.Parsed.NamesLocal.contains(At);
       I.Uses.back().IsUnevaluated =
           OperandDepth > 0 || Words[0]->Text == "using";
       addPragmaString(Shape, Words, Index, I);

@@ -270,6 +270,11 @@ std::multimap<std::string, HostLaunch> hostLaunches(const Snapshot &Parse,
       Found.emplace(Name, std::move(Launch));
       return;
     }
+    // The name may be that of a choice among kernels.
+    if (Launch.Kernel.IsMarked || !Parse.macros(Name).empty())
+      Found.emplace(Name, Launch)->second.Kernel.Text = Name;
+    if (Launch.Kernel.IsMarked)
+      return;
     if (llvm::any_of(Launch.Arguments,
                      [](TokenSpan Given) { return contains(Given, "..."); }))
       Launch.Arguments.clear();

@@ -1,8 +1,11 @@
 // The check `launch-mismatch`.
 
+#include "pragmas/lint/LiteralFix.h"
 #include "pragmas/lint/Reviewers.h"
 #include "pragmas/lower/Terms.h"
+#include "runtime/plan/CompiledSizes.h"
 #include "runtime/plan/Formula.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
 
 using namespace clang;
@@ -60,7 +63,7 @@ public:
             fmt::format("this launch's {} has {{}} along {}, where the "
                         "annotation has {{}}",
                         What, "xyz"[Index]),
-            fixOf(Run, Ours));
+            followTunable(Kernel, Code, Run, Ours));
       else if (!Strides)
         assumeFollows(What, Op::Equal, Written, Ours);
     }
@@ -96,27 +99,25 @@ public:
   }
 
   void assumeTemplateArguments() {
-    const TemplateDecl *Template =
-        Kernel.Use.Function->getDescribedFunctionTemplate();
-    if (!Template || Host.TemplateArguments.empty())
-      return;
-    try {
-      const Scope Launched =
-          instantiation(Kernel.Use.Clauses.inSource(Host.Kernel.Location),
-                        *Template, Host.TemplateArguments);
-      for (const auto &[Name, Ours] : Kernel.Use.Clauses.TemplateArguments)
-        if (const auto Theirs = Launched.TemplateArguments.find(Name);
-            Ours.Lowered && !isLiteral(*Ours.Lowered) &&
-            Theirs != Launched.TemplateArguments.end() &&
-            Theirs->second.Lowered)
-          add(Op::Equal, *Theirs->second.Lowered, *Ours.Lowered,
-              Host.TemplateArguments,
-              fmt::format("this launch has {{}} for '{}', where the annotation "
-                          "has {{}}",
-                          Name));
-    } catch (const SourceError &) {
-      // The host's own template parameters decide these.
-      return;
+    const std::vector<Problem> Declared = problemsOf(Kernel.Alone, nullptr);
+    for (const auto &[Name, Ours, Theirs] : Code.templateArguments()) {
+      const std::string Size = Ours.str();
+      if (!isCompiledSize(Kernel.Alone, Size))
+        add(Op::Equal, Theirs, Ours, Host.TemplateArguments,
+            fmt::format(
+                "this launch has {{}} for '{}', where the annotation has {{}}",
+                Name));
+      else if (isLiteral(Theirs) &&
+               llvm::none_of(Declared, [&](const Problem &P) {
+                 return P.at(Size) == Theirs.value();
+               }))
+        Into.Assumptions.push_back(
+            {Kernel.Use.Name,
+             keepsDefaults().str(),
+             {"launch-mismatch", Kernel.rangeOf(Host.TemplateArguments),
+              fmt::format("this launch has a value for '{}' that is not in "
+                          "problem(...), so no variant is verified for it",
+                          Size)}});
     }
   }
 
@@ -174,21 +175,16 @@ private:
                       What, Ignored[0]->Param.Name));
   }
 
-  /// The tunable's name, for a literal that repeats its value.
-  std::optional<Replacement> fixOf(TokenSpan Run, const Expr &Ours) const {
-    const BoundTunable *T = Ours.op() == Op::Name
-                                ? Kernel.Use.Clauses.File.tunable(Ours.str())
-                                : nullptr;
-    // A literal of a macro's text is not where its location is.
-    if (!T || Run.size() != 1 || Run[0] != toString(T->Param.Default) ||
-        spelling(Kernel.parse().lex(Run[0].Location)) != Run[0].Text)
-      return std::nullopt;
-    const std::optional<Expr> There = Kernel.lower(
-        Token{Token::Class::Identifier, T->Identifier, Run[0].Location},
-        Run[0].Location);
-    if (!There || There->str() != Ours.str())
-      return std::nullopt;
-    return Replacement{Kernel.rangeOf(Run), T->Identifier};
+  /// Returns the condition that the kernel's code is as the source has it.
+  Expr keepsDefaults() const {
+    const Model &File = Kernel.Use.Clauses.File;
+    Expr All = Expr::literal(true);
+    for (const std::string &Name : File.placeholders(Kernel.launch().Code.Text))
+      if (const BoundTunable *T = File.tunable(Name); !T->IsSize)
+        All = both(All,
+                   Expr::apply(Op::Equal, {Expr::name(Name),
+                                           Expr::literal(T->Param.Default)}));
+    return All;
   }
 
   const ReviewedKernel &Kernel;

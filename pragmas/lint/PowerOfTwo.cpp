@@ -1,7 +1,8 @@
 // The check `power-of-two`.
 
-#include "pragmas/lint/Reviewers.h"
+#include "pragmas/lint/HalvingLoops.h"
 #include "pragmas/lower/Macros.h"
+#include "pragmas/lower/Terms.h"
 
 using namespace clang;
 
@@ -13,7 +14,7 @@ public:
   Finder(const ReviewedKernel &Kernel, TokenSpan Function, Review &Into)
       : Kernel(Kernel), Function(Function), Into(Into) {}
 
-  void run() {
+  void run(const FunctionDecl &Parsed) {
     std::vector<TokenSpan> Masks;
     for (std::size_t I = 1; I + 2 < Function.size(); ++I) {
       const std::size_t Open = I + 1 + (Function[I + 1] == "~");
@@ -27,16 +28,28 @@ public:
         return;
       Masks.push_back(Mask.drop_back(2));
     }
-    if (contains(Function, "if constexpr"))
-      return;
-    for (const TokenSpan Mask : Masks)
-      assume(Mask, "this mask");
+    for (const HalvingLoop &Loop : findHalvingLoops(Kernel, Parsed))
+      assume(Loop.Count, Kernel.parse().lex(Loop.Written), "this halving loop",
+             Loop.When);
     for (const ForLoop &Loop : forLoops(Function))
-      visit(Loop);
+      if (!Loop.Step.empty() && isSkipped(Loop.Step[0].Location))
+        visit(Loop);
+    if (!contains(Function, "if constexpr"))
+      for (const TokenSpan Mask : Masks)
+        assume(Mask, "this mask");
   }
 
 private:
-  /// A tree reduction: `for (s = N / 2; …; s /= 2)` that pairs `i` and `i + s`.
+  bool isSkipped(SourceLocation Location) const {
+    return llvm::any_of(Kernel.parse().unit().inactiveRanges(),
+                        [&](SourceRange Range) {
+                          return Kernel.parse().sources().isPointWithin(
+                              Location, Range.getBegin(), Range.getEnd());
+                        });
+  }
+
+  /// In a branch that the parse skipped, tokens show only the usual form:
+  /// `for (s = N / 2; …; s /= 2)` that pairs `i` and `i + s`.
   void visit(const ForLoop &Loop) {
     if (Loop.Step.size() != 3 || !(startsWith(Loop.Step.drop_front(), "/= 2") ||
                                    startsWith(Loop.Step.drop_front(), ">>= 1")))
@@ -71,20 +84,26 @@ private:
   }
 
   void assume(TokenSpan Run, const char *What) {
-    const std::optional<Expr> Count = lower(withoutBrackets(Run));
-    if (!Count || Count->names().empty())
+    if (const std::optional<Expr> Count = lower(withoutBrackets(Run)))
+      assume(*Count, Run, What, Expr::literal(true));
+  }
+
+  void assume(const Expr &Count, TokenSpan Run, const char *What, Expr When) {
+    if (Count.names().empty() || Run.empty())
       return;
     std::string Condition =
-        fmt::format("(({0}) & (({0}) - 1)) == 0", Count->str());
-    if (const auto When =
+        fmt::format("(({0}) & (({0}) - 1)) == 0", Count.str());
+    if (const auto Present =
             tunedPresence(Kernel.Use.Clauses.File, Run[0].Location))
-      Condition += fmt::format(" || !({})", When->str());
+      When = both(When, *Present);
+    if (!isLiteral(When, true))
+      Condition += fmt::format(" || !({})", When.str());
     Into.Assumptions.push_back(
         {Kernel.Use.Name,
          Condition,
          {"power-of-two", Kernel.rangeOf(Run),
           fmt::format("{} needs a power of two, and gets {{}}", What)},
-         {Count->str()}});
+         {Count.str()}});
   }
 
   const ReviewedKernel &Kernel;
@@ -95,8 +114,9 @@ private:
 } // namespace
 
 void assumePowersOfTwo(const ReviewedKernel &Kernel, Review &Into) {
-  for (const Tokens &Function : Kernel.Functions)
-    Finder(Kernel, Function, Into).run();
+  for (const auto [Function, Parsed] :
+       llvm::zip_equal(Kernel.Functions, Kernel.Definitions))
+    Finder(Kernel, Function, Into).run(*Parsed);
 }
 
 } // namespace pragmatune

@@ -9,15 +9,17 @@ using namespace clang;
 namespace pragmatune {
 namespace {
 
-std::vector<Tokens> functionsOf(const KernelUse &Use) {
+std::vector<const FunctionDecl *> functionsOf(const KernelUse &Use) {
   const Snapshot &Parse = Use.Clauses.parse();
-  std::vector<Tokens> Functions = {tokensOf(Parse, *Use.Function)};
+  std::vector<const FunctionDecl *> Functions = {Use.Function};
   for (const std::string &Word :
-       reach(Use.Clauses.File, Functions[0], Use.Function->getEndLoc()).Words)
+       reach(Use.Clauses.File, tokensOf(Parse, *Use.Function),
+             Use.Function->getEndLoc())
+           .Words)
     for (const Declaration *D :
          Parse.declarations().named(Word, isDeviceFunction))
       if (!isKernel(*D->Node))
-        Functions.push_back(tokensOf(Parse, *D->Node));
+        Functions.push_back(cast<FunctionDecl>(D->Node));
   return Functions;
 }
 
@@ -66,14 +68,19 @@ void reviewFile(const Lowering &File, Review &Into) {
         fileRangeOf(Host.Grid.take_front(), Parse.sources()));
   for (const auto [Use, Described] :
        llvm::zip_equal(File.Kernels, File.Result.Launches)) {
-    const ReviewedKernel Kernel{Use, Described.Alone, functionsOf(Use),
-                                launchesOf(Use, File.Kernels, Launches)};
+    ReviewedKernel Kernel{Use, Described.Alone, functionsOf(Use),
+                          launchesOf(Use, File.Kernels, Launches)};
+    for (const FunctionDecl *Function : Kernel.Definitions)
+      Kernel.Functions.push_back(tokensOf(Parse, *Function));
     Into.Kernels[Use.Name] = Kernel.rangeOf(Use.Written);
+    if (Kernel.HostLaunches.empty())
+      Into.Uncompared.push_back(Use.Name);
     for (const auto Check :
          {assumeHostLaunches, assumeHostAllocations, assumeSharedOptIn,
-          assumeOneDefinition, assumePowersOfTwo, assumeGridCovers,
-          findWarpLiterals})
+          assumeClusterOptIn, assumeOneDefinition, assumePowersOfTwo,
+          assumeGridCovers, findWarpLiterals})
       Check(Kernel, Into);
+    assumeIndirectLaunches(Kernel, File.Kernels, Launches, Into);
   }
 }
 

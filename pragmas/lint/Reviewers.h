@@ -16,8 +16,10 @@ struct ReviewedKernel {
   /// With this launch alone.
   const Plan &Alone;
   /// The kernel and the device functions that it may call.
-  std::vector<Tokens> Functions;
+  std::vector<const clang::FunctionDecl *> Definitions;
   std::vector<HostLaunch> HostLaunches;
+  /// The tokens of each of Definitions.
+  std::vector<Tokens> Functions;
 
   const Launch &launch() const { return Alone.Launches[0]; }
   Snapshot &parse() const { return Use.Clauses.parse(); }
@@ -40,8 +42,14 @@ void reviewFile(const Lowering &File, Review &Into);
 void noteUses(const Lowering &File);
 void findUnrollMacros(const Snapshot &Parse, Review &Into);
 void assumeHostLaunches(const ReviewedKernel &Kernel, Review &Into);
+/// Described has all the file's descriptions, and All its launches.
+void assumeIndirectLaunches(const ReviewedKernel &Kernel,
+                            const std::vector<KernelUse> &Described,
+                            const std::multimap<std::string, HostLaunch> &All,
+                            Review &Into);
 void assumeHostAllocations(const ReviewedKernel &Kernel, Review &Into);
 void assumeSharedOptIn(const ReviewedKernel &Kernel, Review &Into);
+void assumeClusterOptIn(const ReviewedKernel &Kernel, Review &Into);
 void assumeOneDefinition(const ReviewedKernel &Kernel, Review &Into);
 void assumePowersOfTwo(const ReviewedKernel &Kernel, Review &Into);
 void assumeGridCovers(const ReviewedKernel &Kernel, Review &Into);

@@ -11,7 +11,7 @@ void assumeOneDefinition(const ReviewedKernel &Kernel, Review &Into) {
   const Snapshot &Parse = Kernel.parse();
   Model &File = Kernel.Use.Clauses.File;
   for (const BoundTunable *T : File.Tunables) {
-    if (T->Sites.empty() || !T->Use.InLaunch)
+    if (T->Sites.empty() || T->IsSize || !T->Use.InLaunch)
       continue;
     // One with another value is taken to mean something else.
     const auto Assume = [&](const std::optional<Value> &Copy,

@@ -2,13 +2,13 @@
 
 #include "pragmas/lint/Reviewers.h"
 #include "pragmas/lower/Terms.h"
+#include "runtime/plan/Uses.h"
 
 using namespace clang;
 
 namespace pragmatune {
 namespace {
 
-constexpr std::int64_t LimitWithoutOptIn = 48 * 1024;
 constexpr StringRef Attribute = "cudaFuncAttributeMaxDynamicSharedMemorySize";
 
 } // namespace
@@ -31,6 +31,8 @@ void assumeSharedOptIn(const ReviewedKernel &Kernel, Review &Into) {
   const bool MayAsk =
       Kernel.parse().branches().firstUse(Attribute.str()).isValid();
   std::size_t Requests = 0, ForOthers = 0;
+  // Among several kernels, a request may name only some.
+  Expr IsAskedFor = Expr::literal(false);
   for (const FunctionDecl *D : hostFunctions(Kernel.parse())) {
     const Tokens Function = tokensOf(Kernel.parse(), *D);
     for (TokenSpan Run = Function; !Run.empty(); Run = Run.drop_front()) {
@@ -40,8 +42,17 @@ void assumeSharedOptIn(const ReviewedKernel &Kernel, Review &Into) {
       if (!contains(inside(Run, 1), Attribute))
         continue;
       ++Requests;
+      const BoundTunable *Choice = Kernel.Use.Choice;
       const bool IsOurs =
-          contains(Parts[0], bareName(Kernel.Use.Clauses.KernelName));
+          contains(Parts[0], Choice ? Choice->Identifier
+                                    : bareName(Kernel.Use.Clauses.KernelName));
+      for (const Value &V :
+           Choice ? Choice->Param.Values : std::vector<Value>())
+        if (contains(Parts[0], bareName(toString(V))))
+          IsAskedFor =
+              either(IsAskedFor,
+                     Expr::apply(Op::Equal, {Expr::name(Choice->Param.Name),
+                                             Expr::literal(V)}));
       ForOthers += !IsOurs && llvm::any_of(Parts[0], [&](const Token &T) {
         return !Kernel.parse().declarations().named(T.Text, isKernel).empty();
       });
@@ -61,7 +72,8 @@ void assumeSharedOptIn(const ReviewedKernel &Kernel, Review &Into) {
           ? Dynamic
           : fold(Op::Add, {Dynamic, Expr::parse(L.StaticShared)});
   for (const HostLaunch &Host : Kernel.HostLaunches)
-    Assume(integer(LimitWithoutOptIn), Total, Host.Kernel,
+    Assume(integer(MostSharedWithoutOptIn),
+           fold(Op::Conditional, {IsAskedFor, integer(0), Total}), Host.Kernel,
            "this launch has {} bytes of shared memory, and the host never asks "
            "for more than {}");
 }

@@ -1,7 +1,6 @@
 // Where each tunable is used: in a kernel, in a launch, or by the host.
 
 #include "pragmas/lint/Reviewers.h"
-#include "pragmas/lower/Reach.h"
 #include "runtime/plan/Variant.h"
 
 using namespace clang;
@@ -11,6 +10,10 @@ namespace {
 
 /// Whether a definition that comes first would take the place of T's.
 bool isOverridable(const Snapshot &Parse, const BoundTunable &T) {
+  if (llvm::any_of(T.Sites, [&](const EditSite &Site) {
+        return Site.IsCopy && Parse.locate({Site.File, 1}).isValid();
+      }))
+    return false;
   if (T.Form != BindingForm::Macro)
     return T.Form == BindingForm::FlagMacro;
   return llvm::all_of(
@@ -26,39 +29,6 @@ bool isOverridable(const Snapshot &Parse, const BoundTunable &T) {
       });
 }
 
-bool isHostVariable(const NamedDecl &D) {
-  const auto *Variable = dyn_cast<VarDecl>(&D);
-  return Variable && Variable->isFileVarDecl() && !D.getLangOpts().OpenCL &&
-         !(isConstant(D) && Variable->getType()->isScalarType()) &&
-         !D.hasAttr<CUDADeviceAttr>() && !D.hasAttr<CUDASharedAttr>() &&
-         !D.hasAttr<CUDAConstantAttr>();
-}
-
-/// The tunables that host code reads, other than by launching a kernel.
-std::set<std::string> readByHost(Model &File) {
-  std::set<std::string> Names;
-  const Declarations &Index = File.parse().declarations();
-  for (const Declaration *D : Index.all([&](const NamedDecl &N) {
-         return (isHostFunction(N) && !File.isReference(N)) ||
-                isHostVariable(N);
-       }))
-    for (const Token &T : tokensOf(File.parse(), *D->Node)) {
-      const auto Declared = T.isIdentifier()
-                                ? Index.named(T.Text)
-                                : std::vector<const Declaration *>();
-      // Host functions have their own turn, and a definition is no use.
-      if (!T.isIdentifier() ||
-          llvm::any_of(Declared, [&](const Declaration *Same) {
-            return isKernel(*Same->Node) || isHostFunction(*Same->Node) ||
-                   Same->Location == T.Location;
-          }))
-        continue;
-      for (const Expr &Factor : reach(File, T, T.Location).Factors)
-        Names.merge(Factor.names());
-    }
-  return Names;
-}
-
 } // namespace
 
 void noteUses(const Lowering &Lowered) {
@@ -66,8 +36,10 @@ void noteUses(const Lowering &Lowered) {
   const Snapshot &Parse = File.parse();
   const std::set<std::string> OnHost = readByHost(File);
   for (const KernelUse &Use : Lowered.Kernels) {
-    const std::set<std::string> Inside =
+    std::set<std::string> Inside =
         Lowered.Cutter.kernel(*Use.Function).Tunables;
+    for (const FunctionDecl *Other : Use.Alternatives)
+      Inside.merge(Lowered.Cutter.kernel(*Other).Tunables);
     for (BoundTunable *T : File.Tunables)
       T->Use.InKernel |=
           Inside.contains(T->Param.Name) &&

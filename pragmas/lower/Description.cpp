@@ -1,16 +1,20 @@
 #include "pragmas/lower/Description.h"
 
+#include "pragmas/extract/GridSync.h"
 #include "pragmas/extract/Reference.h"
+#include "pragmas/extract/Slice.h"
 #include "pragmas/lower/Arguments.h"
+#include "pragmas/lower/GridSyncCondition.h"
 #include "pragmas/lower/Lifting.h"
 #include "pragmas/lower/Macros.h"
 #include "pragmas/lower/Probes.h"
 #include "pragmas/lower/Reader.h"
+#include "pragmas/lower/ReferenceCall.h"
 #include "pragmas/lower/Terms.h"
+#include "pragmas/parse/BuildMacros.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Text.h"
-
-#include <llvm/Support/Regex.h>
 
 #include <filesystem>
 
@@ -21,8 +25,11 @@ namespace {
 
 constexpr std::size_t MostProblems = 1000;
 
-/// A table lists a tunable's values, which the fingerprint must not cover.
+/// A table lists a tunable's values, which the fingerprint must not cover, and
+/// those values decide whether an expression needs to wrap.
 Expr withoutTables(const Expr &E) {
+  if (isWrap(E))
+    return withoutTables(E.operands()[0]);
   if (E.op() == Op::Match && E.operands()[0].str() != "i")
     return integer(0);
   if (E.operands().empty())
@@ -56,27 +63,36 @@ public:
       return std::nullopt;
     }
     each(ClauseKind::Problem, [&](const Clause &C) { addProblems(C); });
-    ArgumentList Arguments(Use, *Default, Clauses);
+    ArgumentList Arguments(Use, *Default, Clauses, Cutter);
     L.Arguments = Arguments.lower();
     Symbols = Arguments.symbols();
+    ArgumentTypes = Arguments.types();
     addGeometry();
     addFigures();
     addObjective();
     File.attempt([&] { addCode(); });
+    for (const Extract &Cut : Arguments.hostCode()) {
+      Result.Identity.Description.push_back(Cut.Digest);
+      Result.Identity.Definitions.insert(Cut.Definitions.begin(),
+                                         Cut.Definitions.end());
+      Result.Tunables.insert(Cut.Tunables.begin(), Cut.Tunables.end());
+    }
     single(ClauseKind::Driver, [&](const Clause &C) { addDriver(C); });
     single(ClauseKind::Reference, [&](const Clause &C) {
       if (!L.DriverEntry.empty())
         reject(C.Keyword.Location,
                "with a 'driver', give the right answer to its 'compare'");
-      L.Answer = extractFunction(C);
+      addReference(C);
     });
     if (File.Report.failed())
       return std::nullopt;
 
     identify();
-    if (const std::optional<Expr> Bytes = staticShared(Use))
-      L.StaticShared = Bytes->str();
-    File.attempt([&] { P.Restrictions = launchBounds(Use, L.Block); });
+    findDormantTunables();
+    if (Use.Choice)
+      addFactsOfChoice();
+    else
+      addFacts();
     forEachExpression(P, [&](const ExprText &Text) {
       for (const std::string &Name : Expr::parse(Text).names())
         if (File.tunable(Name))
@@ -116,14 +132,75 @@ private:
     reject(Use.Written.Location, "cannot instantiate '{}'{}", Use.Name, Why);
   }
 
+  void findDormantTunables() {
+    if (!File.parse().unit().job().hasOneTarget() || !L.DriverEntry.empty())
+      return;
+    std::set<std::string> Used = namesOfLaunch(L);
+    for (const std::string &Name : File.placeholders(L.Entry))
+      Used.insert(Name);
+    for (const BoundTunable *T : File.Tunables)
+      if (!T->IsSize && !Used.contains(T->Param.Name) &&
+          KernelCode->usesOnlyOnOtherTargets(T->Identifier))
+        Result.Dormant.insert(T->Param.Name);
+  }
+
+  /// Adds what the kernel's declarations say about its launch.
+  void addFacts() {
+    if (const std::optional<Expr> Bytes = staticShared(Use))
+      L.StaticShared = Bytes->str();
+    if (const std::optional<Expr> Blocks = clusterBlocks(Use))
+      L.ClusterBlocks = Blocks->str();
+    File.attempt([&] { P.Restrictions = launchBounds(Use, L.Block); });
+  }
+
+  /// The same for each kernel of a choice, under the condition that it is
+  /// chosen.
+  void addFactsOfChoice() {
+    const Parameter &Choice = Use.Choice->Param;
+    Expr Bytes = integer(0), Blocks = integer(0), Waits = Expr::literal(false);
+    for (const auto [V, Function] :
+         llvm::zip(Choice.Values, Use.Alternatives)) {
+      const Expr IsChosen =
+          Expr::apply(Op::Equal, {Expr::name(Choice.Name), Expr::literal(V)});
+      KernelUse One = Use;
+      One.Function = Function;
+      if (const TemplateDecl *Template = Function->getDescribedTemplate()) {
+        const Scope Inside = instantiation(
+            S, *Template, File.File.Clauses[*S.Kernel].Items[0].Value);
+        One.Clauses.Template = Inside.Template;
+        One.Clauses.TemplateArguments = Inside.TemplateArguments;
+      }
+      if (const std::optional<Expr> Own = staticShared(One))
+        L.StaticShared =
+            (Bytes = fold(Op::Conditional, {IsChosen, *Own, Bytes})).str();
+      if (const std::optional<Expr> Own = clusterBlocks(One))
+        L.ClusterBlocks =
+            (Blocks = fold(Op::Conditional, {IsChosen, *Own, Blocks})).str();
+      if (synchronizesGrid(*Function))
+        Waits = either(Waits, IsChosen);
+      File.attempt([&] {
+        for (Restriction &R : launchBounds(One, L.Block)) {
+          R.Text = R.Condition =
+              implies(IsChosen, Expr::parse(R.Condition)).str();
+          P.Restrictions.push_back(std::move(R));
+        }
+      });
+    }
+    L.Code.SynchronizesGrid = isLiteral(Waits, false) ? "" : Waits.str();
+  }
+
   /// Several clauses give every combination of their rows.
   void addProblems(const Clause &C) {
     const Scope Here = S.at(C.Parent->Begin);
     for (const ClauseItem &Size : C.Items) {
-      if (File.tunable(Size.Name.Text) || S.Names.contains(Size.Name.Text))
+      const BoundTunable *T = File.tunable(Size.Name.Text);
+      if ((T && !T->IsSize) || llvm::is_contained(P.Sizes, Size.Name.Text))
         reject(Size.Name.Location, "'{}' is already a {}", Size.Name.Text,
-               File.tunable(Size.Name.Text) ? "tunable" : "size");
-      S.Names[Size.Name.Text] = {Expr::name(Size.Name.Text)};
+               T && !T->IsSize ? "tunable" : "size");
+      if (T && T->Broken)
+        throw SourceError{};
+      if (!T)
+        S.Names[Size.Name.Text] = {Expr::name(Size.Name.Text)};
       P.Sizes.push_back(Size.Name.Text);
     }
     P.Problems.resize(std::max<std::size_t>(P.Problems.size(), 1));
@@ -134,24 +211,22 @@ private:
     for (const std::vector<ExprText> &Earlier : P.Problems)
       for (const TokenSpan Row : C.Operands) {
         Rows.push_back(Earlier);
-        llvm::append_range(Rows.back(), problemRow(Here, Row, C.Items.size()));
+        llvm::append_range(Rows.back(), problemRow(Here, C, Row));
       }
     P.Problems = std::move(Rows);
   }
 
-  std::vector<ExprText> problemRow(const Scope &Here, TokenSpan Row,
-                                   std::size_t Count) const {
-    std::vector<TokenSpan> Parts = {Row};
-    if (Count > 1 && Row[0] == "(" && closingBracket(Row, 0) == Row.size() - 1)
-      Parts = commaList(Row.drop_front().drop_back(), Row[0].Location);
-    if (Parts.size() != Count)
-      reject(Row[0].Location, "expected {} in parentheses",
-             plural(Count, "size"));
+  std::vector<ExprText> problemRow(const Scope &Here, const Clause &C,
+                                   TokenSpan Row) const {
     std::vector<ExprText> Texts;
-    for (const TokenSpan Part : Parts) {
-      const Expr Size = lowerChecked(Here, Part, Wanted::Integer);
+    const std::vector<TokenSpan> Parts = problemValues(C, Row);
+    for (const auto [Named, Part] : llvm::zip(C.Items, Parts)) {
+      // A size that is compiled in may be a type.
+      const Expr Size = lowerChecked(
+          Here, Part,
+          File.tunable(Named.Name.Text) ? Wanted::Anything : Wanted::Integer);
       for (const std::string &Name : Size.names())
-        if (File.tunable(Name))
+        if (const BoundTunable *T = File.tunable(Name); T && !T->IsSize)
           reject(Part[0].Location, "a problem size cannot depend on '{}'",
                  Name);
       Texts.push_back(Size.str());
@@ -244,10 +319,14 @@ private:
     for (const Argument &A : L.Arguments)
       if (A.How == Passing::Symbol)
         Needed += ", " + A.Name;
+    for (const FunctionDecl *Other : Use.Alternatives)
+      Needed += ", " + Other->getQualifiedNameAsString() + "()";
     const Extract Cut = Cutter.kernel(*Use.Function, Needed);
     if (Cutter.reportErrors(Cut))
       throw SourceError{};
     L.Code = Cut.Code;
+    L.Code.SynchronizesGrid = gridSyncCondition(Use, Cut);
+    KernelCode = Cut.Kept;
     Result.Identity.Kernel = Cut.Digest;
     Result.Identity.Definitions = Cut.Definitions;
     Result.Tunables = Cut.Tunables;
@@ -261,35 +340,51 @@ private:
 
   /// The tunables that a driver asks for by name belong to it.
   void addDriver(const Clause &C) {
-    const Reference Function = extractFunction(C);
+    const ExtractedReference Found = extractFunction(C);
+    const Reference &Function = Found.Answer;
     L.DriverEntry = Function.Entry;
     L.DriverCode = Function.Code;
     for (const BoundTunable *T : File.Tunables)
       if (StringRef(Function.Code.Text).contains(stringLiteral(T->Param.Name)))
         Result.Tunables.insert(T->Param.Name);
-    addDriverFiles(C);
+    addDriverFiles(C, Found.DriverFiles);
   }
 
-  void addDriverFiles(const Clause &C) {
+  void addDriverFiles(const Clause &C, const std::vector<DriverFile> &Files) {
     namespace fs = std::filesystem;
-    const llvm::Regex Call(
-        R"re((\.|->)[[:space:]]*path[[:space:]]*\([[:space:]]*"([^"\]+)"[[:space:]]*\))re");
     const fs::path Folder =
         fs::path(S.parse().place(C.Keyword.Location).File).parent_path();
-    llvm::SmallVector<StringRef> Match;
-    for (StringRef Rest = L.DriverCode.Text; Call.match(Rest, &Match);
-         Rest = Rest.substr(Match[0].end() - Rest.begin())) {
-      const InputFile Input{Match[2].str(),
-                            (Folder / Match[2].str()).lexically_normal()};
-      if (std::error_code Missing; !fs::is_regular_file(Input.Path, Missing))
+    for (const DriverFile &Asked : Files) {
+      const InputFile Input{Asked.Name,
+                            (Folder / Asked.Name).lexically_normal()};
+      if (std::error_code Missing; fs::is_regular_file(Input.Path, Missing)) {
+        L.DriverFiles.push_back(Input);
+        Result.Identity.InputFiles.push_back(Input.Path);
+      } else if (Asked.IsCertain) {
         reject(C.Keyword.Location,
                "the driver reads '{}', and there is no such file", Input.Path);
-      L.DriverFiles.push_back(Input);
-      Result.Identity.InputFiles.push_back(Input.Path);
+      }
     }
   }
 
-  Reference extractFunction(const Clause &C) {
+  void addReference(const Clause &C) {
+    const Scope Here = S.at(C.Parent->Begin);
+    ReferenceArguments Own;
+    if (C.Call)
+      Own = lowerReferenceCall(Here, *C.Call, L, ArgumentTypes);
+    const ExtractedReference Found =
+        extractFunction(C, C.Call ? std::optional(Own.Given) : std::nullopt);
+    L.Answer = Found.Answer;
+    L.Answer.Arguments = std::move(Own.Lowered);
+    convertNumbers(L.Answer, Found);
+    addReferenceGeometry(Here, C.Items[0], Found, L);
+    for (const Argument &A : L.Answer.Arguments)
+      Result.Identity.Description.push_back(A.Name);
+  }
+
+  ExtractedReference extractFunction(
+      const Clause &C,
+      std::optional<std::vector<GivenArgument>> Given = std::nullopt) {
     const ClauseItem &Function = C.Items[0];
     const Scope Here = S.at(C.Parent->Begin);
     ReferenceRequest Request{
@@ -304,6 +399,13 @@ private:
       Request.File = fileName(C.Operands[0]);
       Request.FileLocation = C.Operands[0][0].Location;
     }
+    Request.Given = std::move(Given);
+    Request.HasTypeSizes =
+        llvm::any_of(File.Tunables, [&](const BoundTunable *T) {
+          return T->IsSize &&
+                 std::holds_alternative<std::string>(T->Param.Default) &&
+                 llvm::is_contained(P.Sizes, T->Param.Name);
+        });
     std::optional<ExtractedReference> Found = extractReference(Cutter, Request);
     if (!Found)
       throw SourceError{};
@@ -311,7 +413,7 @@ private:
     Result.Identity.Definitions.merge(Found->Definitions);
     Result.ReferenceFiles = std::move(Found->Files);
     Result.Tunables.merge(Found->Tunables);
-    return std::move(Found->Answer);
+    return std::move(*Found);
   }
 
   void identify() {
@@ -332,8 +434,11 @@ private:
       Add(fmt::format("{} {} {}", A.Name, int(A.Use), !A.File.empty()),
           A.Count);
       Add("=", A.Fill);
-      if (!A.File.empty())
-        Result.Identity.InputFiles.push_back(A.File);
+      if (!A.ExpectedFill.empty())
+        Add("expect", A.ExpectedFill);
+      for (const std::string &Path : {A.File, A.ExpectedFile})
+        if (!Path.empty())
+          Result.Identity.InputFiles.push_back(Path);
     }
     // The tokens stand in for the tables.
     for (const Clause *C : Clauses) {
@@ -348,9 +453,27 @@ private:
           if (T.Kind != Token::Class::String)
             Parts.push_back(T.Text);
         addDefinitionsIn(Run);
+        addOtherTargetsIn(Run);
       }
     }
     addDefinitionsIn(File.File.Clauses[*S.Kernel].Items[0].Value);
+  }
+
+  /// The lowered clauses show one target. So the fingerprint also needs the
+  /// definitions that they use on others, unless the kernel's code has those.
+  void addOtherTargetsIn(TokenSpan Run) {
+    const Branches &Ifs = S.parse().branches();
+    if (Run.empty() || Ifs.starts().empty())
+      return;
+    for (const std::string &Word : reach(File, Run, S.Where).Words) {
+      if (KernelCode->Words.contains(Word) || File.tunable(Word))
+        continue;
+      for (const auto Lines : {Ifs.definitions(Word), Ifs.declarations(Word)})
+        for (const RawDirective &Line : Lines)
+          if (Ifs.dependsOn(Line.Location, isAbsentOnHost))
+            for (const Token &T : Line.Body)
+              Result.Identity.Description.push_back(T.Text);
+    }
   }
 
   /// Notes the build's macros that a clause uses, directly or not.
@@ -370,6 +493,8 @@ private:
   std::vector<const Clause *> Clauses;
   const FunctionDecl *Default = nullptr;
   std::vector<const VarDecl *> Symbols;
+  std::map<std::string, QualType> ArgumentTypes;
+  std::shared_ptr<const Slice> KernelCode;
   Description Result;
   Plan &P = Result.Alone;
   Launch &L = P.Launches.emplace_back();
@@ -388,15 +513,18 @@ void forEachExpression(Plan &P, llvm::function_ref<void(ExprText &)> Visit) {
       Visit(Text);
   };
   for (Launch &L : P.Launches) {
-    for (auto *Extents : {&L.Block, &L.Grid, &L.Threads})
+    for (auto *Extents : {&L.Block, &L.Grid, &L.Threads, &L.Answer.Block,
+                          &L.Answer.Grid, &L.Answer.Threads})
       llvm::for_each(*Extents, One);
-    for (ExprText *Text :
-         {&L.DynamicShared, &L.StaticShared, &L.RelativeTolerance,
-          &L.AbsoluteTolerance, &L.Flops, &L.Bytes})
+    for (ExprText *Text : {&L.DynamicShared, &L.StaticShared,
+                           &L.RelativeTolerance, &L.AbsoluteTolerance, &L.Flops,
+                           &L.Bytes, &L.ClusterBlocks, &L.Answer.DynamicShared})
       One(*Text);
-    for (Argument &A : L.Arguments) {
+    for (Argument &A :
+         llvm::concat<Argument>(L.Arguments, L.Answer.Arguments)) {
       One(A.Count);
-      llvm::for_each(A.Fill, One);
+      for (auto *List : {&A.Fill, &A.ExpectedFill, &A.Computed.Operands})
+        llvm::for_each(*List, One);
       for (ElementType &Type : A.Types)
         One(Type.When);
     }

@@ -20,6 +20,8 @@ struct Description {
   /// Of the `kernel` clause.
   Place Where;
   std::string Location;
+  /// Those of Tunables that only the code for other targets uses.
+  std::set<std::string> Dormant;
 };
 
 /// Reports its mistakes, and may then give nothing. Leaves the sizes and scalar

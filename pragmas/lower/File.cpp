@@ -4,6 +4,8 @@
 #include "pragmas/lower/Lifting.h"
 #include "pragmas/lower/Macros.h"
 #include "pragmas/lower/Reader.h"
+#include "pragmas/lower/ReferenceCall.h"
+#include "pragmas/lower/SizeBinding.h"
 #include "runtime/plan/Variant.h"
 
 using namespace clang;
@@ -14,7 +16,8 @@ namespace {
 std::vector<KernelUse> findKernels(Model &File) {
   std::vector<KernelUse> Kernels;
   for (const auto [Index, C] : llvm::enumerate(File.File.Clauses))
-    if (C.Kind == ClauseKind::Kernel && !C.Broken)
+    if (C.Kind == ClauseKind::Kernel && !C.Broken &&
+        !onlyShapesReference(File, Index))
       File.attempt([&] {
         KernelUse Use =
             blame(C.Keyword.Location, [&] { return findKernel(File, Index); });
@@ -50,6 +53,7 @@ std::vector<Placeholder> placeholdersOf(const Model &File) {
   for (const BoundTunable *T : File.Tunables) {
     Placeholders.push_back({T->Param.Name, T->Identifier, T->isMacro(),
                             T->Sites, spell(T->Param, T->Param.Default)});
+    llvm::append_range(Placeholders.back().Sites, T->OtherSites);
     for (const Value &V : T->Param.Values)
       if (const auto *Type = std::get_if<std::string>(&V))
         Placeholders.back().Types.push_back(*Type);
@@ -67,7 +71,8 @@ Scope scopeOf(Model &File, const Clause &C,
   for (const Clause &Other : File.File.Clauses)
     if (Other.Kind == ClauseKind::Problem)
       for (const ClauseItem &Size : Other.Items)
-        S.Names[Size.Name.Text] = {Expr::name(Size.Name.Text)};
+        if (!File.tunable(Size.Name.Text))
+          S.Names[Size.Name.Text] = {Expr::name(Size.Name.Text)};
   return S;
 }
 
@@ -101,7 +106,8 @@ void addRestriction(Model &File, const Clause &C,
   const bool OfTunables =
       !Condition.names().empty() &&
       llvm::all_of(Condition.names(), [&](const std::string &Name) {
-        return File.tunable(Name) || Name.starts_with("device.");
+        const BoundTunable *T = File.tunable(Name);
+        return T ? !T->IsSize : Name.starts_with("device.");
       });
   for (Description &D : Result.Launches)
     if (!OfTunables && C.Kernel &&
@@ -133,7 +139,7 @@ void noteUnmeasured(Model &File, const Extractor &Cutter,
   for (const Declaration *D : File.parse().declarations().all(isKernel)) {
     if (llvm::any_of(
             Kernels,
-            [&](const KernelUse &Use) { return Use.Function == D->Node; }) ||
+            [&](const KernelUse &Use) { return Use.mayBe(*D->Node); }) ||
         File.isReference(*D->Node))
       continue;
     const Extract Cut = Cutter.kernel(*D->Node);
@@ -178,6 +184,8 @@ LoweredFile lowerFile(Model &File,
       addHostAsserts(File, Kernels, Result);
     noteUnmeasured(File, Cutter, Kernels);
   }
+  for (Description &D : Result.Launches)
+    settleCompiledSizes(File, D);
   if (!File.File.Clauses.empty() && Kernels.size() == Result.Launches.size())
     Inspect({File, Kernels, Cutter, Result});
   return Result;

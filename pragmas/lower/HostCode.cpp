@@ -5,6 +5,7 @@
 #include "pragmas/lower/Reach.h"
 #include "pragmas/lower/Reader.h"
 #include "pragmas/lower/Terms.h"
+#include "runtime/plan/CompiledSizes.h"
 #include "runtime/plan/Formula.h"
 #include "runtime/space/PlanSpace.h"
 
@@ -25,7 +26,39 @@ bool hasNoLint(const Snapshot &Parse, SourceLocation Location) {
   return Rest.substr(0, Rest.find_first_of("\r\n")).contains("NOLINT");
 }
 
+bool isHostVariable(const NamedDecl &D) {
+  const auto *Variable = dyn_cast<VarDecl>(&D);
+  return Variable && Variable->isFileVarDecl() && !D.getLangOpts().OpenCL &&
+         !(isConstant(D) && Variable->getType()->isScalarType()) &&
+         !D.hasAttr<CUDADeviceAttr>() && !D.hasAttr<CUDASharedAttr>() &&
+         !D.hasAttr<CUDAConstantAttr>();
+}
+
 } // namespace
+
+std::set<std::string> readByHost(Model &File) {
+  std::set<std::string> Names;
+  const Declarations &Index = File.parse().declarations();
+  for (const Declaration *D : Index.all([&](const NamedDecl &N) {
+         return (isHostFunction(N) && !File.isReference(N)) ||
+                isHostVariable(N);
+       }))
+    for (const Token &T : tokensOf(File.parse(), *D->Node)) {
+      const auto Declared = T.isIdentifier()
+                                ? Index.named(T.Text)
+                                : std::vector<const Declaration *>();
+      // Host functions have their own turn, and a definition is no use.
+      if (!T.isIdentifier() ||
+          llvm::any_of(Declared, [&](const Declaration *Same) {
+            return isKernel(*Same->Node) || isHostFunction(*Same->Node) ||
+                   Same->Location == T.Location;
+          }))
+        continue;
+      for (const Expr &Factor : reach(File, T, T.Location).Factors)
+        Names.merge(Factor.names());
+    }
+  return Names;
+}
 
 std::multimap<std::string, HostLaunch> hostLaunches(Model &File) {
   return hostLaunches(File.parse(), [&](TokenSpan Use) {
@@ -40,7 +73,8 @@ std::multimap<std::string, HostLaunch> hostLaunches(Model &File) {
 std::vector<HostLaunch>
 launchesOf(const KernelUse &Use, const std::vector<KernelUse> &Kernels,
            const std::multimap<std::string, HostLaunch> &All) {
-  const std::string &Name = Use.Clauses.KernelName;
+  const std::string &Name =
+      Use.Choice ? Use.Written.Text : Use.Clauses.KernelName;
   if (llvm::count_if(
           Use.Clauses.parse().declarations().named("::" + Name, isKernel),
           [](const Declaration *D) { return isDeviceFunction(*D->Node); }) > 1)
@@ -52,9 +86,13 @@ launchesOf(const KernelUse &Use, const std::vector<KernelUse> &Kernels,
       (Name + spelling(Launch.TemplateArguments) == Use.Name ? Alike : Named)
           .push_back(Launch);
   // Other launches of a template are of other instantiations, unless there is
-  // only the one.
+  // only the one, or the description is of them all.
+  const bool IsOfSizes = llvm::any_of(
+      Use.Clauses.File.placeholders(Use.Entry), [&](const std::string &Each) {
+        return Use.Clauses.File.tunable(Each)->IsSize;
+      });
   const bool IsOnly =
-      Named.size() == 1 &&
+      (Named.size() == 1 || IsOfSizes) &&
       std::ranges::count(Kernels, Use.Function, &KernelUse::Function) == 1;
   std::vector<HostLaunch> &Found = Alike.empty() && IsOnly ? Named : Alike;
   const bool HasSeveral = Found.size() > 1;
@@ -84,6 +122,8 @@ HostScope::HostScope(const KernelUse &Use, const Plan &Alone,
 }
 
 std::optional<std::string> HostScope::rename(const Token &T) const {
+  if (T.IsMarked)
+    return T.Text;
   if (const auto Size = SizeOf.find(T.Text); Size != SizeOf.end())
     return Size->second;
   const Declaration *D = Host.Parse->declarations().visible(T.Text, T.Location);
@@ -109,6 +149,26 @@ std::optional<Expr> HostScope::lowerResolved(TokenSpan Run) const {
   return tryLower(S, Run);
 }
 
+std::vector<HostScope::TemplateArgument> HostScope::templateArguments() const
+    try {
+  const TemplateDecl *Template = Use.Function->getDescribedFunctionTemplate();
+  if (!Template || Host.TemplateArguments.empty())
+    return {};
+  const Scope Launched =
+      instantiation(Use.Clauses.inSource(Host.Kernel.Location), *Template,
+                    Host.TemplateArguments);
+  std::vector<TemplateArgument> Found;
+  for (const auto &[Name, Ours] : Use.Clauses.TemplateArguments)
+    if (const auto Theirs = Launched.TemplateArguments.find(Name);
+        Ours.Lowered && !isLiteral(*Ours.Lowered) &&
+        Theirs != Launched.TemplateArguments.end() && Theirs->second.Lowered)
+      Found.push_back({Name, *Ours.Lowered, *Theirs->second.Lowered});
+  return Found;
+} catch (const SourceError &) {
+  // The host's own template parameters decide these.
+  return {};
+}
+
 Bindings HostScope::fixedSizes() const {
   Bindings Fixed;
   const auto KeepName = [](const Token &) {
@@ -121,6 +181,9 @@ Bindings HostScope::fixedSizes() const {
                 tryLower(Use.Clauses.inSource(Host.Kernel.Location), *Resolved);
             Size && isLiteral(*Size))
           Fixed[SizeOf.at(Given[0].Text)] = Size->value();
+  for (const auto &[Name, Ours, Theirs] : templateArguments())
+    if (isCompiledSize(Alone, Ours.str()) && isLiteral(Theirs))
+      Fixed[Ours.str()] = Theirs.value();
   return Fixed;
 }
 
@@ -155,6 +218,19 @@ bool HostScope::comesFromElsewhere(const std::string &Word) const {
              : isa<FunctionDecl, FieldDecl, NonTypeTemplateParmDecl>(D->Node);
 }
 
+bool HostScope::reaches(TokenSpan Run, const BoundTunable &T) const {
+  Tokens Behind;
+  for (const std::string_view Word :
+       wordsBehind(wordsOf(Run), wordsOf(*Host.Function)))
+    Behind.push_back(
+        {Token::Class::Identifier, std::string(Word), Host.Kernel.Location});
+  return llvm::any_of(
+      reach(Use.Clauses.File, Behind, Host.Kernel.Location).Factors,
+      [&](const Expr &Factor) {
+        return Factor.names().contains(T.Param.Name);
+      });
+}
+
 bool HostScope::repeats(TokenSpan Run, const BoundTunable &T) const {
   return hasLiteral(wordsBehind(wordsOf(Run), wordsOf(*Host.Function)),
                     T.Param.Default);
@@ -182,7 +258,7 @@ HostScope::ignoredBy(TokenSpan Run, const Expr &Wanted) const {
   std::vector<const BoundTunable *> Ignored;
   for (const std::string &Name : Wanted.names())
     if (const BoundTunable *T = File.tunable(Name);
-        T && !T->Sites.empty() && !Reached.contains(Name) &&
+        T && !T->IsSize && !T->Sites.empty() && !Reached.contains(Name) &&
         (!IsOpen || repeats(Run, *T) ||
          (!T->Use.OnHost && T->Definition.File == MainFile)))
       Ignored.push_back(T);

@@ -9,6 +9,9 @@
 
 namespace pragmatune {
 
+/// Returns the tunables that host code reads, other than through a kernel.
+std::set<std::string> readByHost(Model &File);
+
 /// Returns all launches of the file, those inside macros too.
 std::multimap<std::string, HostLaunch> hostLaunches(Model &File);
 
@@ -36,8 +39,17 @@ public:
   std::vector<const BoundTunable *> ignoredBy(TokenSpan Run,
                                               const Expr &Wanted) const;
 
+  /// Returns whether this function works Run out from T.
+  bool reaches(TokenSpan Run, const BoundTunable &T) const;
   /// Returns whether Run is made of a literal that equals T's default.
   bool repeats(TokenSpan Run, const BoundTunable &T) const;
+
+  /// A template argument that is no constant in the description.
+  struct TemplateArgument {
+    std::string Name;
+    Expr Described, Launched;
+  };
+  std::vector<TemplateArgument> templateArguments() const;
 
   /// Returns the sizes for which the host passes a constant.
   Bindings fixedSizes() const;

@@ -38,8 +38,10 @@ Local argumentOf(const Scope &S, const NamedDecl &Formal, TokenSpan Run) {
     const auto *Number = dyn_cast<NonTypeTemplateParmDecl>(&Formal);
     if (!Number)
       Bound.Spelt = codeOf(S, Run);
-    Bound.Lowered = Number ? convert(S.File, lower(S, Run), Number->getType())
-                           : lower(S, Run);
+    const TypedExpr Given = lowerTyped(S, Run);
+    if (Number)
+      return Local::of(convert(S.File, Given, Number->getType()));
+    Bound.Lowered = Given.Value;
   } catch (const SourceError &) {
     Bound.Lowered.reset();
   }
@@ -174,6 +176,53 @@ void addTemplateArguments(KernelUse &Use, const TemplateDecl &Template,
   S.TemplateArguments = std::move(Inside.TemplateArguments);
 }
 
+KernelUse findChoice(const Scope &S, const ClauseItem &Named,
+                     const BoundTunable &Choice) {
+  KernelUse Use{S, nullptr, Named.Name, Named.Name.Text + spelling(Named.Value),
+                (S.File.dialect() == Language::OpenCL ? "" : "&") +
+                    placeholder(Choice.Param.Name)};
+  Use.Choice = &Choice;
+  std::string Qualifier;
+  for (const Value &V : Choice.Param.Values) {
+    ClauseItem One = Named;
+    One.Name.Text = toString(V);
+    const Declaration &Found = kernelNamed(S, One);
+    const auto *Function = cast<FunctionDecl>(Found.Node);
+    Use.Alternatives.push_back(Function);
+    // A variant names its kernel from outside all namespaces.
+    const std::string Own = StringRef(Found.QualifiedName)
+                                .drop_back(std::min(One.Name.Text.size(),
+                                                    Found.QualifiedName.size()))
+                                .str();
+    if (Use.Function && Own != Qualifier)
+      reject(Named.Name.Location,
+             "the kernels of '{}' are in several namespaces; write their full "
+             "names",
+             Named.Name.Text);
+    Qualifier = Own;
+    if (!Use.Function) {
+      Use.Function = Function;
+      Use.Clauses.KernelName = Found.QualifiedName;
+    }
+    if (!S.parse().context().hasSameType(Function->getType(),
+                                         Use.Function->getType()) ||
+        Function->isTemplated() != Use.Function->isTemplated())
+      throw SourceError{
+          .Location = Named.Name.Location,
+          .Message = fmt::format("the kernels of '{}' need one signature, and "
+                                 "that of '{}' differs",
+                                 Named.Name.Text, One.Name.Text),
+          .NoteLocation = Found.Location,
+          .Note = "declared here"};
+  }
+  Use.Entry.insert(Use.Entry.find('@'), Qualifier);
+  if (const TemplateDecl *Template = Use.Function->getDescribedTemplate())
+    addTemplateArguments(Use, *Template, Named.Value);
+  else if (!Named.Value.empty())
+    reject(Named.Value[0].Location, "'{}' is not a template", Named.Name.Text);
+  return Use;
+}
+
 bool needsEpilogue(const KernelUse &Use) {
   return Use.Function->getDescribedTemplate() ||
          Use.Entry.starts_with("static_cast<");
@@ -188,8 +237,12 @@ std::string entryName(const KernelUse &Use) {
 std::string KernelUse::epilogue(const Config &Values) const {
   if (!needsEpilogue(*this))
     return "";
+  Config Chosen = Values;
+  // The clauses use the parameters' names in the first.
+  if (Choice)
+    Chosen.emplace(Choice->Param.Name, Choice->Param.Values[0]);
   return fmt::format("auto *{} = {};\n", entryName(*this),
-                     Clauses.File.instantiate(Entry, Values));
+                     Clauses.File.instantiate(Entry, Chosen));
 }
 
 const FunctionDecl *KernelUse::findIn(Snapshot &Parse) const {
@@ -220,6 +273,10 @@ KernelUse findKernel(Model &File, std::size_t Index) {
   const Clause &C = File.File.Clauses[Index];
   const ClauseItem &Named = C.Items[0];
   const Scope S{File, Scope::Mode::Clause, C.Parent->Begin, {}, {}, Index};
+  if (const BoundTunable *T = File.tunable(Named.Name.Text); T && T->Broken)
+    throw SourceError{};
+  else if (T && T->NamesKernels)
+    return findChoice(S, Named, *T);
   const Declaration &Found = kernelNamed(S, Named);
   KernelUse Use{S, cast<FunctionDecl>(Found.Node), Named.Name,
                 Found.QualifiedName + spelling(Named.Value),
@@ -257,9 +314,9 @@ Scope instantiation(const Scope &S, const TemplateDecl &Template,
     if (I < Given.size())
       Bound = argumentOf(S, *Formal, Given[I]);
     else if (T && T->isType())
-      Bound = {valueOf(*T), {}, Code{placeholder(T->Param.Name)}};
+      Bound = {valueOf(*T).Value, {}, Code{placeholder(T->Param.Name)}};
     else if (T)
-      Bound = {valueOf(*T)};
+      Bound = Local::of(valueOf(*T));
     else if (Default)
       Bound =
           argumentOf(Inside, *Formal, S.parse().lex(Default->getSourceRange()));

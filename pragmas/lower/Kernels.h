@@ -20,6 +20,14 @@ struct KernelUse {
   /// Tunables that are defaults for which the clause gives something else.
   std::vector<const BoundTunable *> Overridden;
 
+  /// The tunable whose values are kernels, if the clause names one. Function is
+  /// then the first of Alternatives, which has one for each value.
+  const BoundTunable *Choice = nullptr;
+  std::vector<const clang::FunctionDecl *> Alternatives;
+
+  bool mayBe(const clang::NamedDecl &D) const {
+    return Function == &D || llvm::is_contained(Alternatives, &D);
+  }
   /// The line that has a template or an overload resolved in Values, or else
   /// "".
   std::string epilogue(const Config &Values) const;

@@ -1,8 +1,10 @@
 #include "pragmas/lower/Layout.h"
 
 #include "pragmas/bind/Branches.h"
+#include "pragmas/extract/Call.h"
 #include "pragmas/parse/Libraries.h"
 #include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
 
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/RecordLayout.h>
@@ -19,6 +21,17 @@ public:
   explicit Flattener(const ASTContext &Context) : Context(Context) {}
 
   Member add(QualType Type, const std::string &Path, std::size_t Offset) {
+    Member Result = flatten(Type, Path, Offset);
+    Result.Path = Path.empty() || Path[0] == '[' ? Path : "." + Path;
+    Result.Type = Type;
+    Result.Offset = Offset;
+    return Result;
+  }
+
+  std::vector<Field> Fields;
+
+private:
+  Member flatten(QualType Type, const std::string &Path, std::size_t Offset) {
     if (handleOf(Type))
       fail("a texture, surface, image or sampler has to be a parameter of its "
            "own, which a driver passes");
@@ -34,16 +47,27 @@ public:
                     false);
     if (const RecordDecl *Record = Type->getAsRecordDecl())
       return record(*Record->getDefinition(), Path, Offset);
-    if (Type->isPointerType() || Type->isReferenceType())
-      fail("{} a pointer or a reference, which 'args' cannot set up; pass each "
-           "buffer as an argument of its own",
+    if (Type->isPointerType())
+      return {.Lanes = 0};
+    if (Type->isReferenceType())
+      fail("{} a reference, which 'args' cannot set up",
            Path.empty() ? "it holds" : "its member '" + Path + "' is");
     fail("'args' cannot set up a '{}'", Type.getAsString());
   }
 
-  std::vector<Field> Fields;
+  /// A template's specialisation has an initialiser only once it is needed.
+  static SourceRange defaultOf(const FieldDecl &F) {
+    const FieldDecl *Written = &F;
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(F.getParent());
+        Class && Class->getTemplateInstantiationPattern())
+      for (const FieldDecl *Same :
+           Class->getTemplateInstantiationPattern()->fields())
+        if (Same->getLocation() == F.getLocation())
+          Written = Same;
+    const clang::Expr *Init = Written->getInClassInitializer();
+    return Init ? Init->getSourceRange() : SourceRange();
+  }
 
-private:
   std::size_t sizeOf(QualType Type) const {
     return Context.getTypeSizeInChars(Type).getQuantity();
   }
@@ -54,22 +78,7 @@ private:
         return Record->getName() == "__half" ? Scalar::Half : Scalar::BFloat16;
       return std::nullopt;
     }
-    if (Type->isBooleanType())
-      return Scalar::Bool;
-    if (Type->isBFloat16Type())
-      return Scalar::BFloat16;
-    if (!Type->isRealFloatingType() && !Type->isIntegralOrEnumerationType())
-      return std::nullopt;
-    const unsigned Rank = llvm::Log2_64(sizeOf(Type));
-    if (Rank > 3)
-      return std::nullopt;
-    using enum Scalar;
-    constexpr Scalar Reals[] = {Half, Half, Float, Double},
-                     Signed[] = {Int8, Int16, Int32, Int64},
-                     Unsigned[] = {UInt8, UInt16, UInt32, UInt64};
-    return Type->isRealFloatingType()                 ? Reals[Rank]
-           : Type->isSignedIntegerOrEnumerationType() ? Signed[Rank]
-                                                      : Unsigned[Rank];
+    return Type->isAnyComplexType() ? std::nullopt : numberKind(Type, Context);
   }
 
   void addLane(Scalar Kind, const std::string &Path, std::size_t Offset,
@@ -135,6 +144,7 @@ private:
                                          : Path + "." + Name,
                 Offset + Offsets.getFieldOffset(F->getFieldIndex()) / 8),
             Name);
+      Whole.Parts.back().Default = defaultOf(*F);
     }
     return Whole;
   }
@@ -163,6 +173,54 @@ std::optional<Passing> handleOf(QualType Type) {
   return StringRef(Type.getCanonicalType().getAsString()).contains("read_only")
              ? Passing::Texture
              : Passing::Surface;
+}
+
+bool haveOneLayout(const ElementType &A, const ElementType &B) {
+  return A.Size == B.Size &&
+         std::ranges::equal(A.Fields, B.Fields, [](auto &X, auto &Y) {
+           return std::tie(X.Kind, X.Offset, X.Lanes) ==
+                  std::tie(Y.Kind, Y.Offset, Y.Lanes);
+         });
+}
+
+void Member::forEach(
+    llvm::function_ref<void(const Member &, std::size_t)> Visit,
+    std::size_t FirstLane) const {
+  Visit(*this, FirstLane);
+  for (const Member &Part : Parts) {
+    Part.forEach(Visit, FirstLane);
+    FirstLane += Part.Lanes;
+  }
+}
+
+InnerMember findMember(QualType Root, bool IsArray, StringRef Path,
+                       const ASTContext &Context) {
+  const Layout Whole = layoutOf(Root, Context);
+  StringRef Rest = Path;
+  std::size_t Element = 0;
+  if (IsArray && Rest.consume_front("[") &&
+      (Rest.consumeInteger(10, Element) || !Rest.consume_front("]")))
+    fail("an index has to be a number");
+  const Member *Found = nullptr;
+  std::vector<std::string> Paths;
+  Whole.Shape.forEach([&](const Member &Each, std::size_t) {
+    Paths.push_back(Each.Path);
+    const StringRef Beyond = Rest.substr(Each.Path.size());
+    if (!Found && Rest.starts_with(Each.Path) &&
+        (Beyond.empty() ||
+         (Each.isPointer() && StringRef(".[").contains(Beyond[0]))))
+      Found = &Each;
+  });
+  if (!Found)
+    fail("'{}' has no member '{}'{}", Whole.Type.Name, Rest.ltrim('.').str(),
+         didYouMean(Rest, Paths));
+  Rest = Rest.substr(Found->Path.size());
+  if (Rest.empty())
+    return {*Found, 0, Element * Whole.Type.Size + Found->Offset};
+  InnerMember Deeper =
+      findMember(Found->Type->getPointeeType(), true, Rest, Context);
+  Deeper.ParentLength += Path.size() - Rest.size();
+  return Deeper;
 }
 
 Layout layoutOf(QualType Type, const ASTContext &Context) {

@@ -18,12 +18,6 @@ constexpr unsigned LongestAssertion = 4096;
 /// Templates that use themselves would otherwise be followed for ever.
 constexpr std::size_t MostInstantiations = 256, DeepestInstantiation = 8;
 
-Expr implies(const Expr &Guard, const Expr &Condition) {
-  return either(Guard.op() == Op::Not ? truth(Guard.operands()[0])
-                                      : fold(Op::Not, {Guard}),
-                Condition);
-}
-
 bool hasCode(const NamedDecl &D) {
   if (const auto *Function = dyn_cast<FunctionDecl>(&D))
     return Function->doesThisDeclarationHaveABody();
@@ -191,12 +185,13 @@ private:
 };
 
 /// The attribute's arguments, through any macros, or none.
-std::vector<Expr> argumentsOf(const Scope &S, const Attr &A) {
+std::vector<Expr> argumentsOf(const Scope &S, const Attr &A,
+                              StringRef Spelling) {
   std::vector<Expr> Arguments;
   try {
     const Tokens Run = expandMacros(S, S.parse().lex(A.getRange()));
     const auto Name = llvm::find_if(Run, [&](const Token &T) {
-      return StringRef(T.Text).trim('_') == A.getSpelling();
+      return StringRef(T.Text).trim('_') == Spelling;
     });
     const std::size_t Open = Name - Run.begin() + 1;
     const std::size_t Close = closingBracket(Run, Open);
@@ -220,6 +215,16 @@ std::vector<Restriction> liftAssertions(Model &File,
   return std::move(Lift.Found);
 }
 
+std::optional<Expr> clusterBlocks(const KernelUse &Use) {
+  std::optional<Expr> Blocks;
+  for (const auto *A : Use.Function->specific_attrs<AnnotateAttr>())
+    if (A->getAnnotation() == "cluster_dims")
+      for (const Expr &Side : argumentsOf(
+               Use.Clauses.inSource(A->getLocation()), *A, "cluster_dims"))
+        Blocks = Blocks ? fold(Op::Multiply, {*Blocks, Side}) : Side;
+  return Blocks;
+}
+
 std::vector<Restriction> launchBounds(const KernelUse &Use,
                                       const std::vector<ExprText> &Block) {
   std::vector<Expr> Extents(3, integer(1));
@@ -237,8 +242,9 @@ std::vector<Restriction> launchBounds(const KernelUse &Use,
     const Scope S = Use.Clauses.inSource(A->getLocation());
     const char *Origin = IsBound ? "__launch_bounds__" : "reqd_work_group_size";
     Expr Met = Expr::literal(true);
-    for (const auto [Ours, Stated] : llvm::zip(
-             IsBound ? std::vector{*Threads} : Extents, argumentsOf(S, *A)))
+    for (const auto [Ours, Stated] :
+         llvm::zip(IsBound ? std::vector{*Threads} : Extents,
+                   argumentsOf(S, *A, A->getSpelling())))
       if (Ours.str() != Stated.str())
         Met = both(Met,
                    fold(IsBound ? Op::LessEqual : Op::Equal, {Ours, Stated}));

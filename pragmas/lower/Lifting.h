@@ -17,6 +17,9 @@ std::vector<Restriction> liftAssertions(Model &File,
 std::vector<Restriction> launchBounds(const KernelUse &Use,
                                       const std::vector<ExprText> &Block);
 
+/// Returns the product of the arguments of `__cluster_dims__`, if it has any.
+std::optional<Expr> clusterBlocks(const KernelUse &Use);
+
 } // namespace pragmatune
 
 #endif

@@ -154,28 +154,30 @@ Tokens expandMacros(const Scope &S, TokenSpan Run) {
   return Out;
 }
 
-std::optional<Expr> macroValue(const Scope &S, const Token &Name) {
+std::optional<TypedExpr> macroValue(const Scope &S, const Token &Name) {
   if (const BoundTunable *T = S.File.macroTunable(Name.Text, S.Where)) {
     // To `#if`, a name that is no macro is 0.
     if (S.Rules == Scope::Mode::Condition &&
         std::holds_alternative<std::string>(T->Param.Default))
-      return integer(0);
+      return TypedExpr{integer(0)};
     return valueOf(*T);
   }
   const std::vector<Alternative> Chosen = alternatives(S, Name.Text);
   if (Chosen.empty())
     return std::nullopt;
   const auto Read = [&](TokenSpan Body) {
-    return Body.empty() ? integer(0) : lower(S, placedAt(Name, Body));
+    return Body.empty() ? TypedExpr{integer(0)}
+                        : lowerTyped(S, placedAt(Name, Body));
   };
   const MacroInfo *Macro = macroAt(S, Name.Text);
-  std::optional<Expr> Result;
+  std::optional<TypedExpr> Result;
   if (isFixed(S, Macro))
     Result = Read(S.parse().body(*Macro));
   else if (S.Rules == Scope::Mode::Condition)
-    Result = integer(0);
+    Result = TypedExpr{integer(0)};
   for (const Alternative &A : Chosen)
-    Result = Result ? fold(Op::Conditional, {A.When, Read(A.Body), *Result})
+    Result = Result ? operate(S.File, Op::Conditional,
+                              {{A.When}, Read(A.Body), *Result})
                     : Read(A.Body);
   return Result;
 }
@@ -203,6 +205,26 @@ Expr presence(Model &File, SourceLocation Location) {
     }
     return Kept;
   });
+}
+
+bool mayBePresent(Model &File, SourceLocation Location,
+                  bool (*IsOpen)(StringRef)) {
+  const Branches &Ifs = File.parse().branches();
+  const auto IsAlways = [&](const IfBranch &B, bool Outcome) {
+    try {
+      const IfBranch Alone{B.Condition};
+      return !Ifs.dependsOn(Alone, IsOpen) && blame(Location, [&] {
+        return isLiteral(conditionOf(File, B), Outcome);
+      });
+    } catch (const SourceError &) {
+      return false;
+    }
+  };
+  for (const IfBranch *Around : Ifs.around(Location))
+    for (const IfBranch *B = Around; B; B = B->Previous)
+      if (IsAlways(*B, B != Around))
+        return false;
+  return true;
 }
 
 std::optional<Expr> tunedPresence(Model &File, SourceLocation Location) {

@@ -12,13 +12,17 @@ namespace pragmatune {
 Tokens expandMacros(const Scope &S, TokenSpan Run);
 
 /// The value of a tunable or chosen macro that expandMacros has left.
-std::optional<Expr> macroValue(const Scope &S, const Token &Name);
+std::optional<TypedExpr> macroValue(const Scope &S, const Token &Name);
 Expr isDefined(const Scope &S, const std::string &Macro);
 
 /// When the preprocessor keeps the code at Location. Throws SourceError where a
 /// condition is beyond us.
 Expr presence(Model &File, clang::SourceLocation Location);
-/// The same, but only where a tunable has a say.
+/// Returns whether it may be kept in some configuration, if the names that
+/// IsOpen accepts may mean anything.
+bool mayBePresent(Model &File, clang::SourceLocation Location,
+                  bool (*IsOpen)(llvm::StringRef));
+/// As presence, but only where a tunable has a say.
 std::optional<Expr> tunedPresence(Model &File, clang::SourceLocation Location);
 
 } // namespace pragmatune

@@ -127,11 +127,15 @@ std::vector<Case> Model::cases(const std::vector<Expr> &Factors,
   std::vector<std::size_t> Positions(Names.size());
   std::vector<Cell> Cells(Names.size());
   std::size_t Tried = 0;
-  do {
-    if (++Tried > MostCombinations || Found.size() > Most)
+  const auto RequireAtMost = [&](std::size_t Count, std::size_t Limit) {
+    if (Count > Limit)
       reject(Use.Location,
-             "'{}' changes with too many combinations of the values of '{}'",
-             Use.Text, fmt::join(Names, "', '"));
+             "'{}' changes with too many combinations of the values of '{}'; "
+             "the limit is {}",
+             Use.Text, fmt::join(Names, "', '"), Limit);
+  };
+  do {
+    RequireAtMost(++Tried, MostCombinations);
     for (std::size_t I = 0; I < Cells.size(); ++I)
       Cells[I] = toCell(Lists[I][Positions[I]]);
     Fault Outcome = Fault::None;
@@ -145,6 +149,7 @@ std::vector<Case> Model::cases(const std::vector<Expr> &Factors,
       Key.push_back(F.value(Cells.data()));
     if (!Seen.insert(Key).second)
       continue;
+    RequireAtMost(Seen.size(), Most);
     Case &Added = Found.emplace_back(Case{{}, hasValues(Factors, Key)});
     for (std::size_t I = 0; I < Cells.size(); ++I)
       Added.Values[Variables[I].Name] = Lists[I][Positions[I]];
@@ -163,13 +168,14 @@ std::unique_ptr<Snapshot> Model::variant(const Config &Values,
         T->Param, Given == Values.end() ? T->Param.Default : Given->second);
     if (T->Form == BindingForm::FlagMacro)
       Job.Defines[T->Identifier] = Text;
-    else
-      for (const EditSite &Site : T->Sites)
+    for (const EditSite &Site : T->Sites)
+      if (Site.Length > 0)
         Edits[Site.File].emplace_back(Site, Text);
   }
   auto Contents = parse().unit().contents();
   for (auto &[Path, List] : Edits)
-    Job.Edited[Path] = applyEdits(Contents[Path], std::move(List));
+    if (Contents.contains(Path))
+      Job.Edited[Path] = applyEdits(Contents[Path], std::move(List));
   static IgnoringDiagConsumer Silent;
   return std::make_unique<Snapshot>(std::move(Job),
                                     TranslationUnit::Stage::Parse, Silent);

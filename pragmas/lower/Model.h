@@ -5,6 +5,7 @@
 #define PRAGMATUNE_PRAGMAS_LOWER_MODEL_H
 
 #include "pragmas/bind/Binding.h"
+#include "pragmas/lower/Bounds.h"
 #include "runtime/plan/Expr.h"
 
 namespace pragmatune {
@@ -25,7 +26,9 @@ struct Model {
   std::vector<BoundTunable *> Tunables;
 
   Snapshot &parse() const { return *File.Parse; }
-  Language dialect() const { return *parse().unit().job().Dialect; }
+  Language dialect() const {
+    return parse().unit().job().Dialect.value_or(Language::Host);
+  }
   bool attempt(llvm::function_ref<void()> Work) const {
     return Report.attempt(parse().diagnostics(), Work);
   }
@@ -60,7 +63,8 @@ struct Model {
 
   // What lowering remembers.
   std::map<const IfBranch *, Expr> Conditions;
-  std::map<SourceText, Expr> Probes;
+  std::map<SourceText, std::pair<Expr, IntegerType>> Probes;
+  std::map<const BoundTunable *, Bounds> ValueBounds;
   std::size_t Depth = 0, Steps = 0;
 };
 

@@ -144,32 +144,38 @@ Scope opening(const Scope &S, const void *Key, const Token &Name) {
   return Inner;
 }
 
-Expr localValue(const Scope &S, const Local &L, const Token &Name) {
+TypedExpr localValue(const Scope &S, const Local &L, const Token &Name) {
   if (L.Lowered)
-    return *L.Lowered;
+    return {*L.Lowered, L.Promoted};
   if (L.Written.empty())
     reject(Name.Location, "'{}' has no value here", Name.Text);
   // In `args(n = n)`, the second is whatever the argument hides.
   Scope Inner = S;
   Inner.Names.erase(Name.Text);
-  const Expr E = lower(Inner, L.Written);
-  return L.Type.isNull() ? E : convert(S.File, E, L.Type);
+  TypedExpr Given = lowerTyped(Inner, L.Written);
+  if (L.Type.isNull())
+    return Given;
+  // Like a size, an integer argument counts with 64 bits in other clauses.
+  const bool IsCount = L.Type->isIntegerType() && !L.Type->isBooleanType();
+  return convert(S.File, Given, IsCount ? S.parse().context().LongTy : L.Type);
 }
 
 /// Its initialiser as an expression, if that gives what Clang computes.
-Expr fromInitialiser(const Scope &S, const Declaration &D, const Token &Use) {
+TypedExpr fromInitialiser(const Scope &S, const Declaration &D,
+                          const Token &Use) {
   const auto *Enumerator = dyn_cast<EnumConstantDecl>(D.Node);
   const clang::Expr *Init =
       Enumerator ? Enumerator->getInitExpr() : cast<VarDecl>(D.Node)->getInit();
   if (Init && !D.Node->getLocation().isMacroID()) {
     const Tokens Written = S.parse().lex(Init->getSourceRange());
-    const Expr E = convert(S.File,
-                           lower(opening(S, &D, Use).inSource(D.Location),
-                                 withoutBrackets(Written)),
-                           cast<ValueDecl>(D.Node)->getType());
+    const TypedExpr E =
+        convert(S.File,
+                lowerTyped(opening(S, &D, Use).inSource(D.Location),
+                           withoutBrackets(Written)),
+                cast<ValueDecl>(D.Node)->getType());
     const std::optional<Value> Known = constantValue(*D.Node);
     if (!Known || blame(Use.Location, [&] {
-          const double Ours = toReal(S.File.byDefault(E));
+          const double Ours = toReal(S.File.byDefault(E.Value));
           return std::abs(Ours - toReal(*Known)) <=
                  (std::holds_alternative<double>(*Known) ? 1e-6 * std::abs(Ours)
                                                          : 0);
@@ -179,7 +185,7 @@ Expr fromInitialiser(const Scope &S, const Declaration &D, const Token &Use) {
   reject(Use.Location, "cannot follow the definition of '{}'", Use.Text);
 }
 
-Expr constant(const Scope &S, const Declaration &D, const Token &Use) {
+TypedExpr constant(const Scope &S, const Declaration &D, const Token &Use) {
   const std::optional<Value> Known = constantValue(*D.Node);
   if (!Known && D.Node->isTemplated())
     return fromInitialiser(S, D, Use);
@@ -187,11 +193,12 @@ Expr constant(const Scope &S, const Declaration &D, const Token &Use) {
     reject(Use.Location, "'{}' is not a compile-time number of 64 bits",
            Use.Text);
   const std::vector<Expr> Factors = reach(S.File, D).Factors;
+  const IntegerType Type = promotedType(cast<ValueDecl>(D.Node)->getType());
   if (Factors.empty())
-    return Expr::literal(*Known);
+    return {Expr::literal(*Known), Type};
   const auto ByParsing = [&] {
     const Place Here = S.parse().place(D.Location);
-    return tabulate(S.File, Factors, Use, [&](Snapshot &Parse) {
+    const Expr Table = tabulate(S.File, Factors, Use, [&](Snapshot &Parse) {
       std::optional<Value> Found;
       for (const Declaration *Same :
            Parse.declarations().named("::" + D.QualifiedName, isConstant))
@@ -199,6 +206,7 @@ Expr constant(const Scope &S, const Declaration &D, const Token &Use) {
           Found = constantValue(*Same->Node);
       return Found;
     });
+    return TypedExpr{Table, Type};
   };
   if (tunedPresence(S.File, D.Location))
     return ByParsing();
@@ -210,8 +218,8 @@ Expr constant(const Scope &S, const Declaration &D, const Token &Use) {
 }
 
 /// A function whose body is one `return` can take sizes too, as `divUp` does.
-std::optional<Expr> inlined(const Scope &S, const FunctionDecl &Function,
-                            const std::vector<TokenSpan> &Arguments) {
+std::optional<TypedExpr> inlined(const Scope &S, const FunctionDecl &Function,
+                                 const std::vector<TokenSpan> &Arguments) {
   const auto *Body = dyn_cast_or_null<CompoundStmt>(Function.getBody());
   const auto *Return = Body && Body->size() == 1
                            ? dyn_cast<ReturnStmt>(Body->body_front())
@@ -224,12 +232,13 @@ std::optional<Expr> inlined(const Scope &S, const FunctionDecl &Function,
   Scope Inner = S.inSource(Return->getBeginLoc());
   Inner.Open.push_back(&Function);
   for (const auto [Formal, Given] : llvm::zip(Function.parameters(), Arguments))
-    Inner.Names[Formal->getNameAsString()] = {
-        convert(S.File, lower(S, Given), Formal->getType())};
+    Inner.Names[Formal->getNameAsString()] =
+        Local::of(convert(S.File, lowerTyped(S, Given), Formal->getType()));
   try {
     return convert(
         S.File,
-        lower(Inner, S.parse().lex(Return->getRetValue()->getSourceRange())),
+        lowerTyped(Inner,
+                   S.parse().lex(Return->getRetValue()->getSourceRange())),
         Function.getReturnType());
   } catch (const SourceError &) {
     return std::nullopt;
@@ -254,6 +263,8 @@ Scope Scope::inSource(SourceLocation Location) const {
 }
 
 Meaning lookUp(const Scope &S, const Token &Name) {
+  if (Name.IsMarked)
+    return {.Tuned = S.File.tunable(Name.Text)};
   if (const auto Found = S.Names.find(Name.Text); Found != S.Names.end())
     return {.Given = &Found->second};
   const ClauseItem *Let = S.inClause() ? letNamed(S, Name.Text) : nullptr;
@@ -287,32 +298,50 @@ Meaning lookUp(const Scope &S, const Token &Name) {
 bool hidesMacro(const Scope &S, const Token &Name) {
   const Meaning M = lookUp(S, Name);
   return S.Names.contains(Name.Text) || M.Let ||
-         (M.Tuned && (S.inClause() || M.Tuned->isMacro()));
+         (M.Tuned && (S.inClause() || M.Tuned->isMacro() || Name.IsMarked));
 }
 
-Expr valueOf(const BoundTunable &T) {
+std::optional<std::pair<std::string, const EnumConstantDecl *>>
+enumeratorNamed(const Scope &S, const Token &Name) {
+  const Meaning M = lookUp(S, Name);
+  if (M.Given || M.Let || M.Tuned)
+    return std::nullopt;
+  const auto *Found = dyn_cast_or_null<EnumConstantDecl>(
+      M.Declared ? M.Declared->Node : S.parse().global(Name.Text));
+  if (!Found)
+    return std::nullopt;
+  const bool AsWritten = !M.Declared || S.File.dialect() == Language::OpenCL ||
+                         Found->getParentFunctionOrMethod();
+  return std::pair(AsWritten ? Name.Text : M.Declared->QualifiedName, Found);
+}
+
+TypedExpr valueOf(const BoundTunable &T) {
   if (T.Broken)
     throw SourceError{};
   if (T.Enumerators.empty())
-    return Expr::name(T.Param.Name);
+    return {Expr::name(T.Param.Name), T.Promoted};
   std::vector<Expr> Operands = {Expr::name(T.Param.Name)};
   for (const auto &[Name, Number] : T.Enumerators)
     llvm::append_values(Operands, Expr::literal(Name), integer(Number));
-  return Expr::apply(Op::Match, std::move(Operands));
+  return {Expr::apply(Op::Match, std::move(Operands)), T.Promoted};
 }
 
-Expr valueOf(const Scope &S, const Token &Name) {
+TypedExpr valueOf(const Scope &S, const Token &Name) {
   const Meaning M = lookUp(S, Name);
   if (M.Given)
     return localValue(S, *M.Given, Name);
   if (M.Let && M.Let->Value.empty())
     throw SourceError{};
   if (M.Let)
-    return lower(opening(S, M.Let, Name), M.Let->Value);
+    return lowerTyped(opening(S, M.Let, Name), M.Let->Value);
   if (M.Tuned)
     return valueOf(*M.Tuned);
-  if (std::optional<Expr> Chosen = macroValue(S, Name))
+  if (std::optional<TypedExpr> Chosen = macroValue(S, Name))
     return *Chosen;
+  for (const BoundTunable *T : S.File.Tunables)
+    if (T->NamesKernels &&
+        llvm::is_contained(T->Param.Values, Value(Name.Text)))
+      return {Expr::literal(Name.Text)};
   if (M.Declared && isConstant(*M.Declared->Node))
     return constant(S, *M.Declared, Name);
   if (M.Declared && (M.Declared->Node->isTemplateParameter() ||
@@ -320,13 +349,13 @@ Expr valueOf(const Scope &S, const Token &Name) {
     reject(Name.Location, "'{}' has no value here", Name.Text);
   if (S.inClause() &&
       (S.isBuiltIn(Name.Text) || deviceProperties().contains(Name.Text)))
-    return Expr::name(Name.Text);
+    return {Expr::name(Name.Text), IntegerType::Long};
   if (isType(S, Name))
-    return Expr::literal(Name.Text);
+    return {Expr::literal(Name.Text)};
   if (const NamedDecl *D = S.parse().global(Name.Text); D && isConstant(*D))
     if (const std::optional<Value> V = constantValue(*D);
         V && !S.parse().isUsers(D->getLocation()))
-      return Expr::literal(*V);
+      return {Expr::literal(*V), promotedType(cast<ValueDecl>(D)->getType())};
   // A member of a class that is named through an alias, say.
   if (const auto [First, Rest] = StringRef(Name.Text).split("::");
       !Rest.empty()) {
@@ -346,7 +375,8 @@ void requireKnown(const Scope &S, const Token &Name) {
     rejectUnknown(S, Name, false);
 }
 
-std::optional<Expr> call(const Scope &S, const Token &Name, TokenSpan Inner) {
+std::optional<TypedExpr> call(const Scope &S, const Token &Name,
+                              TokenSpan Inner) {
   const auto Functions =
       S.parse().declarations().named(Name.Text, [](const NamedDecl &D) {
         return isFunction(D) &&
@@ -368,11 +398,16 @@ std::optional<Expr> call(const Scope &S, const Token &Name, TokenSpan Inner) {
     if (Arguments.size() < Function.FewestOperands ||
         Arguments.size() > Function.MostOperands)
       reject(Name.Location, "wrong number of arguments for '{}'", Name.Text);
-    std::vector<Expr> Operands;
+    std::vector<TypedExpr> Operands;
     Operands.reserve(Arguments.size());
     for (const TokenSpan Argument : Arguments)
-      Operands.push_back(lower(S, Argument));
-    return fold(Function.Operator, std::move(Operands));
+      Operands.push_back(lowerTyped(S, Argument));
+    return operate(S.File, Function.Operator, std::move(Operands));
+  }
+  if (Bare == "abs" && Arguments.size() == 1) {
+    const TypedExpr Operand = lowerTyped(S, Arguments[0]);
+    return operate(S.File, Op::Max,
+                   {Operand, operate(S.File, Op::Negate, {Operand})});
   }
   if (Name == "random" || Name == "file")
     reject(Name.Location, "'{}' must be the whole of a fill in 'args'",

@@ -20,10 +20,16 @@ struct Meaning {
 Meaning lookUp(const Scope &S, const Token &Name);
 bool hidesMacro(const Scope &S, const Token &Name);
 
-Expr valueOf(const Scope &S, const Token &Name);
-Expr valueOf(const BoundTunable &T);
+/// Returns the enumerator that Name stands for, the user's or a library's, with
+/// a name for it that is valid wherever the enumerator is.
+std::optional<std::pair<std::string, const clang::EnumConstantDecl *>>
+enumeratorNamed(const Scope &S, const Token &Name);
+
+TypedExpr valueOf(const Scope &S, const Token &Name);
+TypedExpr valueOf(const BoundTunable &T);
 /// Nothing where only Clang can evaluate the call.
-std::optional<Expr> call(const Scope &S, const Token &Name, TokenSpan Inner);
+std::optional<TypedExpr> call(const Scope &S, const Token &Name,
+                              TokenSpan Inner);
 /// Throws where nothing has this name.
 void requireKnown(const Scope &S, const Token &Name);
 

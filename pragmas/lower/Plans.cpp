@@ -1,5 +1,9 @@
 #include "pragmas/lower/Plans.h"
 
+#include "runtime/plan/CompiledSizes.h"
+#include "runtime/plan/Variant.h"
+#include "runtime/support/Text.h"
+
 #include <llvm/ADT/IntEqClasses.h>
 
 #include <filesystem>
@@ -30,6 +34,15 @@ void mergeSizes(Plan &Whole, Plan &Part) {
            column(Whole, Known, Rows) != Values)
       Name = Part.Name.substr(0, Part.Name.find('<')) + "::" + Name;
     Renamed.emplace(Size, Expr::name(Name));
+    if (const auto Compiled =
+            std::ranges::find(Part.CompiledSizes, Size, &CompiledSize::Name);
+        Compiled != Part.CompiledSizes.end()) {
+      if (!isCompiledSize(Whole, Name))
+        Whole.CompiledSizes.push_back({Name, Compiled->InSource});
+      forEachSourceText(Part, [&](SourceText &Text) {
+        Text = replaceAll(Text, placeholder(Size), placeholder(Name));
+      });
+    }
     if (Known < Whole.Sizes.size())
       continue;
     Whole.Sizes.push_back(Name);
@@ -100,12 +113,15 @@ public:
     for (const Plan &P : Result.Plans)
       for (const Launch &L : P.Launches) {
         for (const Argument &A : L.Arguments)
-          if (!A.File.empty())
-            Result.OtherInputs.insert(A.File);
+          for (const std::string &File : {A.File, A.ExpectedFile})
+            if (!File.empty())
+              Result.OtherInputs.insert(File);
         for (const InputFile &Input : L.DriverFiles)
           Result.OtherInputs.insert(Input.Path);
       }
     for (const auto [Index, T] : llvm::enumerate(Table)) {
+      if (T.IsSize)
+        continue;
       Tunable &Added = Result.Tunables.emplace_back(T);
       if (const auto Found = PlanOf.find(groupOf(Index)); Found != PlanOf.end())
         Added.PlanIndex = Found->second;
@@ -139,7 +155,7 @@ private:
     Groups.grow(Table.size() + Launches.size());
     for (const BoundTunable *T : File.Tunables)
       if (const unsigned Index = T - Table.data();
-          Names.contains(T->Param.Name))
+          !T->IsSize && Names.contains(T->Param.Name))
         Node = Groups.join(Node.value_or(Index), Index);
     return Node;
   }
@@ -203,6 +219,24 @@ private:
       P.Parameters.emplace_back(T.Param).Unwritable = T.Sites.empty();
     }
     addRestrictions(P, Group);
+    // Any other value would be written without ever having run.
+    for (const Parameter &Param : P.Parameters)
+      if (llvm::is_contained(Param.Values, Param.Default) &&
+          llvm::any_of(Members,
+                       [&](const Description *D) {
+                         return D->Dormant.contains(Param.Name);
+                       }) &&
+          llvm::all_of(Members, [&](const Description *D) {
+            return D->Dormant.contains(Param.Name) ||
+                   !D->Tunables.contains(Param.Name);
+          })) {
+        const std::string Stays =
+            Expr::apply(Op::Equal,
+                        {Expr::name(Param.Name), Expr::literal(Param.Default)})
+                .str();
+        addRestriction(
+            P, {Stays, Stays, "unused on this target", Members[0]->Location});
+      }
     for (const Description *D : Members)
       for (const Restriction &R : D->Alone.Restrictions)
         addRestriction(P, R);
@@ -214,7 +248,13 @@ private:
 
   void addRestrictions(Plan &P, unsigned Group) {
     for (const LoweredFile &File : Files)
-      for (const Restriction &R : File.Restrictions) {
+      for (Restriction R : File.Restrictions) {
+        for (const BoundTunable *T : File.Tunables)
+          if (T->IsSize && !llvm::is_contained(P.Sizes, T->Param.Name))
+            R.Condition = Expr::parse(R.Condition)
+                              .substitute({{T->Param.Name,
+                                            Expr::literal(T->Param.Default)}})
+                              .str();
         const std::optional<unsigned> Own = groupOf(File, R);
         if (Own ? Own != Group : !llvm::is_contained(P.Files, File.Path))
           continue;

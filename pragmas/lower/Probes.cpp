@@ -77,6 +77,9 @@ private:
       return "(long)" + Parts[0];
     case Op::ToDouble:
       return "(double)" + Parts[0];
+    case Op::ToSigned:
+    case Op::ToUnsigned:
+      return castOf(E) + Parts[0];
     case Op::CeilDiv:
     case Op::RoundUp:
       return fmt::format("({0} + {1} - 1) / {1} * {2}", Parts[0], Parts[1],
@@ -118,7 +121,7 @@ Code spellName(const Scope &S, const Token &Name, const Token &Use) {
         S.parse().lex(
             Alias->getTypeSourceInfo()->getTypeLoc().getSourceRange()));
   if (M.Given || M.Let || (Hidden && !isa<TagDecl>(D)) || Name == S.BuiltIn)
-    return {codeOf(S.File, valueOf(S, Name), Use)};
+    return {codeOf(S.File, valueOf(S, Name).Value, Use)};
   const Declaration *Named =
       M.Declared ? M.Declared
                  : S.parse().declarations().visible(Name.Text, S.Where);
@@ -178,13 +181,13 @@ Expr tabulate(Model &File, const std::vector<Expr> &Factors, const Token &Use,
   return tableOf(Rows);
 }
 
-Expr probe(const Scope &S, TokenSpan Run) {
+TypedExpr probe(const Scope &S, TokenSpan Run) {
   Model &File = S.File;
   const Token Use{Token::Class::Identifier, spelling(Run), Run[0].Location};
   const Code Asked = codeOf(S, Run);
   if (const auto Known = File.Probes.find(Asked.Text);
       Known != File.Probes.end())
-    return Known->second;
+    return {Known->second.first, Known->second.second};
 
   // A tunable that the text names can vary within one parse; others cannot.
   Reach Reached = reach(File, Asked.Verbatim, S.Where);
@@ -204,6 +207,7 @@ Expr probe(const Scope &S, TokenSpan Run) {
   }
 
   std::vector<Row> Rows;
+  IntegerType Type = IntegerType::Int;
   for (const auto &[Values, Indices] : Parses) {
     std::string Epilogue;
     for (const std::size_t I : Indices)
@@ -215,16 +219,21 @@ Expr probe(const Scope &S, TokenSpan Run) {
     const std::unique_ptr<Snapshot> Parse = File.variant(Values, Epilogue);
     for (const std::size_t I : Indices) {
       const NamedDecl *D = Parse->global(probeName(I));
-      if (const auto V = D ? constantValue(*D) : std::nullopt)
-        Rows.emplace_back(Cases[I].When, *V);
-      else if (I == 0)
+      const std::optional<Value> V = D ? constantValue(*D) : std::nullopt;
+      if (!V && I == 0)
         reject(Use.Location, "'{}' is not a finite compile-time number{}",
                Use.Text, epilogueError(*Parse));
+      if (V)
+        Rows.emplace_back(Cases[I].When, *V);
+      if (I == 0)
+        Type = promotedType(cast<VarDecl>(D)->getType());
     }
   }
   if (Rows.empty())
     reject(Use.Location, "cannot evaluate '{}'", Use.Text);
-  return File.Probes.emplace(Asked.Text, tableOf(Rows)).first->second;
+  const Expr Table = tableOf(Rows);
+  File.Probes.try_emplace(Asked.Text, Table, Type);
+  return {Table, Type};
 }
 
 Expr sizeOf(const Scope &S, TokenSpan Operand, const Token &Keyword) {
@@ -238,7 +247,7 @@ Expr sizeOf(const Scope &S, TokenSpan Operand, const Token &Keyword) {
                   {.Text = "("}};
   llvm::append_range(Whole, Operand);
   Whole.push_back({.Text = ")"});
-  return probe(S, Whole);
+  return probe(S, Whole).Value;
 }
 
 } // namespace pragmatune

@@ -14,7 +14,7 @@ Code codeOf(const Scope &S, TokenSpan Run);
 /// E as C++. Use is for the error where E needs more than tunables.
 SourceText codeOf(const Model &File, const Expr &E, const Token &Use);
 
-Expr probe(const Scope &S, TokenSpan Run);
+TypedExpr probe(const Scope &S, TokenSpan Run);
 Expr sizeOf(const Scope &S, TokenSpan Operand, const Token &Keyword);
 
 /// What Read finds in the file for each case of Factors.

@@ -1,6 +1,7 @@
 #include "pragmas/lower/Reach.h"
 
 #include "pragmas/lower/Macros.h"
+#include "pragmas/parse/Libraries.h"
 
 #include <clang/AST/DeclTemplate.h>
 
@@ -18,14 +19,24 @@ SourceRange extentOf(const NamedDecl &D) {
   return Template ? Template->getSourceRange() : D.getSourceRange();
 }
 
+bool hasNoPartInTypes(const Decl &D) {
+  const FunctionDecl *Function = D.getAsFunction();
+  return Function && !Function->isConstexpr() && Function->getBody() &&
+         !Function->getDeclaredReturnType()->getContainedAutoType();
+}
+
 class Walker {
 public:
-  explicit Walker(Model &File) : File(File), Parse(File.parse()) {}
+  explicit Walker(Model &File, bool OnlyTypes = false)
+      : File(File), Parse(File.parse()), OnlyTypes(OnlyTypes) {}
 
   void add(TokenSpan Run, SourceLocation Where) {
-    for (const Token &T : Run)
-      if (T.isIdentifier() && Seen.emplace(T.Text, Where).second)
-        Pending.emplace_back(T.Text, Where);
+    for (std::size_t I = 0; I < Run.size(); ++I)
+      if (OnlyTypes && Run[I] == "#" && I + 1 < Run.size() &&
+          isListed(Run[I + 1].Text, "if* el*"))
+        I += addCondition(Run.drop_front(I));
+      else if (Run[I].isIdentifier() && Seen.emplace(Run[I].Text, Where).second)
+        Pending.emplace_back(Run[I].Text, Where);
   }
 
   void add(const Declaration &D) {
@@ -33,7 +44,15 @@ public:
       return;
     const SourceRange Extent = extentOf(*D.Node);
     Result.addChoices(File, D.Node->getNameAsString());
-    add(Parse.lex(Extent), Parse.sources().getExpansionLoc(Extent.getEnd()));
+    Tokens Run = Parse.lex(Extent);
+    if (const auto *Class = dyn_cast<RecordDecl>(D.Node); Class && OnlyTypes)
+      for (const Decl *Member : Class->decls())
+        if (hasNoPartInTypes(*Member) && !Member->getLocation().isMacroID())
+          std::erase_if(Run, [&](const Token &T) {
+            return Parse.sources().isPointWithin(
+                T.Location, Member->getLocation(), Member->getEndLoc());
+          });
+    add(Run, Parse.sources().getExpansionLoc(Extent.getEnd()));
   }
 
   Reach finish() {
@@ -46,21 +65,38 @@ public:
   }
 
 private:
+  /// Run starts with a conditional directive. Returns how many of its tokens
+  /// after the first are dealt with.
+  std::size_t addCondition(TokenSpan Run) {
+    const Place Line = Parse.place(Run[0].Location);
+    const TokenSpan Directive = Run.take_while(
+        [&](const Token &T) { return Parse.place(T.Location) == Line; });
+    if (Directive.size() == Run.size())
+      return 0;
+    const std::optional<Expr> When =
+        tunedPresence(File, Run[Directive.size()].Location);
+    if (When)
+      Result.add(*When);
+    return When ? Directive.size() - 1 : 0;
+  }
+
   void visit(const std::string &Word, SourceLocation Where) {
     const bool IsNew = Result.Words.insert(Word).second;
     for (const BoundTunable *T : File.Tunables)
       if (T->isMacro() && T->Identifier == Word)
         return Result.add(Expr::name(T->Param.Name));
+      else if (T->Identifier == Word && T->hasCopies())
+        Result.add(Expr::name(T->Param.Name));
     for (const RawDirective &Macro : Parse.branches().definitions(Word)) {
       if (const auto When = tunedPresence(File, Macro.Location))
         Result.add(*When);
-      add(Macro.Body, Where);
+      add(Parse.withMarks(Macro.Body), Where);
     }
     const Declarations &Index = Parse.declarations();
     for (const Declaration *D : Index.named(Word)) {
       const NamedDecl &Node = *D->Node;
       if ((Node.getParentFunctionOrMethod() && !Index.inScope(*D, Where)) ||
-          Node.isTemplateParameter())
+          Node.isTemplateParameter() || (OnlyTypes && hasNoPartInTypes(Node)))
         continue;
       if (const BoundTunable *T = File.tunable(Node)) {
         Result.add(Expr::name(T->Param.Name));
@@ -76,6 +112,7 @@ private:
 
   Model &File;
   Snapshot &Parse;
+  bool OnlyTypes;
   Reach Result;
   std::set<std::pair<std::string, SourceLocation>> Seen;
   std::set<const Declaration *> Visited;
@@ -103,6 +140,12 @@ void Reach::addChoices(Model &File, const std::string &Name) {
 
 Reach reach(Model &File, TokenSpan Run, SourceLocation Where) {
   Walker Walk(File);
+  Walk.add(Run, File.parse().sources().getExpansionLoc(Where));
+  return Walk.finish();
+}
+
+Reach reachOfTypes(Model &File, TokenSpan Run, SourceLocation Where) {
+  Walker Walk(File, /*OnlyTypes=*/true);
   Walk.add(Run, File.parse().sources().getExpansionLoc(Where));
   return Walk.finish();
 }

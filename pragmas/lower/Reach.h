@@ -21,6 +21,9 @@ struct Reach {
 
 Reach reach(Model &File, TokenSpan Run, clang::SourceLocation Where);
 Reach reach(Model &File, const Declaration &D);
+/// As reach, for the layout of the types in Run. It passes over the functions
+/// that no type can depend on, and takes an `#if` for its condition alone.
+Reach reachOfTypes(Model &File, TokenSpan Run, clang::SourceLocation Where);
 
 } // namespace pragmatune
 

@@ -31,7 +31,21 @@ const Spelling *operatorOf(const Token &T, Notation Form) {
   return nullptr;
 }
 
-Value numberOf(const Token &T) {
+/// A literal has the first type of its kind that it fits in.
+IntegerType literalType(StringRef Text, std::uint64_t Number) {
+  const bool MustBeUnsigned = Text.contains_insensitive('u');
+  const bool MayBeUnsigned = MustBeUnsigned || Text.starts_with('0');
+  if (!Text.contains_insensitive('l')) {
+    if (!MustBeUnsigned && llvm::isUInt<31>(Number))
+      return IntegerType::Int;
+    if (MayBeUnsigned && llvm::isUInt<32>(Number))
+      return IntegerType::Unsigned;
+  }
+  return MustBeUnsigned || !llvm::isUInt<63>(Number) ? IntegerType::UnsignedLong
+                                                     : IntegerType::Long;
+}
+
+TypedExpr numberOf(const Token &T, Scope::Mode Rules) {
   std::string Digits = T.Text;
   std::erase(Digits, '\'');
   const StringRef Text = Digits;
@@ -44,9 +58,15 @@ Value numberOf(const Token &T) {
              : Text.rtrim("uUlL").getAsInteger(0, Whole))
     reject(T.Location, "'{}' is not a number{}", T.Text,
            Text.contains("..") ? "; a range is written 'A to B'" : "");
-  if (IsReal ? !std::isfinite(Real) : Whole.getActiveBits() > 63)
+  if (IsReal ? !std::isfinite(Real) : Whole.getActiveBits() > 64)
     reject(T.Location, "the number overflows 64 bits");
-  return IsReal ? Value(Real) : Value(std::int64_t(Whole.getZExtValue()));
+  if (IsReal)
+    return {Expr::literal(Real)};
+  // To `#if`, every integer has 64 bits.
+  if (Rules == Scope::Mode::Condition)
+    Digits += 'l';
+  return {integer(Whole.getZExtValue()),
+          literalType(Digits, Whole.getZExtValue())};
 }
 
 class Reader {
@@ -54,8 +74,8 @@ public:
   Reader(const Scope &S, TokenSpan Run, SourceLocation Last)
       : S(S), Rest(Run), Last(Last) {}
 
-  Expr whole() {
-    Expr Result = conditional();
+  TypedExpr whole() {
+    TypedExpr Result = conditional();
     if (!Rest.empty())
       reject(here(), "expected an operator before '{}'{}", Rest[0].Text,
              Rest[0] == "=" ? "; did you mean '=='?" : "");
@@ -95,34 +115,38 @@ private:
     return Start.drop_back(Rest.size());
   }
 
-  Expr conditional() {
-    Expr Condition = infix(1);
+  TypedExpr conditional() {
+    TypedExpr Condition = infix(1);
     if (!accept("?"))
       return Condition;
     const Nesting Level(S.File, here());
-    Expr Then = conditional();
+    TypedExpr Then = conditional();
     expect(":");
-    return fold(Op::Conditional, {Condition, Then, conditional()});
+    return operate(S.File, Op::Conditional, {Condition, Then, conditional()});
   }
 
-  Expr infix(int Precedence) {
-    Expr Left = prefix();
+  TypedExpr infix(int Precedence) {
+    TypedExpr Left = prefix();
     while (!Rest.empty()) {
       const Spelling *Next = operatorOf(Rest[0], Notation::Infix);
       if (!Next || Next->Precedence < Precedence)
         break;
       skip(1);
-      Expr Right = infix(Next->Precedence + 1);
+      TypedExpr Right = infix(Next->Precedence + 1);
       const bool Logical =
           Next->Operator == Op::And || Next->Operator == Op::Or;
-      Left = Logical && isLiteral(truth(Left), Next->Operator == Op::Or)
-                 ? truth(Left)
-                 : fold(Next->Operator, {Left, Right});
+      Left = Logical && isLiteral(truth(Left.Value), Next->Operator == Op::Or)
+                 ? TypedExpr{truth(Left.Value)}
+                 : operate(S.File, Next->Operator, {Left, Right});
+      // The one signed overflow that C++ defines. A clause keeps its bits.
+      if (Next->Operator == Op::ShiftLeft && Left.Type == IntegerType::Int &&
+          S.Rules == Scope::Mode::Source)
+        Left.Value = narrow(S.File, Left.Value, 32, true);
     }
     return Left;
   }
 
-  Expr prefix() {
+  TypedExpr prefix() {
     const Nesting Level(S.File, here());
     if (Rest.empty())
       reject(Last, "expected an expression after this");
@@ -130,53 +154,58 @@ private:
       return prefix();
     if (const Spelling *Next = operatorOf(Rest[0], Notation::Prefix)) {
       skip(1);
-      return fold(Next->Operator, {prefix()});
+      return operate(S.File, Next->Operator, {prefix()});
     }
     if (accept("("))
       return parenthesised();
     const Token &First = Rest[0];
     if (First.Kind == Token::Class::Number)
-      return Expr::literal(numberOf(take(1)[0]));
+      return numberOf(take(1)[0], S.Rules);
     if (First.Kind == Token::Class::Character)
       return probe(S, take(1));
     if (accept("true") || accept("false"))
-      return Expr::literal(First == "true");
+      return {Expr::literal(First == "true")};
     if (!First.isIdentifier() && First != "::")
       reject(here(), "expected an expression, not '{}'", First.Text);
     return S.Rules == Scope::Mode::Condition ? macroTest() : named();
   }
 
-  Expr parenthesised() {
+  TypedExpr parenthesised() {
     TokenSpan Ahead = Rest;
     if (const QualType Type = takeArithmeticType(S, Ahead);
         !Type.isNull() && !Ahead.empty() && Ahead[0] == ")") {
       Rest = Ahead.drop_front();
       return convert(S.File, prefix(), Type);
     }
-    Expr Inner = conditional();
+    TypedExpr Inner = conditional();
     expect(")");
     return Inner;
   }
 
-  Expr macroTest() {
+  TypedExpr macroTest() {
     const Token &Name = take(1)[0];
     if (Name != "defined" && sees("("))
       reject(Name.Location, "cannot evaluate '{}'", Name.Text);
-    if (Name != "defined")
-      return macroValue(S, Name).value_or(integer(0));
+    if (Name != "defined") {
+      const TypedExpr Macro =
+          macroValue(S, Name).value_or(TypedExpr{integer(0)});
+      return {Macro.Value, Macro.Type == IntegerType::Unsigned
+                               ? IntegerType::UnsignedLong
+                               : std::max(Macro.Type, IntegerType::Long)};
+    }
     const TokenSpan Operand = sees("(") ? enclosed() : take(1);
     if (Operand.size() != 1)
       reject(Name.Location, "expected a macro's name");
-    return isDefined(S, Operand[0].Text);
+    return {isDefined(S, Operand[0].Text), IntegerType::Long};
   }
 
-  Expr named() {
+  TypedExpr named() {
     const TokenSpan Start = Rest;
     if (accept("sizeof")) {
       if (!sees("("))
         reject(here(), "expected '(' after 'sizeof'");
       const TokenSpan Type = enclosed();
-      return sizeOf(S, Type, Start[0]);
+      return {sizeOf(S, Type, Start[0]), IntegerType::UnsignedLong};
     }
     const bool Casts = accept("static_cast") && accept("<");
     if (const QualType Type = takeArithmeticType(S, Rest);
@@ -185,7 +214,7 @@ private:
 
     Rest = Start;
     if (const TokenSpan Type = takeBuiltInType(Rest); !Type.empty())
-      return Expr::literal(spelling(Type));
+      return {Expr::literal(spelling(Type))};
     std::optional<Token> Name = takeName(Rest);
     if (!Name)
       reject(here(), "expected a name");
@@ -194,13 +223,13 @@ private:
 
     if (sees("(")) {
       const TokenSpan Inner = enclosed();
-      if (std::optional<Expr> Result = call(S, *Name, Inner))
+      if (std::optional<TypedExpr> Result = call(S, *Name, Inner))
         return *Result;
     } else if (sees("<") && (Casts || isTemplate(S, *Name))) {
       skip(templateEnd(Rest, 0).value_or(Rest.size()));
       if (!Casts && !sees("::") && !sees("(") && !sees("{") &&
           isType(S, since(Start)))
-        return Expr::literal(spelling(since(Start)));
+        return {Expr::literal(spelling(since(Start)))};
     } else if (!sees("[") && !sees(".") && !sees("{")) {
       return valueOf(S, *Name);
     } else {
@@ -242,7 +271,7 @@ Nesting::Nesting(Model &File, SourceLocation Location) : File(File) {
   ++File.Depth;
 }
 
-Expr lower(const Scope &S, TokenSpan Run) {
+TypedExpr lowerTyped(const Scope &S, TokenSpan Run) {
   if (Run.empty())
     reject(S.Where, "expected an expression");
   const Nesting Level(S.File, Run[0].Location);
@@ -284,6 +313,15 @@ Expr lowerChecked(const Scope &S, TokenSpan Run, Wanted Kind) {
     fail("expected an integer, but '{}' is a floating-point number",
          spelling(Run));
   });
+}
+
+bool isRealValued(const Model &File, const Expr &E) {
+  std::vector<Formula::Variable> Names;
+  for (const std::string &Name : E.names()) {
+    const BoundTunable *T = File.tunable(Name);
+    Names.push_back({Name, T ? T->Param.Default : std::int64_t()});
+  }
+  return Formula(E, {}, Names).isReal();
 }
 
 } // namespace pragmatune

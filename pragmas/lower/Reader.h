@@ -8,7 +8,10 @@
 namespace pragmatune {
 
 /// Run is not empty. The kinds of the operands are not checked.
-Expr lower(const Scope &S, TokenSpan Run);
+TypedExpr lowerTyped(const Scope &S, TokenSpan Run);
+inline Expr lower(const Scope &S, TokenSpan Run) {
+  return lowerTyped(S, Run).Value;
+}
 
 /// Returns nothing where Run is empty or beyond us.
 std::optional<Expr> tryLower(const Scope &S, TokenSpan Run);
@@ -38,6 +41,9 @@ public:
 private:
   Model &File;
 };
+
+/// Returns whether E gives a real, where its sizes are integers.
+bool isRealValued(const Model &File, const Expr &E);
 
 } // namespace pragmatune
 

@@ -3,7 +3,7 @@
 #ifndef PRAGMATUNE_PRAGMAS_LOWER_SCOPE_H
 #define PRAGMATUNE_PRAGMAS_LOWER_SCOPE_H
 
-#include "pragmas/lower/Model.h"
+#include "pragmas/lower/Integers.h"
 #include "runtime/plan/MeasuredNames.h"
 
 namespace pragmatune {
@@ -22,8 +22,14 @@ struct Local {
   TokenSpan Written;
   /// Of a template's argument.
   std::optional<Code> Spelt;
-  /// The type that Written is converted to.
+  /// The type of the parameter that Written is for.
   clang::QualType Type;
+  /// The type of Lowered. A size has 64 bits.
+  IntegerType Promoted = IntegerType::Long;
+
+  static Local of(const TypedExpr &T) {
+    return {.Lowered = T.Value, .Promoted = T.Type};
+  }
 };
 
 using Locals = std::map<std::string, Local>;

@@ -41,14 +41,6 @@ bool isReadOnly(const VarDecl &Node) {
          elementOf(Node).isConstant(Node.getASTContext());
 }
 
-bool sameLayout(const ElementType &A, const ElementType &B) {
-  return A.Size == B.Size &&
-         std::ranges::equal(A.Fields, B.Fields, [](auto &X, auto &Y) {
-           return std::tie(X.Kind, X.Offset, X.Lanes) ==
-                  std::tie(Y.Kind, Y.Offset, Y.Lanes);
-         });
-}
-
 bool isShared(const VarDecl &Variable) {
   return Variable.hasAttr<CUDASharedAttr>() ||
          Variable.getType().getAddressSpace() == LangAS::opencl_local;
@@ -73,7 +65,7 @@ Reach Signature::reachOf(SourceRange Range, const std::string &Except) const {
   const Scope &S = Use.Clauses;
   Tokens Run = S.parse().lex(Range);
   std::erase(Run, Except);
-  Reach Reached = reach(S.File, Run, Range.getEnd());
+  Reach Reached = reachOfTypes(S.File, Run, Range.getEnd());
   for (const auto &[Name, Given] : llvm::reverse(S.TemplateArguments)) {
     if (!Reached.Words.contains(Name))
       continue;
@@ -84,15 +76,24 @@ Reach Signature::reachOf(SourceRange Range, const std::string &Except) const {
     for (const std::string &Tuned : S.File.placeholders(Given.Spelt->Text))
       Reached.add(Expr::name(Tuned));
     for (const Expr &Factor :
-         reach(S.File, Given.Spelt->Verbatim, S.Where).Factors)
+         reachOfTypes(S.File, Given.Spelt->Verbatim, S.Where).Factors)
       Reached.add(Factor);
   }
   return Reached;
 }
 
 Slot Signature::slot(const VarDecl &Node, const std::string &Name,
-                     const Reach &Reached, Finder Find) {
+                     const Reach &Reached, Finder Find, const Token &Path) {
   Model &File = Use.Clauses.File;
+  const bool IsInner = !Path.Text.empty();
+  const auto Inner = [&](const VarDecl &Variable) {
+    return blame(Path.Location, [&] { return memberOf(Variable, Path.Text); });
+  };
+  const auto IsReadOnly = [&](const VarDecl &Variable) {
+    return IsInner
+               ? Inner(Variable).Found.Type->getPointeeType().isConstQualified()
+               : isReadOnly(Variable);
+  };
   const auto Lay = [&](const VarDecl &Variable) {
     if (isa<ParmVarDecl>(Variable) && handleOf(Variable.getType())) {
       const QualType Type = Variable.getType();
@@ -101,17 +102,25 @@ Slot Signature::slot(const VarDecl &Node, const std::string &Name,
            sizeof(void *)}};
     }
     try {
-      return layoutOf(elementOf(Variable), Variable.getASTContext());
+      return layoutOf(IsInner ? Inner(Variable).Found.Type->getPointeeType()
+                              : elementOf(Variable),
+                      Variable.getASTContext());
     } catch (const Error &Failure) {
       reject(Node.getLocation(), "cannot launch '{}' with '{}': {}", Use.Name,
              Name, Failure.what());
     }
   };
   Layout Base = Lay(Node);
-  Slot Result{
-      {Name, passingOf(Node), isReadOnly(Node) ? Role::In : Role::InOut},
-      &Node,
-      std::move(Base.Shape)};
+  Slot Result{{Name + Path.Text, IsInner ? Passing::Buffer : passingOf(Node),
+               IsReadOnly(Node) ? Role::In : Role::InOut},
+              &Node,
+              std::move(Base.Shape),
+              IsInner ? Inner(Node).Found.Type : Node.getType()};
+  if (IsInner) {
+    Result.Lowered.Parent =
+        Name + Path.Text.substr(0, Inner(Node).ParentLength);
+    Result.Lowered.Offset = Inner(Node).Offset;
+  }
   const Token Named{Token::Class::Identifier, Name, Node.getLocation()};
   std::vector<Case> Cases = File.cases(Reached.Factors, MostParses, Named);
   for (Case &C : llvm::drop_begin(Cases)) {
@@ -128,12 +137,17 @@ Slot Signature::slot(const VarDecl &Node, const std::string &Name,
     const VarDecl *Other = Find(*Parse->second);
     if (!Other || Other->isInvalidDecl())
       continue;
-    if (passingOf(*Other) != Result.Lowered.How)
+    if (IsInner && Inner(*Other).Offset != Result.Lowered.Offset)
+      reject(Path.Location,
+             "a tunable moves '{}' within its struct; put the "
+             "pointers first",
+             Result.Lowered.Name);
+    if (passingOf(*Other) != passingOf(Node))
       reject(Node.getLocation(),
              "'{}' is a pointer in some configurations only", Name);
-    if (!isReadOnly(*Other))
+    if (!IsReadOnly(*Other))
       Result.Lowered.Use = Role::InOut;
-    if (ElementType Type = Lay(*Other).Type; !sameLayout(Type, Base.Type)) {
+    if (ElementType Type = Lay(*Other).Type; !haveOneLayout(Type, Base.Type)) {
       Type.When = C.When.str();
       Result.Lowered.Types.push_back(std::move(Type));
     }
@@ -142,7 +156,7 @@ Slot Signature::slot(const VarDecl &Node, const std::string &Name,
   return Result;
 }
 
-Slot Signature::parameter(unsigned Index) {
+Slot Signature::parameter(unsigned Index, const Token &Path) {
   const Scope &S = Use.Clauses;
   const ParmVarDecl &Node = *Default.getParamDecl(Index);
   const std::string Name = Node.getNameAsString();
@@ -151,26 +165,40 @@ Slot Signature::parameter(unsigned Index) {
   const bool Varies = llvm::is_contained(S.parse().lex(Head), "#");
   Reach Reached = reachOf(Varies ? Head : Node.getSourceRange(), Name);
   Reached.addChoices(S.File, Use.Function->getNameAsString());
-  return slot(Node, Name, Reached, [&](Snapshot &Parse) -> const VarDecl * {
-    const FunctionDecl *Other = Use.findIn(Parse);
-    if (Other && Other->getNumParams() != Default.getNumParams())
-      reject(Use.Written.Location,
-             "a tunable changes the number of parameters of '{}'; give every "
-             "variant the same ones",
-             Use.Name);
-    return Other ? Other->getParamDecl(Index) : nullptr;
-  });
+  return slot(
+      Node, Name, Reached,
+      [&](Snapshot &Parse) -> const VarDecl * {
+        const FunctionDecl *Other = Use.findIn(Parse);
+        if (Other && Other->getNumParams() != Default.getNumParams())
+          reject(
+              Use.Written.Location,
+              "a tunable changes the number of parameters of '{}'; give every "
+              "variant the same ones",
+              Use.Name);
+        return Other ? Other->getParamDecl(Index) : nullptr;
+      },
+      Path);
 }
 
-Slot Signature::symbol(const Declaration &Variable) {
+Slot Signature::symbol(const Declaration &Variable, const Token &Path) {
   const auto &Node = cast<VarDecl>(*Variable.Node);
-  return slot(Node, Variable.QualifiedName,
-              reachOf({Node.getBeginLoc(), Node.getLocation()}, ""),
-              [&](Snapshot &Parse) -> const VarDecl * {
-                const auto Found = Parse.declarations().named(
-                    "::" + Variable.QualifiedName, isSymbol);
-                return Found.empty() ? nullptr : cast<VarDecl>(Found[0]->Node);
-              });
+  return slot(
+      Node, Variable.QualifiedName,
+      reachOf({Node.getBeginLoc(), Node.getLocation()}, ""),
+      [&](Snapshot &Parse) -> const VarDecl * {
+        const auto Found =
+            Parse.declarations().named("::" + Variable.QualifiedName, isSymbol);
+        return Found.empty() ? nullptr : cast<VarDecl>(Found[0]->Node);
+      },
+      Path);
+}
+
+InnerMember memberOf(const VarDecl &Node, StringRef Path) {
+  const QualType Type = Node.getType();
+  return findMember(elementOf(Node),
+                    isa<ParmVarDecl>(Node) ? Type->isPointerType()
+                                           : Type->isArrayType(),
+                    Path, Node.getASTContext());
 }
 
 bool isSymbol(const NamedDecl &D) {

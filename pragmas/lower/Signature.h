@@ -17,6 +17,8 @@ struct Slot {
   /// These two are of the default configuration.
   const clang::VarDecl *Node = nullptr;
   Member Shape;
+  /// As it is declared. For a buffer inside Node, the type of that pointer.
+  clang::QualType Type;
 };
 
 class Signature {
@@ -24,14 +26,15 @@ public:
   Signature(const KernelUse &Use, const clang::FunctionDecl &Default)
       : Use(Use), Default(Default) {}
 
-  Slot parameter(unsigned Index);
-  Slot symbol(const Declaration &Variable);
+  /// With a Path, as in ".data", these give the buffer that it points to.
+  Slot parameter(unsigned Index, const Token &Path = {});
+  Slot symbol(const Declaration &Variable, const Token &Path = {});
 
 private:
   using Finder = llvm::function_ref<const clang::VarDecl *(Snapshot &)>;
 
   Slot slot(const clang::VarDecl &Node, const std::string &Name,
-            const Reach &Reached, Finder Find);
+            const Reach &Reached, Finder Find, const Token &Path);
   Reach reachOf(clang::SourceRange Range, const std::string &Except) const;
 
   const KernelUse &Use;
@@ -39,6 +42,9 @@ private:
   /// The last few, since arguments often follow the same tunables.
   std::deque<std::pair<Config, std::unique_ptr<Snapshot>>> Variants;
 };
+
+/// Follows Path from a parameter or a symbol. Throws Error.
+InnerMember memberOf(const clang::VarDecl &Node, llvm::StringRef Path);
 
 /// A `__constant__` or `__device__` variable that the host can write.
 bool isSymbol(const clang::NamedDecl &D);

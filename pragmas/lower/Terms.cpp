@@ -1,8 +1,6 @@
 #include "pragmas/lower/Terms.h"
 
-#include "pragmas/lower/Model.h"
 #include "runtime/plan/Formula.h"
-#include "runtime/plan/MeasuredNames.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
@@ -12,22 +10,6 @@
 using namespace clang;
 
 namespace pragmatune {
-namespace {
-
-bool mayBeReal(const Model &File, const Expr &E) {
-  if (E.op() == Op::Name) {
-    const BoundTunable *T = File.tunable(toString(E.value()));
-    return T ? std::holds_alternative<double>(T->Param.Default)
-             : isMeasuredName(E.str());
-  }
-  return E.op() == Op::ToDouble ||
-         (isLiteral(E) && std::holds_alternative<double>(E.value())) ||
-         llvm::any_of(E.operands(), [&](const Expr &Operand) {
-           return mayBeReal(File, Operand);
-         });
-}
-
-} // namespace
 
 Expr fold(Op Operator, std::vector<Expr> Operands) {
   const bool Constant =
@@ -41,11 +23,7 @@ Expr fold(Op Operator, std::vector<Expr> Operands) {
 }
 
 Expr truth(const Expr &E) {
-  const Op Top = E.op();
-  if (Top == Op::Not || Top == Op::And || Top == Op::Or ||
-      (Top >= Op::Less && Top <= Op::NotEqual))
-    return E;
-  return fold(Op::NotEqual, {E, integer(0)});
+  return isTest(E.op()) ? E : fold(Op::NotEqual, {E, integer(0)});
 }
 
 Expr both(const Expr &A, const Expr &B) {
@@ -56,6 +34,12 @@ Expr both(const Expr &A, const Expr &B) {
   return Expr::apply(Op::And, {A, B});
 }
 
+Expr implies(const Expr &Guard, const Expr &Condition) {
+  return either(Guard.op() == Op::Not ? truth(Guard.operands()[0])
+                                      : fold(Op::Not, {Guard}),
+                Condition);
+}
+
 Expr either(const Expr &A, const Expr &B) {
   if (isLiteral(A, false) || isLiteral(B, true))
     return B;
@@ -64,20 +48,17 @@ Expr either(const Expr &A, const Expr &B) {
   return Expr::apply(Op::Or, {A, B});
 }
 
-Expr convert(const Model &File, const Expr &E, QualType Type) {
-  Type = Type.getNonReferenceType();
-  if (Type->isBooleanType())
-    return truth(E);
-  if (Type->isIntegralOrEnumerationType())
-    return isLiteral(E) || mayBeReal(File, E) ? fold(Op::ToInt, {E}) : E;
-  return Type->isRealFloatingType() ? fold(Op::ToDouble, {E}) : E;
+static std::optional<Value> bitsOf(const llvm::APSInt &Number) {
+  if (Number.getBitWidth() == 64)
+    return Number.getSExtValue();
+  return Number.tryExtValue();
 }
 
 std::optional<Value> constantValue(const NamedDecl &D) {
   if (const auto *Enumerator = dyn_cast<EnumConstantDecl>(&D)) {
     if (Enumerator->getDeclContext()->isDependentContext())
       return std::nullopt;
-    return Enumerator->getInitVal().tryExtValue();
+    return bitsOf(Enumerator->getInitVal());
   }
   const auto *Variable = dyn_cast<VarDecl>(&D);
   const clang::Expr *Init = Variable ? Variable->getInit() : nullptr;
@@ -88,7 +69,7 @@ std::optional<Value> constantValue(const NamedDecl &D) {
   if (Result.Val.isInt() && Variable->getType()->isBooleanType())
     return Result.Val.getInt().getBoolValue();
   if (Result.Val.isInt())
-    return Result.Val.getInt().tryExtValue();
+    return bitsOf(Result.Val.getInt());
   if (!Result.Val.isFloat() || !Result.Val.getFloat().isFinite())
     return std::nullopt;
   llvm::APFloat Real = Result.Val.getFloat();

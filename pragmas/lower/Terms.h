@@ -5,21 +5,17 @@
 
 #include "runtime/plan/Expr.h"
 
-#include <clang/AST/Type.h>
+#include <clang/AST/Decl.h>
 
 namespace pragmatune {
-
-struct Model;
 
 /// Leaves an operation that faults as it is: it may never be evaluated.
 Expr fold(Op Operator, std::vector<Expr> Operands);
 Expr both(const Expr &A, const Expr &B);
 Expr either(const Expr &A, const Expr &B);
+Expr implies(const Expr &Guard, const Expr &Condition);
 /// E as a bool.
 Expr truth(const Expr &E);
-/// E as a value of Type, except that integers keep 64 bits and reals are
-/// doubles. Other types leave it alone.
-Expr convert(const Model &File, const Expr &E, clang::QualType Type);
 
 inline bool isLiteral(const Expr &E) { return E.op() == Op::Literal; }
 inline bool isLiteral(const Expr &E, const Value &V) {
@@ -28,6 +24,7 @@ inline bool isLiteral(const Expr &E, const Value &V) {
 inline Expr integer(std::int64_t Number) { return Expr::literal(Number); }
 
 /// The value of a variable or an enumerator, where Clang finds a finite number.
+/// Of an unsigned type of 64 bits, it has the bits.
 std::optional<Value> constantValue(const clang::NamedDecl &D);
 
 } // namespace pragmatune

@@ -1,7 +1,7 @@
 #include "pragmas/lower/Values.h"
 
-#include "pragmas/lower/Macros.h"
 #include "pragmas/lower/Names.h"
+#include "pragmas/lower/OtherDefinitions.h"
 #include "pragmas/lower/Reader.h"
 #include "pragmas/lower/Terms.h"
 #include "pragmas/lower/ValueType.h"
@@ -71,12 +71,16 @@ public:
       if (T.isType() && Written.Node)
         return spelling(Text);
       const Expr E = lowerChecked(Home, Text, Wanted::Anything);
+      if (Type.isNull())
+        T.Promoted = lowerTyped(Home, Text).Type;
       T.Follows |= !isLiteral(E);
       if (Written.Node)
         if (const std::optional<Value> Known = constantValue(*Written.Node))
           return *Known;
       return blame(Text[0].Location, [&] { return S.File.byDefault(E); });
     });
+    if (const auto *Defined = dyn_cast_or_null<ValueDecl>(Written.Node))
+      T.Promoted = promotedType(Defined->getType());
     Parameter &Param = T.Param;
     // `#define X 0.5` makes a list of whole numbers real, and so on.
     if (Type.isNull() && !is<std::string>(V) &&
@@ -96,6 +100,11 @@ private:
   Value symbolOr(TokenSpan Run, llvm::function_ref<Value()> Otherwise) {
     TokenSpan Rest = Run;
     const std::optional<Token> Word = takeName(Rest);
+    if (Word && Rest.empty() && !Written.Node && !T.IsSize &&
+        !S.parse().declarations().named(Word->Text, isKernel).empty()) {
+      T.NamesKernels = true;
+      return Word->Text;
+    }
     const bool Symbolic =
         Type.isNull() ? isEnumerator(Written.Default) : Type->isEnumeralType();
     if (!Symbolic || T.Form == BindingForm::Enumerator)
@@ -107,21 +116,14 @@ private:
     }
     if (Type.isNull() && !T.Param.Values.empty() && T.Enumerators.empty())
       return Otherwise();
-    const Declaration &D = *lookUp(S, *Word).Declared;
-    const std::string &Text = S.File.dialect() == Language::OpenCL ||
-                                      D.Node->getParentFunctionOrMethod()
-                                  ? Word->Text
-                                  : D.QualifiedName;
-    T.Enumerators[Text] =
-        cast<EnumConstantDecl>(D.Node)->getInitVal().getExtValue();
+    const auto [Text, Enumerator] = *enumeratorNamed(S, *Word);
+    T.Enumerators[Text] = Enumerator->getInitVal().getExtValue();
     return Text;
   }
 
   bool isEnumerator(TokenSpan Run) const {
     const std::optional<Token> Word = takeName(Run);
-    const Declaration *D =
-        Word && Run.empty() ? lookUp(S, *Word).Declared : nullptr;
-    return D && isa<EnumConstantDecl>(D->Node);
+    return Word && Run.empty() && enumeratorNamed(S, *Word);
   }
 
   Value constant(TokenSpan Run, Wanted Kind) const {
@@ -132,6 +134,9 @@ private:
       reject(Run[0].Location,
              "the values of '{}' cannot depend on '{}'; use 'restrict'",
              Name.Text, *E.names().begin());
+    if (is<std::int64_t>(E.value()) && toInteger(E.value()) < 0 &&
+        lowerTyped(S, Run).Type == IntegerType::UnsignedLong)
+      reject(Run[0].Location, "the value of a tunable must be below 2^63");
     return E.value();
   }
 
@@ -237,37 +242,6 @@ private:
   std::vector<Value> Values;
 };
 
-/// Where another tunable chooses among definitions, all of them get the value.
-void addChosenDefinitions(const Scope &Here, const Token &Name,
-                          BoundTunable &T) {
-  Model &File = Here.File;
-  Snapshot &Parse = File.parse();
-  const SourceLocation Own = Parse.locate(T.Definition);
-  if (T.Sites.empty() || T.Form == BindingForm::FlagMacro ||
-      !tunedPresence(File, Own))
-    return;
-  for (const RawDirective &Other :
-       T.isMacro() ? Parse.branches().definitions(T.Identifier)
-                   : Parse.branches().declarations(T.Identifier)) {
-    if (Parse.place(Other.Location) == T.Definition ||
-        !tunedPresence(File, Other.Location))
-      continue;
-    if (!T.isMacro() || Other.Body.empty())
-      throw SourceError{
-          .Location = Name.Location,
-          .Message = fmt::format(
-              "'{}' cannot be tuned: another tunable chooses between "
-              "its definitions",
-              Name.Text),
-          .NoteLocation = Other.Location,
-          .Note = "keep one definition, outside the '#if'"};
-    T.Sites.push_back(siteOf(Parse, Other.Body));
-    if (!T.isType())
-      keepValueType(Here, Other.Body, true, T.Sites.back());
-    T.Follows = true;
-  }
-}
-
 } // namespace
 
 void readValues(Model &File, const std::vector<ParamUse> &Params,
@@ -280,11 +254,13 @@ void readValues(Model &File, const std::vector<ParamUse> &Params,
     // Those were read before the kinds of the tunables were known.
     File.Conditions.clear();
     File.Probes.clear();
+    File.ValueBounds.clear();
   };
   ForEach([&](const ParamUse &Use, BoundTunable &T) {
     if (!T.Param.Values.empty())
       Earlier.emplace_back(&Use, T);
     T.Sites = Use.Written.Bound.Sites;
+    T.OtherSites.clear();
     T.Param.Values.clear();
     T.Param.Values = ValueReader(File, Use.Written, T).readList();
     T.Param.Default = T.Param.Values[0];
@@ -303,7 +279,7 @@ void readValues(Model &File, const std::vector<ParamUse> &Params,
                     declaredType(Use.Written).isNull() &&
                         T.Form != BindingForm::Enumerator,
                     T.Sites[0]);
-    addChosenDefinitions(Here, Name, T);
+    addOtherDefinitions(Here, Name, T);
     for (const auto &[Same, Old] : Earlier)
       if (Same == &Use && (Old.Param.Values != T.Param.Values ||
                            Old.Param.Default != T.Param.Default))

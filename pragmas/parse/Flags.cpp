@@ -3,11 +3,11 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
 
-#include <clang/Basic/OffloadArch.h>
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/StringSaver.h>
 
@@ -24,6 +24,7 @@ enum class Use {
   Macro,
   Folder,
   SystemFolder,
+  LastFolder,
   ForcedInclude,
   Standard,
   Architecture,
@@ -44,7 +45,8 @@ const Option Options[] = {
     {Use::Macro, {"-D", "--define-macro"}},
     {Use::Macro, {"-U", "--undefine-macro"}},
     {Use::Folder, {"-I", "--include-path", "--include-directory", "-iquote"}},
-    {Use::SystemFolder, {"-isystem", "--system-include", "-idirafter"}},
+    {Use::SystemFolder, {"-isystem", "--system-include"}},
+    {Use::LastFolder, {"-idirafter"}},
     {Use::ForcedInclude, {"-include", "--pre-include", "--include"}},
     {Use::Standard, {"-std", "--std"}},
     {Use::Architecture,
@@ -88,7 +90,8 @@ std::pair<const Option *, std::optional<StringRef>> match(StringRef Word) {
   for (const Option &O : Options)
     if (llvm::is_contained(O.Names, Head))
       return {&O, Head == Word ? std::nullopt : std::optional(Tail)};
-  for (const StringRef Prefix : {"-D", "-U", "-I", "-isystem", "-iquote", "-x"})
+  for (const StringRef Prefix :
+       {"-D", "-U", "-I", "-isystem", "-idirafter", "-iquote", "-x"})
     if (Word.starts_with(Prefix))
       return {match(Prefix).first, Word.drop_front(Prefix.size())};
   return {nullptr, std::nullopt};
@@ -102,10 +105,25 @@ std::vector<std::string> splitWords(StringRef Text) {
   return {Words.begin(), Words.end()};
 }
 
+/// Splits a value as nvcc does. It keeps quotes, and drops a backslash.
+std::vector<std::string> splitAsNvcc(StringRef Value) {
+  std::vector<std::string> Parts(1);
+  bool InQuotes = false;
+  for (std::size_t I = 0; I < Value.size(); ++I) {
+    InQuotes ^= Value[I] == '"';
+    if (Value[I] == ',' && !InQuotes)
+      Parts.emplace_back();
+    else
+      Parts.back() += Value[I += Value[I] == '\\' && I + 1 < Value.size()];
+  }
+  std::erase(Parts, "");
+  return Parts;
+}
+
 class FlagReader {
 public:
-  FlagReader(ParseJob &Job, const fs::path &Folder)
-      : Job(Job), Folder(fs::absolute(Folder)) {}
+  FlagReader(ParseJob &Job, const fs::path &Folder, Commas Rule)
+      : Job(Job), Folder(fs::absolute(Folder)), Rule(Rule) {}
 
   void read(const std::vector<std::string> &Words) {
     for (std::size_t I = 0; I < Words.size(); ++I) {
@@ -125,13 +143,34 @@ public:
           fail<UsageError>("the compiler flag '{}' needs a value", Word.str());
         Value = Words[I];
       }
-      apply(*Found, Value.value_or(""));
+      Job.Target.ByClang |= Word.starts_with("--cuda-gpu-arch");
+      if (isList(*Found, Value.value_or("")))
+        for (const std::string &Part : splitAsNvcc(*Value))
+          apply(*Found, Part);
+      else
+        apply(*Found, Value.value_or(""));
     }
   }
 
 private:
   std::string absolute(StringRef Path) const {
     return (Folder / Path.str()).lexically_normal();
+  }
+
+  bool isList(const Option &O, StringRef Value) const {
+    const bool IsPath = llvm::is_contained(
+        {Use::Folder, Use::SystemFolder, Use::ForcedInclude}, O.Meaning);
+    if (O.Meaning == Use::ResponseFile)
+      return true;
+    if (InHostFlags || Rule == Commas::AreText ||
+        (!IsPath && O.Meaning != Use::Macro))
+      return false;
+    if (Rule == Commas::Separate || Value.contains("\\,"))
+      return true;
+    static const llvm::Regex Macros(
+        "^([[:alnum:]_]+,)*[[:alnum:]_]+(=[^,({]*(,[[:alnum:]_]+=[^,]*)*)?$");
+    return Value.contains(',') &&
+           (IsPath ? !fs::exists(absolute(Value)) : Macros.match(Value));
   }
 
   void readResponseFile(StringRef Name) {
@@ -142,19 +181,17 @@ private:
     --Depth;
   }
 
-  /// The parse shows one architecture: the last one that Clang knows.
-  void setArchitecture(StringRef Value) {
-    static const llvm::Regex Name("(sm|compute)_([0-9]+a?)|gfx[0-9a-f]+");
+  void addArchitecture(StringRef Value) {
+    static const llvm::Regex Name("(sm|compute)_([0-9]+[af]?)|gfx[0-9a-f]+");
     llvm::SmallVector<StringRef> Parts;
     if (!Name.match(Value, &Parts))
       return;
     const std::string Architecture =
         Parts[2].empty() ? Parts[0].str() : "sm_" + Parts[2].str();
     // A variant is built for its device, and needs only the suffix.
-    if (!Parts[2].empty() && Architecture.ends_with('a'))
+    if (!Parts[2].empty() && llvm::isAlpha(Architecture.back()))
       Job.Flags.push_back("-arch=" + Architecture);
-    if (clang::StringToOffloadArch(Architecture) != clang::OffloadArch::UNKNOWN)
-      Job.ParseFlags.push_back("--offload-arch=" + Architecture);
+    Job.Architectures.push_back(Architecture);
   }
 
   void apply(const Option &O, StringRef Value) {
@@ -173,8 +210,11 @@ private:
       Job.Flags.push_back(Name + Value.str());
       break;
     case Use::SystemFolder:
-      Job.ParseFlags.push_back("-isystem" + absolute(Value));
-      [[fallthrough]];
+      Job.SystemFolders.push_back(absolute(Value));
+      break;
+    case Use::LastFolder:
+      Job.LastFolders.push_back(absolute(Value));
+      break;
     case Use::Folder:
       Job.Flags.push_back("-I" + absolute(Value));
       break;
@@ -187,19 +227,18 @@ private:
         Job.Flags.push_back("-std=c++" + Value.str());
       break;
     case Use::Architecture:
-      setArchitecture(Value);
+      addArchitecture(Value);
       break;
     case Use::Dialect:
       if (!Job.Dialect && (Value == "cu" || Value == "cuda" || Value == "hip"))
         Job.Dialect = Value == "hip" ? Language::HIP : Language::CUDA;
       break;
     case Use::ResponseFile:
-      for (const StringRef File : llvm::split(Value, ','))
-        readResponseFile(File);
+      readResponseFile(Value);
       break;
     case Use::HostFlags:
       InHostFlags = true;
-      read(splitWords(llvm::join(llvm::split(Value, ','), " ")));
+      read(splitWords(llvm::join(splitAsNvcc(Value), " ")));
       InHostFlags = false;
       break;
     case Use::Ignored:
@@ -209,6 +248,7 @@ private:
 
   ParseJob &Job;
   fs::path Folder;
+  Commas Rule;
   int Depth = 0;
   bool InHostFlags = false;
 };
@@ -241,8 +281,8 @@ void dropUnknownKeys(llvm::json::Value &Database) {
 } // namespace
 
 void addFlags(ParseJob &Job, const std::vector<std::string> &Words,
-              const fs::path &Folder) {
-  FlagReader(Job, Folder).read(Words);
+              const fs::path &Folder, Commas Rule) {
+  FlagReader(Job, Folder, Rule).read(Words);
 }
 
 void addBuildFlags(ParseJob &Job, const fs::path &BuildDirectory) {
@@ -279,11 +319,19 @@ void addBuildFlags(ParseJob &Job, const fs::path &BuildDirectory) {
          Path.string(), Job.Path);
 
   const CompileCommand &Command = Commands.front();
+  // A launcher such as ccache may come before the compiler.
+  const auto Runs = [&](StringRef Compiler) {
+    return llvm::any_of(
+        llvm::ArrayRef(Command.CommandLine).take_front(2), [&](StringRef Word) {
+          return llvm::sys::path::filename(Word).starts_with(Compiler);
+        });
+  };
   // A build may compile a .cu or a .cpp file as HIP.
-  if (!Command.CommandLine.empty() && !Job.Dialect &&
-      StringRef(Command.CommandLine.front()).ends_with("hipcc"))
+  if (!Job.Dialect && Runs("hipcc"))
     Job.Dialect = Language::HIP;
-  addFlags(Job, Command.CommandLine, Path.parent_path() / Command.Directory);
+  Job.Target.ByClang |= Runs("clang");
+  addFlags(Job, Command.CommandLine, Path.parent_path() / Command.Directory,
+           Runs("nvcc") ? Commas::Separate : Commas::AreText);
 }
 
 } // namespace pragmatune

@@ -1,9 +1,11 @@
 #include "pragmas/parse/Invocation.h"
 
+#include "pragmas/parse/BuildMacros.h"
 #include "pragmas/parse/Libraries.h"
 #include "runtime/support/BuiltInHeaders.h"
 #include "runtime/support/Error.h"
 
+#include <clang/Basic/OffloadArch.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 
@@ -22,7 +24,9 @@ namespace vfs = llvm::vfs;
 /// any number of headers.
 class BuiltInFiles : public vfs::ProxyFileSystem {
 public:
-  BuiltInFiles() : ProxyFileSystem(vfs::getRealFileSystem()) {}
+  BuiltInFiles(const ParseJob &Job, std::function<bool()> InCondition)
+      : ProxyFileSystem(vfs::getRealFileSystem()), Job(Job),
+        InCondition(std::move(InCondition)) {}
 
   llvm::ErrorOr<vfs::Status> status(const Twine &Path) override {
     const std::string Name = Path.str();
@@ -49,17 +53,34 @@ public:
       Text += prelude(Name);
     else if (Name == StringRef(DriverHeaderName))
       Text += driverHeader();
-    else if (!libraryOf(Name))
+    else if (libraryOf(Name) && (!InCondition() || buildFinds(Job, Name)))
+      Text += standIn(Name);
+    else
       return std::make_error_code(std::errc::no_such_file_or_directory);
-    else if (Name.consume_front("cuda/std/"))
-      Text += fmt::format("#include <{}>\nnamespace std {{}}\nnamespace cuda "
-                          "{{ namespace std {{ using namespace ::std; }} }}\n",
-                          Name.str());
     Made.addFile(Full, 0, llvm::MemoryBuffer::getMemBufferCopy(Text));
     return Made.openFileForRead(Full);
   }
 
 private:
+  std::string standIn(StringRef Header) const {
+    if (Header.consume_front("cuda/std/"))
+      return fmt::format("#include <{}>\nnamespace std {{}}\nnamespace cuda "
+                         "{{ namespace std {{ using namespace ::std; }} }}\n",
+                         Header.str());
+    if (!Job.Dialect)
+      return "";
+    if (isListed(Header, "cuda.h cudaTypedefs.h ATen/cuda/* c10/cuda/*") &&
+        !isForAmd(Job))
+      return fmt::format("#define CUDA_VERSION {}\n#include <prelude/{}>\n",
+                         Job.Target.CudaVersion, "DriverTypes.h");
+    const StringRef Declarations = libraryOf(Header)->Prelude;
+    return Declarations.empty()
+               ? ""
+               : fmt::format("#include <prelude/{}>\n", Declarations.str());
+  }
+
+  const ParseJob &Job;
+  std::function<bool()> InCondition;
   vfs::InMemoryFileSystem Made;
 };
 
@@ -75,12 +96,12 @@ std::string resourceDirectory() {
              : PRAGMATUNE_CLANG_RESOURCE_DIR;
 }
 
+/// The build's macros stand in for an architecture that Clang does not know.
 std::string architectureFlag(const ParseJob &Job) {
-  const bool IsHip = Job.Dialect == Language::HIP;
-  for (const std::string &Flag : llvm::reverse(Job.ParseFlags))
-    if (Flag.starts_with(IsHip ? "--offload-arch=gfx" : "--offload-arch=sm"))
-      return Flag;
-  return IsHip ? "--offload-arch=gfx90a" : "--offload-arch=sm_90";
+  std::string Name = architectureOf(Job);
+  if (StringToOffloadArch(Name) == OffloadArch::UNKNOWN)
+    Name = isForAmd(Job) ? "gfx90a" : "sm_90";
+  return "--offload-arch=" + Name;
 }
 
 std::vector<std::string> languageFlags(const ParseJob &Job) {
@@ -91,9 +112,12 @@ std::vector<std::string> languageFlags(const ParseJob &Job) {
     return {"-xc++", "-std=c++20", "-I" + Folder, "-include",
             Folder + "prelude/Host.h"};
   // A toolkit that is installed must make no difference.
-  return {Job.Dialect == Language::HIP ? "-xhip" : "-xcuda",
+  return {isForAmd(Job) ? "-xhip" : "-xcuda",
           "-std=c++17",
           architectureFlag(Job),
+          fmt::format("-DPRAGMATUNE_WARP_SIZE={}", warpSizeOf(Job)),
+          fmt::format("-DPRAGMATUNE_HIP={:d}",
+                      isForAmd(Job) || Job.Dialect == Language::HIP),
           "--cuda-device-only",
           "-nogpuinc",
           "-nogpulib",
@@ -111,13 +135,14 @@ bool affectsParse(const ParseJob &Job, StringRef Flag) {
     return true;
   if (Flag.starts_with("-std="))
     return Job.Dialect && Job.Dialect != Language::OpenCL;
-  return isListed(Flag, "-I* -isystem*");
+  return Flag.starts_with("-I");
 }
 
 } // namespace
 
-llvm::IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem() {
-  return llvm::makeIntrusiveRefCnt<BuiltInFiles>();
+llvm::IntrusiveRefCntPtr<vfs::FileSystem>
+makeFileSystem(const ParseJob &Job, std::function<bool()> InCondition) {
+  return llvm::makeIntrusiveRefCnt<BuiltInFiles>(Job, std::move(InCondition));
 }
 
 StringRef prelude(StringRef Name) {
@@ -134,10 +159,16 @@ std::shared_ptr<CompilerInvocation> makeInvocation(const ParseJob &Job) {
       // A name that the prelude lacks must not be taken for another.
       "-fno-spell-checking"};
   llvm::append_range(Words, languageFlags(Job));
-  for (const auto *Flags : {&Job.Flags, &Job.ParseFlags})
-    for (const std::string &Flag : *Flags)
-      if (affectsParse(Job, Flag))
-        Words.push_back(Flag);
+  for (const std::string &Flag : Job.Flags)
+    if (affectsParse(Job, Flag))
+      Words.push_back(Flag);
+  // An OpenCL driver has no system folders, so those headers are inlined too.
+  if (Job.Dialect != Language::OpenCL) {
+    for (const std::string &Folder : Job.SystemFolders)
+      Words.push_back("-isystem" + Folder);
+    for (const std::string &Folder : Job.LastFolders)
+      Words.push_back("-idirafter" + Folder);
+  }
   Words.insert(Words.end(), {"--", Job.Path});
 
   std::vector<const char *> Arguments;

@@ -13,8 +13,11 @@ namespace pragmatune {
 /// The folder, on no disk, of the preludes and of the stand-ins for libraries.
 constexpr llvm::StringLiteral BuiltInFolder = "/<pragmatune>/";
 
-/// The real file system and BuiltInFolder.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem();
+/// The real file system and BuiltInFolder. InCondition tells whether an `#if`
+/// is being read, where a stand-in exists only if the real header does. Job
+/// must outlive the result.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+makeFileSystem(const ParseJob &Job, std::function<bool()> InCondition);
 
 /// The text of a file in pragmas/parse/prelude.
 llvm::StringRef prelude(llvm::StringRef Name);

@@ -18,6 +18,8 @@ struct Library {
   llvm::StringRef Headers, Names, Unqualified;
   /// The prelude has its types, so errors in code that uses it are real.
   bool InPrelude = false;
+  /// A file of the prelude with some of its declarations, or else empty.
+  llvm::StringRef Prelude;
 };
 
 /// The library of a header that is named as in `#include`, or else null.

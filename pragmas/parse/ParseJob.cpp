@@ -2,8 +2,10 @@
 
 #include "pragmas/parse/Flags.h"
 #include "pragmas/parse/Limits.h"
+#include "pragmas/parse/RawString.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
+#include "runtime/support/Lexer.h"
 
 #include <fstream>
 #include <llvm/Support/Regex.h>
@@ -20,7 +22,7 @@ std::optional<Language> dialectOf(const fs::path &Path) {
     return Language::CUDA;
   if (Extension == ".hip")
     return Language::HIP;
-  if (Extension == ".cl")
+  if (Extension == ".cl" || Extension == ".opencl")
     return Language::OpenCL;
   return std::nullopt;
 }
@@ -41,6 +43,21 @@ bool hasKernelInString(llvm::StringRef Text) {
   return Text.contains("kernel") && Kernel.match(Text);
 }
 
+/// Returns whether a file is C or C++ that neither has nor describes a kernel.
+bool isHostSource(const fs::path &Path, const std::string &Text) {
+  const auto IsOfKernel = [](const std::vector<std::string_view> &Line) {
+    const bool IsPragma =
+        Line.size() > 3 && Line[1] == "pragma" && Line[2] == "tune";
+    return llvm::is_contained(Line, IsPragma ? "kernel" : "__global__") ||
+           llvm::any_of(Line, [](llvm::StringRef Word) {
+             return Word.contains("pragma tune");
+           });
+  };
+  if (hasKernelInString(Text) && Text.find("pragma tune") == Text.npos)
+    return false;
+  return isSourceName(Path) && llvm::none_of(tokenLines(Text), IsOfKernel);
+}
+
 /// Looks for the files of `-include` along the include path too.
 void findForcedIncludes(ParseJob &Job) {
   for (std::string &File : Job.ForcedIncludes)
@@ -51,6 +68,21 @@ void findForcedIncludes(ParseJob &Job) {
 
 } // namespace
 
+bool ParseJob::isLibrary(std::string_view Header) const {
+  return llvm::any_of(
+      llvm::concat<const std::string>(SystemFolders, LastFolders),
+      [&](const std::string &Folder) {
+        return Header.starts_with((fs::path(Folder) / "").native());
+      });
+}
+
+bool ParseJob::hasOneTarget() const {
+  if (Dialect == Language::OpenCL)
+    return Target.Extensions.has_value();
+  return !Target.Architecture.empty() || Target.EmulatedLanes ||
+         (!Architectures.empty() && llvm::all_equal(Architectures));
+}
+
 bool isTunedHeader(const std::string &Path) {
   std::string Start(TunedHeaderMark.size() + 3, ' ');
   std::ifstream(Path).read(Start.data(), std::ssize(Start));
@@ -59,20 +91,38 @@ bool isTunedHeader(const std::string &Path) {
 
 ParseJob prepareJob(const SourceInput &Input) {
   const std::string Text = readSource(Input.Path);
-  ParseJob Job{.Path = Input.Path, .Dialect = Input.Dialect};
+  ParseJob Job{.Path = Input.Path,
+               .Dialect = Input.Dialect,
+               .Target = Input.Target,
+               .Edited = Input.Edited};
+  const std::optional<Language> ByName = dialectOf(Input.Path);
   if (!Input.BuildDirectory.empty())
     addBuildFlags(Job, Input.BuildDirectory);
-  addFlags(Job, Input.Flags, fs::current_path());
+  addFlags(Job, Input.Flags, fs::current_path(),
+           (Job.Dialect ? Job.Dialect : ByName) == Language::CUDA
+               ? Commas::MaySeparate
+               : Commas::AreText);
+  for (const std::string &Folder :
+       llvm::concat<std::string>(Job.SystemFolders, Job.LastFolders))
+    Job.Flags.push_back("-I" + Folder);
   findForcedIncludes(Job);
 
-  const std::optional<Language> ByName = dialectOf(Input.Path);
   if (!Job.Dialect || (!Input.Dialect && ByName != Language::CUDA && ByName))
     Job.Dialect = ByName;
+  if (!Job.Dialect && isHostSource(Input.Path, Text)) {
+    // The tunables may be defined where these are.
+    for (const auto &[Directive, Macro] :
+         {std::pair("pragma omp", "-D_OPENMP=201511"),
+          {"pragma acc", "-D_OPENACC=201711"}})
+      if (llvm::StringRef(Text).contains(Directive))
+        Job.Flags.insert(Job.Flags.begin(), Macro);
+    return Job;
+  }
   const bool MayBeHost =
       !Job.Dialect || (Job.Dialect == Language::OpenCL && !ByName &&
                        (Text.find("CL/") != std::string::npos ||
                         Text.find("char") != std::string::npos));
-  if (MayBeHost && hasKernelInString(Text))
+  if (MayBeHost && hasKernelInString(Text) && !unquoteRawStrings(Text))
     fail("'{}' has its OpenCL kernels inside C strings, which cannot be tuned; "
          "move them to a .cl file",
          Input.Path);
@@ -93,6 +143,7 @@ ParseJob prepareCompanionJob(const ParseJob &Main, const std::string &File) {
   if (!Job.Dialect && Main.Dialect == Language::OpenCL)
     Job.ForcedIncludes.clear();
   Job.Epilogue.clear();
+  Job.IsCompanion = true;
   return Job;
 }
 

@@ -11,14 +11,20 @@ namespace pragmatune {
 struct ParseJob {
   /// As the user named it, and as diagnostics name it.
   std::string Path;
-  /// Absent for the host C++ of a reference.
+  /// Absent for host C or C++: a reference, or a file of a whole program.
   std::optional<Language> Dialect;
   /// The flags of the user's build that matter to a variant, in one spelling:
   /// `-DNAME=V`, `-UNAME`, `-I/absolute`, `-std=c++17`, `--use_fast_math`,
   /// `-maxrregcount=N`, `-cl-*` and so on.
   std::vector<std::string> Flags;
-  /// Those that only the parse takes, such as the architecture.
-  std::vector<std::string> ParseFlags;
+  /// The folders of `-isystem`, and then those of `-idirafter`. Flags ends with
+  /// an `-I` for each.
+  std::vector<std::string> SystemFolders, LastFolders;
+  /// Those that the flags name, as in "sm_90a".
+  std::vector<std::string> Architectures;
+  ParseTarget Target;
+  /// It is the file of a reference or of a driver.
+  bool IsCompanion = false;
   /// The files of `-include`, by absolute path where they were found.
   std::vector<std::string> ForcedIncludes;
 
@@ -30,6 +36,11 @@ struct ParseJob {
   std::string Epilogue;
   /// Bytes to read in place of files on disk, by real path.
   std::map<std::string, std::string> Edited;
+
+  /// Returns whether the file at Header is in a system folder of the flags.
+  bool isLibrary(std::string_view Header) const;
+  /// Returns whether the parse stands for one device, and not for any.
+  bool hasOneTarget() const;
 };
 
 /// The first line of a tuned header. The parse passes over such a file, so that

@@ -1,8 +1,9 @@
 #include "pragmas/parse/TranslationUnit.h"
 
 #include "pragmas/parse/Invocation.h"
-#include "pragmas/parse/Libraries.h"
 #include "pragmas/parse/Limits.h"
+#include "pragmas/parse/MacroScopes.h"
+#include "pragmas/parse/RawString.h"
 #include "runtime/support/BuiltInHeaders.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
@@ -64,25 +65,6 @@ private:
   DiagnosticOptions Options;
   LangOptions Dialect;
 };
-
-/// The user's macros come after the prelude, whose names they could break.
-std::string commandLineText(const ParseJob &Job) {
-  std::string Text;
-  for (const StringRef Flag : Job.Flags) {
-    if (!isListed(Flag, "-D* -U*"))
-      continue;
-    const auto [Name, Value] = Flag.drop_front(2).split('\n').first.split('=');
-    Text += fmt::format("#undef {}\n", Name.split('(').first.str());
-    if (Flag.starts_with("-D"))
-      Text += fmt::format("#define {} {}\n\n", Name.str(),
-                          Flag.contains('=') ? Value.str() : "1");
-  }
-  for (const auto &[Name, Value] : Job.Defines)
-    Text += fmt::format("#undef {0}\n#define {0} {1}\n", Name, Value);
-  for (const std::string &File : Job.ForcedIncludes)
-    Text += fmt::format("#include \"{}\"\n", File);
-  return "# 1 \"<command line>\" 1\n" + Text + "# 1 \"<built-in>\" 2\n";
-}
 
 } // namespace
 
@@ -169,6 +151,9 @@ public:
 
   /// Macros can make a small file as large or as deep as any.
   void watch(const Token &Next) {
+    if (Next.is(tok::semi) &&
+        !Unit.sources().isInSystemHeader(Next.getLocation()))
+      Unit.Semicolons.push_back(Next.getLocation());
     if (Unit.Refusal.empty()) {
       const char *Problem = ++Tokens > MaxTokens
                                 ? "macros expand to too many tokens"
@@ -211,6 +196,14 @@ void TranslationUnit::run(Stage Last, Setup Prepare) {
   const auto Edit = Job.Edited.find(Main);
   std::string Text =
       Edit == Job.Edited.end() ? readFile(Job.Path) : Edit->second;
+  const auto Unquote = [&](const std::string &Path, const std::string &Bytes) {
+    const std::optional<Unquoted> Inner = unquoteRawStrings(Bytes);
+    if (!Inner || Job.Dialect != Language::OpenCL)
+      return Bytes;
+    Quoted[Path] = Bytes;
+    return Inner->Text;
+  };
+  Text = Unquote(Main, Text);
   MainFileSize = Text.size();
   if (!Job.Epilogue.empty())
     Text += "\n\n" + Job.Epilogue + "\n";
@@ -221,11 +214,20 @@ void TranslationUnit::run(Stage Last, Setup Prepare) {
         Path, llvm::MemoryBuffer::getMemBufferCopy(Bytes, Path).release());
   };
   Remap(Job.Path, Text);
-  for (const auto &[Path, Bytes] : Job.Edited)
+  std::map<std::string, std::string> Others = Job.Edited;
+  // A host that embeds raw strings joins them, which `-include` stands for.
+  for (const std::string &File : Job.ForcedIncludes)
+    if (const std::string Path = std::filesystem::canonical(File, Missing);
+        Job.Dialect == Language::OpenCL && !Missing)
+      Others.emplace(Path, readFile(Path));
+  for (const auto &[Path, Bytes] : Others)
     if (Path != Main)
-      Remap(Path, Bytes);
+      Remap(Path, Unquote(Path, Bytes));
 
-  Compiler->setVirtualFileSystem(makeFileSystem());
+  Compiler->setVirtualFileSystem(makeFileSystem(Job, [this] {
+    return Compiler->hasPreprocessor() &&
+           preprocessor().isParsingIfOrElifDirective();
+  }));
   Compiler->createDiagnostics(Diagnostics.get(), false);
   if (Last == Stage::Parse)
     Action = std::make_unique<ParseAction>();
@@ -237,7 +239,7 @@ void TranslationUnit::run(Stage Last, Setup Prepare) {
     fail("cannot parse '{}'", Job.Path);
 
   Preprocessor &PP = preprocessor();
-  PP.setPredefines(PP.getPredefines() + commandLineText(Job));
+  installMacroScopes(*this, ReadByLibraries);
   diagnostics().setFatalsAsError(Last == Stage::Preprocess);
   auto Callbacks = std::make_unique<Watcher>(*this);
   PP.setTokenWatcher([W = Callbacks.get()](const Token &T) { W->watch(T); });
@@ -298,7 +300,7 @@ std::string TranslationUnit::realPath(FileID File) const {
 }
 
 std::map<std::string, std::string> TranslationUnit::contents() const {
-  std::map<std::string, std::string> Result;
+  std::map<std::string, std::string> Result = Quoted;
   const SourceManager &Sources = sources();
   for (unsigned I = 1; I < Sources.local_sloc_entry_size(); ++I) {
     const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(I);

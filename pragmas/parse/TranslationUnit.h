@@ -81,6 +81,17 @@ public:
     return Inactive;
   }
 
+  /// Returns each `;` that the parser took from the user's code, in order.
+  const std::vector<clang::SourceLocation> &semicolons() const {
+    return Semicolons;
+  }
+
+  /// Returns the user's macros that a header in a system folder of the flags
+  /// has tested or expanded.
+  const std::set<std::string> &macrosReadByLibraries() const {
+    return ReadByLibraries;
+  }
+
   /// Whether File is one of the user's: no system header, and none of ours.
   bool isUserFile(clang::FileID File) const;
   /// The bytes of File, without the epilogue.
@@ -102,9 +113,13 @@ private:
   std::unique_ptr<Gate> Diagnostics;
   std::vector<SkippedInclude> Skipped;
   std::vector<clang::SourceRange> Inactive;
+  std::vector<clang::SourceLocation> Semicolons;
+  std::set<std::string> ReadByLibraries;
   /// Why the parse was cut short, if it was.
   std::string Refusal;
   std::size_t MainFileSize = 0;
+  /// The bytes of the files that are raw strings, by real path.
+  std::map<std::string, std::string> Quoted;
   std::unique_ptr<clang::CompilerInstance> Compiler;
   std::unique_ptr<clang::FrontendAction> Action;
 };

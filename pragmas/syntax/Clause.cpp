@@ -18,6 +18,11 @@ Token needName(TokenSpan &Run, const Clause &C) {
          "expected a name in '{}'", C.Keyword.Text);
 }
 
+Token needPath(TokenSpan &Run, const Clause &C, bool LeaveCount = false) {
+  const std::optional<Token> Path = takePath(Run, LeaveCount);
+  return Path ? *Path : needName(Run, C);
+}
+
 /// What follows Separator, which has to start Run.
 TokenSpan after(std::string_view Separator, TokenSpan Run, const Token &Name) {
   if (Run.empty() || Run[0] != Separator)
@@ -59,6 +64,21 @@ void parseNames(Clause &C, TokenSpan Body) {
   }
 }
 
+void parseBuffers(Clause &C, TokenSpan Body) {
+  for (TokenSpan Part : commaList(Body, C.Keyword.Location)) {
+    ClauseItem &Buffer = C.Items.emplace_back(ClauseItem{needPath(Part, C)});
+    if (C.Kind == ClauseKind::Expect)
+      Buffer.Value = after("=", Part, Buffer.Name);
+    else
+      needEnd(Part);
+  }
+}
+
+void parseFiles(Clause &C, TokenSpan Body) {
+  C.Operands = commaList(Body, C.Keyword.Location);
+  llvm::for_each(C.Operands, fileName);
+}
+
 void parseFunction(Clause &C, TokenSpan Body) {
   ClauseItem &Function = C.Items.emplace_back(ClauseItem{needName(Body, C)});
   if (!Body.empty() && Body[0] == "<") {
@@ -70,6 +90,11 @@ void parseFunction(Clause &C, TokenSpan Body) {
   }
   if (C.Kind == ClauseKind::Kernel && !Body.empty())
     reject(Body[0].Location, "expected ')' after the kernel's name");
+  if (C.Kind == ClauseKind::Reference && !Body.empty() && Body[0] == "(") {
+    const std::size_t Close = closingBracket(Body, 0);
+    C.Call = commaList(Body.slice(1, Close - 1), Body[0].Location);
+    Body = Body.drop_front(std::min(Close + 1, Body.size()));
+  }
   if (Body.empty())
     return;
   C.Operands = {after(",", Body, Function.Name)};
@@ -83,11 +108,18 @@ void parseProblem(Clause &C, TokenSpan Body) {
            "expected names, ':' and sizes, as in 'problem(n: 1024)'");
   parseNames(C, Body.take_front(Colon));
   C.Operands = commaList(Body.drop_front(Colon + 1), Body[Colon].Location);
+  for (const TokenSpan Row : C.Operands)
+    if (const std::vector<TokenSpan> Values = problemValues(C, Row);
+        Values.size() != C.Items.size() ||
+        llvm::any_of(Values, std::mem_fn(&TokenSpan::empty)))
+      reject(Row[0].Location, "expected {} in parentheses",
+             plural(C.Items.size(), "size"));
 }
 
 void parseArguments(Clause &C, TokenSpan Body) {
   for (TokenSpan Part : commaList(Body, C.Keyword.Location)) {
-    ClauseItem &Argument = C.Items.emplace_back(ClauseItem{needName(Part, C)});
+    ClauseItem &Argument = C.Items.emplace_back(
+        ClauseItem{needPath(Part, C, /*LeaveCount=*/true)});
     if (!Part.empty() && Part[0] == "[") {
       const std::size_t Close = closingBracket(Part, 0);
       if (Close == 1)
@@ -115,6 +147,7 @@ constexpr Grammar Grammars[] = {
     {"default", ClauseKind::Default, parseOperands<1>, false},
     {"let", ClauseKind::Let, parseDefinitions, false},
     {"restrict", ClauseKind::Restrict, parseOperands<1>, false},
+    {"host", ClauseKind::Host, parseFiles, false},
     {"kernel", ClauseKind::Kernel, parseFunction, false},
     {"problem", ClauseKind::Problem, parseProblem},
     {"block", ClauseKind::Block, parseOperands<3>},
@@ -122,9 +155,10 @@ constexpr Grammar Grammars[] = {
     {"threads", ClauseKind::Threads, parseOperands<3>},
     {"shared", ClauseKind::Shared, parseOperands<1>},
     {"args", ClauseKind::Args, parseArguments},
-    {"out", ClauseKind::Out, parseNames},
-    {"scratch", ClauseKind::Scratch, parseNames},
+    {"out", ClauseKind::Out, parseBuffers},
+    {"scratch", ClauseKind::Scratch, parseBuffers},
     {"reference", ClauseKind::Reference, parseFunction},
+    {"expect", ClauseKind::Expect, parseBuffers},
     {"tolerance", ClauseKind::Tolerance, parseOperands<2>},
     {"flops", ClauseKind::Flops, parseOperands<1>},
     {"bytes", ClauseKind::Bytes, parseOperands<1>},
@@ -229,6 +263,32 @@ std::vector<TokenSpan> commaList(TokenSpan Run, SourceLocation Near) {
       reject(Run.empty() ? Near : std::min(Part.begin(), &Run.back())->Location,
              "expected a name or an expression");
   return Parts;
+}
+
+std::vector<TokenSpan> problemValues(const Clause &Problem, TokenSpan Row) {
+  if (Problem.Items.size() > 1 && Row[0] == "(" &&
+      closingBracket(Row, 0) == Row.size() - 1)
+    return split(Row.drop_front().drop_back(), ",");
+  return {Row};
+}
+
+std::optional<Token> takePath(TokenSpan &Run, bool LeaveCount) {
+  std::optional<Token> Path = takeName(Run);
+  while (Path && Run.size() > 1) {
+    if ((Run[0] == "." || Run[0] == "->") && Run[1].isIdentifier()) {
+      Path->Text += "." + Run[1].Text;
+      Run = Run.drop_front(2);
+    } else if (Run.size() > 2 && Run[0] == "[" && Run[2] == "]" &&
+               Run[1].Text.size() < 10 &&
+               llvm::all_of(Run[1].Text, llvm::isDigit) &&
+               !(LeaveCount && (Run.size() == 3 || Run[3] == "="))) {
+      Path->Text += "[" + Run[1].Text + "]";
+      Run = Run.drop_front(3);
+    } else {
+      break;
+    }
+  }
+  return Path;
 }
 
 std::string fileName(TokenSpan Run) {

@@ -14,6 +14,7 @@ enum class ClauseKind {
   Default,
   Let,
   Restrict,
+  Host,
   Kernel,
   Problem,
   Block,
@@ -30,10 +31,12 @@ enum class ClauseKind {
   Metric,
   Minimize,
   Maximize,
-  Driver
+  Driver,
+  Expect
 };
 
-/// `NAME`, `NAME[COUNT]`, `NAME = VALUE` or `NAME[COUNT] = VALUE`.
+/// `NAME`, `NAME[COUNT]`, `NAME = VALUE` or `NAME[COUNT] = VALUE`. The name of
+/// what is inside an argument is one token too, as in `s.planes[0].data`.
 struct ClauseItem {
   Token Name;
   TokenSpan Count, Value;
@@ -49,12 +52,14 @@ struct Clause {
   /// template arguments with their brackets.
   std::vector<ClauseItem> Items;
   /// Its expressions; the rows of a `problem`; the V of a tunable's `default`;
-  /// the file of a `reference` or a `driver`.
+  /// the file of a `reference` or a `driver`; the files of a `host`.
   std::vector<TokenSpan> Operands;
   /// The position among the clauses of the `kernel` that is in force.
   std::optional<std::size_t> Kernel;
   /// It has been reported as malformed, and may lack any part.
   bool Broken = false;
+  /// The arguments of a `reference` that is written as a call.
+  std::optional<std::vector<TokenSpan>> Call;
 };
 
 /// A `default` becomes part of its `param`.
@@ -65,6 +70,13 @@ std::vector<Clause> parseClauses(const std::vector<Directive> &Directives,
 /// The comma-separated parts of Run, of which none may be empty. Near is for an
 /// error about an empty Run.
 std::vector<TokenSpan> commaList(TokenSpan Run, clang::SourceLocation Near);
+
+/// Returns the values in one row of a `problem`, however many they are.
+std::vector<TokenSpan> problemValues(const Clause &Problem, TokenSpan Row);
+
+/// Takes an argument's name off the front of Run, with any members and literal
+/// indices. With LeaveCount, brackets at the end or before `=` are left.
+std::optional<Token> takePath(TokenSpan &Run, bool LeaveCount = false);
 
 /// The contents of the string literal that Run must be.
 std::string fileName(TokenSpan Run);

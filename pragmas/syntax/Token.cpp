@@ -130,7 +130,8 @@ std::optional<Token> takeName(TokenSpan &Run) {
   while (Last + 2 < Run.size() && Run[Last + 1] == "::" &&
          Run[Last + 2].isIdentifier())
     Last += 2;
-  Token Name{Token::Class::Identifier, "", Run[0].Location, Run[0].SpaceBefore};
+  Token Name{Token::Class::Identifier, "", Run[0].Location, Run[0].SpaceBefore,
+             Run[Last].IsMarked};
   for (const Token &Part : Run.take_front(Last + 1))
     Name.Text += Part.Text;
   Run = Run.drop_front(Last + 1);

@@ -23,6 +23,8 @@ struct Token {
   std::string Text;
   clang::SourceLocation Location;
   bool SpaceBefore = false;
+  /// It is a literal that a comment marks, and Text is the name in that.
+  bool IsMarked = false;
 
   bool isIdentifier() const { return Kind == Class::Identifier; }
   bool operator==(std::string_view Other) const { return Text == Other; }

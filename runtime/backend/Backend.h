@@ -7,6 +7,7 @@
 #ifndef PRAGMATUNE_RUNTIME_BACKEND_BACKEND_H
 #define PRAGMATUNE_RUNTIME_BACKEND_BACKEND_H
 
+#include "runtime/measure/Energy.h"
 #include "runtime/measure/Measurement.h"
 #include "runtime/plan/Geometry.h"
 #include "runtime/support/Error.h"
@@ -14,6 +15,7 @@
 #include <pragmatune/Driver.h>
 #include <pragmatune/Plan.h>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <span>
@@ -22,10 +24,23 @@ namespace pragmatune {
 
 class VariantFailure : public Error {
 public:
-  /// After Status::Crashed the worker is replaced.
-  VariantFailure(Status Outcome, const std::string &Message)
-      : Error(Message), Outcome(Outcome) {}
+  VariantFailure(Status Outcome, const std::string &Message,
+                 bool BreaksContext = false)
+      : Error(Message), Outcome(Outcome),
+        BreaksContext(BreaksContext || Outcome == Status::Crashed) {}
   Status Outcome;
+  /// The worker has to be replaced.
+  bool BreaksContext;
+};
+
+/// What the cpu device looks for while a kernel runs.
+enum class Checks {
+  None,
+  /// Races, missing waits, shuffles from lanes that have left, and stray
+  /// writes.
+  Races,
+  /// Also reads beside a buffer, and of shared memory that nothing wrote.
+  All
 };
 
 struct DeviceOptions {
@@ -35,6 +50,8 @@ struct DeviceOptions {
   bool ColdCache = false;
   /// `--sanitize`.
   bool Sanitize = false;
+  /// Unless it is None, variants are compiled so that they can be checked.
+  Checks Level = Checks::None;
   /// For a driver that finishes compiling inside a launch: called with true
   /// when it starts to, and with false when the kernel starts. May be empty.
   std::function<void(bool)> OnLateCompile;
@@ -48,6 +65,20 @@ struct CompileJob {
   std::string Entry;
   /// The qualified names of the variables that Kernel::setSymbol will get.
   std::vector<std::string> Symbols;
+  /// The plan says that this variant waits for its whole grid.
+  bool SynchronizesGrid = false;
+  /// It goes to DeviceInfo::ShippingCompiler.
+  bool AsShipped = false;
+
+  /// Returns whether the code may take a name with Part in it from a library.
+  bool mayUse(std::string_view Part) const {
+    const auto Has = [&](const std::string &Text) {
+      return Text.find(Part) != std::string::npos;
+    };
+    return Code.LibraryNames.empty()
+               ? Has(Code.Text)
+               : std::ranges::any_of(Code.LibraryNames, Has);
+  }
 };
 
 /// One allocation. A kernel sees it without the guard bytes at either end;
@@ -59,6 +90,10 @@ public:
   virtual void read(std::size_t Offset, std::span<std::byte> To) = 0;
   /// Copies all of an allocation of the same size on the same device.
   virtual void copyFrom(const Memory &Other) = 0;
+  /// Returns the pointer that a kernel would get, to be stored in a struct.
+  virtual std::uint64_t address() const {
+    fail("on this device, a pointer has to be a parameter of its own");
+  }
 };
 
 struct ImageFormat {
@@ -85,14 +120,45 @@ struct KernelArgument {
   std::optional<Sampling> Sampler;
   /// The image is passed as one that the kernel may write.
   bool AsSurface = false;
+  /// Buffers that the kernel reaches through pointers in its data. Any of a
+  /// launch's arguments may list them.
+  std::vector<const Memory *> Indirect;
+  /// The kernel may read this many bytes before Buffer.
+  std::size_t PrecedingBytes = 0;
+};
+
+/// The bytes of a null pointer, which OpenCL takes for a buffer too.
+inline constexpr std::array<std::byte, sizeof(void *)> NullPointer{};
+
+/// Why a time should be taken again. Of several reasons, the last counts.
+enum class Disturbance {
+  None,
+  /// The device may have waited for the host.
+  Late,
+  /// Its clock was lower than it usually is.
+  Slow,
+  /// It has not worked for long enough since it was idle.
+  Idle,
+  /// It has slowed down to protect itself, and needs a pause.
+  Overheated
 };
 
 struct LaunchTime {
   double Milliseconds = 0;
   std::optional<double> ClockMhz;
-  /// The device was slowed for heat or power, so the time should be retaken.
-  bool Throttled = false;
+  Disturbance Doubt = Disturbance::None;
 };
+
+/// Runs that are queued in a row, and timed together.
+struct LaunchBatch {
+  std::function<void()> Enqueue;
+  /// Queues what comes before each run and is not timed. It may be empty.
+  std::function<void()> Prepare;
+  std::size_t Repeats = 1;
+};
+
+/// The bytes of a CUtensorMap.
+using TensorMapBytes = std::array<std::byte, 128>;
 
 /// A compiled kernel. On a GPU it takes no context until its first use, so that
 /// workers that only compile hold no device memory.
@@ -110,8 +176,7 @@ public:
   /// Runs the kernel once, waits, and gives its time on the device.
   virtual LaunchTime launch(const Geometry &Shape,
                             std::span<const KernelArgument> Arguments) = 0;
-  /// Starts a run behind those before it. Only for a device that has an energy
-  /// counter, as are Device::finish and Device::joules.
+  /// Starts a run behind those before it, where Device::queuesLaunches.
   virtual void enqueue(const Geometry &, std::span<const KernelArgument>) {
     fail("this device cannot queue launches");
   }
@@ -132,6 +197,8 @@ public:
   /// DeviceInfo::Driver says of them.
   virtual std::string compilerIdentity() const { return {}; }
   virtual std::unique_ptr<Kernel> load(const std::string &Saved) = 0;
+  /// Sets what the next launches look for, if DeviceOptions::Level is not None.
+  virtual void checkLaunches(Checks) {}
   /// Guard is a multiple of 4,096, and Bytes is not 0.
   virtual std::unique_ptr<Memory> allocate(std::size_t Bytes,
                                            std::size_t Guard) = 0;
@@ -139,10 +206,31 @@ public:
   virtual std::unique_ptr<Memory> allocateImage(const ImageFormat &) {
     fail("this device has no textures or images");
   }
+  /// Describes Data, which holds numbers of this Kind, to the device's copy
+  /// engine. Layout has its strides.
+  virtual TensorMapBytes encodeTensorMap(const Memory &, Scalar,
+                                         const TensorLayout &) {
+    fail("this device has no tensor maps");
+  }
+  /// Leaves the device's cache as a launch on these buffers would, after copies
+  /// have gone through it. It does nothing under DeviceOptions::ColdCache.
+  virtual void warmCache(std::span<const Memory *const>) {}
+  /// Returns how many other processes compute on the device, as far as it
+  /// tells.
+  virtual std::size_t otherProcesses() { return 0; }
+
+  /// Returns whether Kernel::enqueue and the functions below may be called.
+  virtual bool queuesLaunches() const { return false; }
   /// Waits for what is queued.
   virtual void finish() {}
-  /// An EnergyCounter.
-  virtual double joules() { fail("this device has no energy counter"); }
+  /// Runs a batch, waits, and returns the mean time of its runs.
+  virtual LaunchTime timeBatch(const LaunchBatch &) {
+    fail("this device cannot queue launches");
+  }
+  /// Throws Error unless DeviceInfo::HasEnergyCounter.
+  virtual EnergySensor energySensor() {
+    fail("this device has no energy counter");
+  }
 };
 
 struct Backend {

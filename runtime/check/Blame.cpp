@@ -40,6 +40,12 @@ public:
         Rows.push_back(&B);
   }
 
+  /// A size that is compiled in may be a type.
+  bool isInteger(const std::string &Name) const {
+    return !Rows.empty() &&
+           std::holds_alternative<std::int64_t>(Rows[0]->at(Name));
+  }
+
   Quantity named(const std::string &Name) const {
     Quantity Q{Name};
     for (const Bindings *B : Rows)
@@ -135,7 +141,8 @@ void listTraits(TraitList &List, const std::vector<Parameter> &Parameters,
       Numbers.push_back(List.named(Param.Name));
   Sizes.reserve(SizeNames.size());
   for (const std::string &Name : SizeNames)
-    Sizes.push_back(List.named(Name));
+    if (List.isInteger(Name))
+      Sizes.push_back(List.named(Name));
   for (const Quantity &Q : Numbers)
     List.addOddSize(Q);
   for (const Parameter &Param : Parameters)

@@ -1,12 +1,16 @@
 #include "runtime/check/Check.h"
 
 #include "runtime/backend/Architectures.h"
+#include "runtime/backend/Occupancy.h"
 #include "runtime/check/Cover.h"
 #include "runtime/exec/DeviceExecutor.h"
 #include "runtime/exec/Devices.h"
+#include "runtime/exec/ExternalChecker.h"
 #include "runtime/measure/Shape.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/search/Sampler.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Interrupt.h"
 #include "runtime/support/Process.h"
 #include "runtime/support/Text.h"
@@ -21,6 +25,7 @@ namespace pragmatune {
 namespace {
 
 constexpr std::size_t DefaultCheckBudget = 256;
+constexpr double SanitizedSeconds = 600;
 
 bool isTraced() {
   std::ifstream Status("/proc/self/status");
@@ -37,9 +42,14 @@ bool isSingleVariant(const Task &T) {
 }
 
 std::unique_ptr<Executor> makeExecutor(const Task &T,
-                                       const CheckOptions &Options) {
+                                       const CheckOptions &Options,
+                                       const WorkerFactory &MakeWorker) {
   const Depth Goal =
       Options.Architecture.empty() ? Depth::Verify : Depth::Compile;
+  if (Options.Sanitize && !isEmulator(T.Target.Name))
+    return std::make_unique<DeviceExecutor>(
+        DeviceSlot{T.Target, T.Target.IsCpu ? Options.Run.Jobs : 1}, Goal,
+        WorkerPool(MakeWorker));
   // A debugger sees the kernel only if it runs in this process.
   if (isTraced() && isSingleVariant(T))
     return std::make_unique<DeviceExecutor>(DeviceSlot{T.Target, 1}, Goal,
@@ -53,9 +63,10 @@ std::unique_ptr<Executor> makeExecutor(const Task &T,
 
 class Checker {
 public:
-  Checker(const Task &T, const CheckOptions &Options)
+  Checker(const Task &T, const CheckOptions &Options,
+          const WorkerFactory &MakeWorker)
       : Job(T), Options(Options), Defaults(defaultConfig(*T.Kernels)),
-        Exec(makeExecutor(T, Options)) {}
+        Exec(makeExecutor(T, Options, MakeWorker)) {}
 
   CheckResult run() {
     for (std::size_t I = 0; I < Job.Problems.size(); ++I)
@@ -66,7 +77,7 @@ public:
                   .Coverage = Coverage};
     std::vector<Bindings> Failing;
     for (const auto &[Values, V] : Checked) {
-      R.Variants.push_back(V);
+      addOccupancy(R.Variants.emplace_back(V));
       ++R.Counts.at(static_cast<std::size_t>(V.Result.Outcome));
       if (!V.Result.ok())
         Failing.push_back(merged(Values, V.Size));
@@ -77,6 +88,20 @@ public:
   }
 
 private:
+  void addOccupancy(CheckedVariant &V) const try {
+    const Bindings Names =
+        merged(V.Values, merged(V.Size, deviceBindings(&Job.Target)));
+    for (const Launch &L : Job.Kernels->Launches) {
+      const Geometry Shape = geometryOf(L, Names);
+      V.DynamicShared = std::max(V.DynamicShared, Shape.DynamicShared);
+      if (const auto Share = occupancy(Job.Target, V.Result.Usage, Shape))
+        V.Occupancy = std::min(V.Occupancy.value_or(1), *Share);
+    }
+  } catch (const Error &) {
+    // Its result says why it has no geometry.
+    V.Occupancy.reset();
+  }
+
   /// What was checked at other sizes is checked here too, at no cost in budget.
   std::vector<Config> choose(const Space &Domain) {
     std::vector<Config> Chosen;
@@ -136,9 +161,20 @@ private:
     Progress Bar(0, Chosen.size(), std::nullopt);
     Assignment Work = Job.assignment(Size, Options.Run);
     Work.Options.Sanitize = Options.Sanitize;
+    if (isEmulator(Job.Target.Name) && !isProgram(*Job.Kernels) &&
+        (!Options.Run.NoRaceCheck || Options.Sanitize))
+      Work.Options.Level = Checks::All;
+    Work.ShowsPrinted = Chosen.size() == 1 && !isProgram(*Job.Kernels);
+    if (Options.Sanitize && Job.Target.Id.starts_with("cuda:"))
+      for (Launch &L : Work.Kernels.Launches)
+        L.Code.Flags.emplace_back("-lineinfo");
     Work.KeepDirectory = Options.Keep;
-    if (const Measurement Made = Exec->select({Work, Options.Run.Timeout});
-        !Made.ok()) {
+    // Oclgrind takes some thousand times as long as a driver.
+    const std::optional<double> Timeout =
+        Options.Sanitize && !isEmulator(Job.Target.Name)
+            ? Options.Run.Timeout.value_or(SanitizedSeconds)
+            : Options.Run.Timeout;
+    if (const Measurement Made = Exec->select({Work, Timeout}); !Made.ok()) {
       Coverage = "only the default, without whose output no other is checked";
       note(Defaults, Size, Made);
       return;
@@ -156,6 +192,7 @@ private:
   }
 
   void note(const Config &Values, const Problem &Size, const Measurement &M) {
+    fmt::print(Options.Run.AsJson ? stderr : stdout, "{}", M.Printed);
     if (M.ok())
       Passing.push_back(merged(Values, Size));
     if (M.ok() && Values == Defaults)
@@ -176,7 +213,8 @@ private:
 } // namespace
 
 std::vector<CheckResult> check(const std::vector<Plan> &Plans,
-                               const CheckOptions &Options) {
+                               const CheckOptions &Options,
+                               const PlanAdapter &Adapt) {
   if (!Options.Keep.empty())
     createDirectories(Options.Keep);
   std::vector<CheckResult> Results;
@@ -187,8 +225,15 @@ std::vector<CheckResult> check(const std::vector<Plan> &Plans,
   };
   runInterruptibly(
       [&] {
-        for (const Task &T : makeTasks(Plans, Options.Run, Target))
-          Results.push_back(Checker(T, Options).run());
+        for (Task &T : makeTasks(Plans, Options.Run, Target, Adapt)) {
+          ExternalChecker Tool;
+          if (Options.Sanitize && !isEmulator(T.Target.Name)) {
+            Tool = findExternalChecker(*T.Kernels, T.Target, /*Samples=*/false);
+            T.Target = Tool.Target;
+            T.Target.Name += " under " + Tool.Name;
+          }
+          Results.push_back(Checker(T, Options, Tool.MakeWorker).run());
+        }
       },
       "Interrupted.");
   return Results;

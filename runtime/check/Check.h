@@ -6,6 +6,7 @@
 #include "runtime/check/Blame.h"
 #include "runtime/tune/Options.h"
 #include "runtime/tune/Result.h"
+#include "runtime/tune/Task.h"
 
 namespace pragmatune {
 
@@ -14,6 +15,9 @@ struct CheckedVariant {
   /// The first size at which it fails, or else the last at which it passes.
   Problem Size;
   Measurement Result;
+  /// The most dynamic shared memory of its kernels, and their least occupancy.
+  std::size_t DynamicShared = 0;
+  std::optional<double> Occupancy;
 };
 
 struct CheckResult {
@@ -31,7 +35,8 @@ struct CheckResult {
 };
 
 std::vector<CheckResult> check(const std::vector<Plan> &Plans,
-                               const CheckOptions &Options);
+                               const CheckOptions &Options,
+                               const PlanAdapter &Adapt = nullptr);
 
 } // namespace pragmatune
 

@@ -14,8 +14,8 @@ std::string resourceTable(const CheckResult &R) {
   std::vector<std::vector<std::string>> Rows(1);
   for (const Parameter &Param : R.Kernels->Parameters)
     Rows[0].push_back(Param.Name);
-  Rows[0].insert(Rows[0].end(),
-                 {"registers", "shared bytes", "spill bytes", "status"});
+  Rows[0].insert(Rows[0].end(), {"registers", "shared bytes", "spill bytes",
+                                 "dynamic shared", "occupancy", "status"});
   for (const CheckedVariant &V : R.Variants) {
     std::vector<std::string> &Row = Rows.emplace_back();
     for (const Parameter &Param : R.Kernels->Parameters)
@@ -24,6 +24,9 @@ std::string resourceTable(const CheckResult &R) {
     for (const auto &Amount :
          {Usage.Registers, Usage.SharedBytes, Usage.SpillBytes})
       Row.push_back(Amount ? std::to_string(*Amount) : "-");
+    Row.push_back(std::to_string(V.DynamicShared));
+    Row.push_back(V.Occupancy ? fmt::format("{:.0f}%", 100 * *V.Occupancy)
+                              : "-");
     Row.emplace_back(toString(V.Result.Outcome));
   }
   return formatTable(Rows, "r");
@@ -82,6 +85,10 @@ void printChecksAsJson(const std::vector<CheckResult> &Results,
     for (const CheckedVariant &V : R.Variants) {
       Json Entry = variantJson(R, V);
       addToJson(Entry, V.Result.Usage);
+      if (WithResources)
+        Entry["dynamic_shared_bytes"] = V.DynamicShared;
+      if (WithResources && V.Occupancy)
+        Entry["occupancy"] = *V.Occupancy;
       if (WithResources)
         Variants.push_back(Entry);
       if (V.Result.ok())

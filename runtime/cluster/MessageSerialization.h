@@ -9,7 +9,8 @@
 namespace pragmatune {
 
 MEMBERS(MessageTag, Channel, Epoch)
-MEMBERS(DeviceSlot, Target, Jobs, Footprint, Sharers, PrintsWarnings)
+MEMBERS(DeviceSlot, Target, Jobs, Footprint, Sharers, PrintsWarnings,
+        RunsProgram)
 MEMBERS(KnownTimes, DefaultMs, DefaultJoules, BestMs)
 MEMBERS(ProblemSetup, Work, Timeout, Use, Times, Adaptive, MostOutstanding,
         Upcoming)

@@ -7,8 +7,9 @@ namespace pragmatune {
 void forEachFile(Plan &P, const std::function<void(std::string &)> &Visit) {
   for (Launch &L : P.Launches) {
     for (Argument &A : L.Arguments)
-      if (!A.File.empty())
-        Visit(A.File);
+      for (std::string *File : {&A.File, &A.PrecedingFile})
+        if (!File->empty())
+          Visit(*File);
     for (InputFile &F : L.DriverFiles)
       Visit(F.Path);
   }

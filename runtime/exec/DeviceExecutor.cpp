@@ -31,15 +31,22 @@ Measurement failureOf(const SetupError &Failure) {
   return {.Outcome = Status::LaunchFailed, .Message = Failure.what()};
 }
 
+bool usesDefaultAsReference(const Assignment &Work) {
+  return std::ranges::any_of(Work.Kernels.Launches, [](const Launch &L) {
+    return L.Answer.Entry.empty();
+  });
+}
+
 } // namespace
 
 DeviceExecutor::DeviceExecutor(const DeviceSlot &Slot, Depth Goal,
                                WorkerPool Workers)
     : Workers(std::move(Workers)), Jobs(Slot.jobs()), Goal(Goal),
       IsCpu(Slot.Target.IsCpu), PrintsWarnings(Slot.PrintsWarnings),
-      Symmetric(Slot.Target.IsCpu || Goal == Depth::Compile ||
+      RunsProgram(Slot.RunsProgram),
+      Symmetric(Slot.Target.IsCpu || RunsProgram || Goal == Depth::Compile ||
                 (Goal == Depth::Verify && Jobs == 1)),
-      Batches(Slot.Target.IsCpu && Goal == Depth::Time &&
+      Batches(Slot.Target.IsCpu && !RunsProgram && Goal == Depth::Time &&
               std::ranges::count(Slot.Target.Languages, Language::OpenCL) > 0) {
 }
 
@@ -49,14 +56,19 @@ Measurement DeviceExecutor::select(const ProblemSetup &Setup) {
   Timeout = Setup.Timeout;
   Adaptive = Setup.Adaptive;
   Tentative = Setup.Use == Purpose::Tentative;
+  AsShipped = Setup.Work.AsShipped;
   Timed.clear();
   Assignment Work = Setup.Work;
+  if (RunsProgram)
+    Work.CopiesFolder = (Copies ? *Copies : Copies.emplace()).path();
   if (Goal == Depth::Compile) {
     Workers.assign(std::move(Work));
     return {};
   }
 
-  const auto Known = References.find(Work.Size);
+  // Compilers round differently, and a default has to agree with itself.
+  const std::pair Key(Work.Size, AsShipped && usesDefaultAsReference(Work));
+  const auto Known = References.find(Key);
   Descriptor NewFile =
       Known == References.end() ? createMemoryFile() : Descriptor();
   Work.AnswerPath = fmt::format(
@@ -69,11 +81,11 @@ Measurement DeviceExecutor::select(const ProblemSetup &Setup) {
     const Measurement Outcome = computeReference();
     if (!Outcome.ok())
       return Outcome;
-    References[Setup.Work.Size] = {std::move(NewFile), Outcome};
+    References[Key] = {std::move(NewFile), Outcome};
   }
   Times = Setup.Times;
   precompile(Setup.Upcoming);
-  return References.at(Setup.Work.Size).Outcome;
+  return References.at(Key).Outcome;
 }
 
 /// Has worker 0 write the reference outputs, while worker 1 compiles the
@@ -82,7 +94,7 @@ Measurement DeviceExecutor::computeReference() try {
   Workers.start(0, {.What = Request::Kind::Answer,
                     .Values = Defaults,
                     .TimeoutSeconds = timeoutSeconds()});
-  if (!Tentative && (Jobs > 1 || !Symmetric))
+  if (!Tentative && !RunsProgram && (Jobs > 1 || !Symmetric))
     Workers.start(1, {.Values = Defaults});
   std::optional<Reply> Computed;
   while (!Workers.isIdle()) {
@@ -105,9 +117,10 @@ Measurement DeviceExecutor::computeReference() try {
 }
 
 /// runAlone needs each variant in a program of its own. If the search compiled
-/// them in batches, all workers now fill the driver's cache for worker 0.
+/// them in batches or with another compiler, all workers now fill the cache for
+/// worker 0.
 void DeviceExecutor::precompile(const std::vector<Config> &Upcoming) {
-  if (!HasBatched || Tentative)
+  if ((!HasBatched && !AsShipped) || Tentative)
     return;
   for (auto Next = Upcoming.begin();
        Next != Upcoming.end() || !Workers.isIdle(); Workers.poll())
@@ -115,7 +128,7 @@ void DeviceExecutor::precompile(const std::vector<Config> &Upcoming) {
       if (!Workers.isBusy(I))
         Workers.start(I, {.Values = *Next++,
                           .Standalone = true,
-                          .Verify = true,
+                          .Verify = HasBatched,
                           .TimeoutSeconds = parallelTimeoutSeconds()});
 }
 
@@ -129,7 +142,16 @@ void DeviceExecutor::cancel() {
   TimingPhase = Probing = false;
 }
 
+void DeviceExecutor::warnOnce(const Reply &Answer) {
+  for (const std::string &Warning : Answer.Warnings)
+    if (Warned.insert(Warning).second)
+      fmt::print(stderr, "warning: {}\n", Warning);
+}
+
 double DeviceExecutor::timeoutSeconds() const {
+  // A program's cost need not be its wall time, which its worker knows.
+  if (RunsProgram)
+    return Timeout.value_or(0);
   return Timeout.value_or(
       Times.DefaultMs
           ? std::max(LeastTimeout, TimeoutFactor * *Times.DefaultMs / 1000)
@@ -144,13 +166,13 @@ double DeviceExecutor::parallelTimeoutSeconds() const {
 
 Completion DeviceExecutor::runAlone(const Config &Values,
                                     Request::Timer Time) try {
-  return {Values, Workers
-                      .ask(0, {.Values = Values,
-                               .Standalone = true,
-                               .Verify = Time != Request::Timer::Burst,
-                               .Time = Time,
-                               .TimeoutSeconds = timeoutSeconds()})
-                      .Result};
+  const Reply Answer = Workers.ask(0, {.Values = Values,
+                                       .Standalone = true,
+                                       .Verify = Time != Request::Timer::Burst,
+                                       .Time = Time,
+                                       .TimeoutSeconds = timeoutSeconds()});
+  warnOnce(Answer);
+  return {Values, Answer.Result};
 } catch (const SetupError &Failure) {
   if (!Tentative)
     throw;
@@ -161,7 +183,7 @@ std::size_t DeviceExecutor::capacity() const {
   if (!Symmetric)
     return Adaptive ? Jobs + 1 : 2 * Jobs + 1;
   // Workers idle at the end of a phase, so longer phases waste less.
-  return Jobs == 1 ? 1 : Jobs * (Adaptive ? 2 : 16);
+  return Jobs == 1 || RunsProgram ? Jobs : Jobs * (Adaptive ? 2 : 16);
 }
 
 void DeviceExecutor::submit(const Config &Values) {
@@ -190,7 +212,8 @@ void DeviceExecutor::dispatch() {
                       .TimeoutSeconds = timeoutSeconds()});
   }
   if (Symmetric && Workers.isIdle())
-    TimingPhase = !Ready.empty() && (TimingPhase || Queued.empty());
+    TimingPhase =
+        !Ready.empty() && (TimingPhase || Queued.empty() || RunsProgram);
   if (!Ready.empty() &&
       (Symmetric ? TimingPhase && Workers.isIdle() : !Workers.isBusy(0))) {
     startExclusive(std::move(Ready.front()));
@@ -199,7 +222,8 @@ void DeviceExecutor::dispatch() {
   const std::size_t First = Symmetric ? 0 : 1;
   for (std::size_t I = First;
        I < First + Jobs && !TimingPhase && !Queued.empty(); ++I)
-    if (!Workers.isBusy(I))
+    if (!Workers.isBusy(I) &&
+        (!RunsProgram || std::ranges::count(Ready, I, &Item::Worker) == 0))
       startParallel(I);
 }
 
@@ -220,7 +244,7 @@ void DeviceExecutor::reserve(std::size_t Worker) {
 
 bool DeviceExecutor::verifiesInParallel() const {
   // PoCL does much of its compiling in the first launch.
-  return Symmetric && Goal != Depth::Compile &&
+  return Symmetric && !RunsProgram && Goal != Depth::Compile &&
          (Goal == Depth::Verify || Times.DefaultMs.value_or(0) < LongLaunchMs);
 }
 
@@ -288,6 +312,7 @@ bool DeviceExecutor::skipTiming() {
 
 /// Moves the item that Worker has replied about on to its next stage.
 void DeviceExecutor::advance(std::size_t Worker, Reply Answer) {
+  warnOnce(Answer);
   Measurement &Result = Answer.Result;
   if (Worker == 0 && std::exchange(Probing, false)) {
     if (!Result.ok())
@@ -343,7 +368,8 @@ void DeviceExecutor::finish(const Item &Last, Measurement Result) {
 /// Returns whether the default configuration should run now, because no other
 /// is about to show that the device works.
 bool DeviceExecutor::needsHealthProbe() const {
-  return !Suspects.empty() && !Workers.isBusy(0) &&
+  return !Suspects.empty() &&
+         (RunsProgram ? Workers.isIdle() : !Workers.isBusy(0)) &&
          (Suspects.size() >= MostSuspects ||
           (Queued.empty() && Ready.empty() && Running.empty()));
 }

@@ -4,7 +4,8 @@
 //
 // With a GPU, worker 0 does the exclusive stage while the others compile. Where
 // the device is the CPU, every worker does both, and the stages take turns, so
-// that nothing runs beside a kernel that is being timed.
+// that nothing runs beside a kernel that is being timed. So it is for a whole
+// program, of which each worker holds one variant at a time.
 
 #ifndef PRAGMATUNE_RUNTIME_EXEC_DEVICEEXECUTOR_H
 #define PRAGMATUNE_RUNTIME_EXEC_DEVICEEXECUTOR_H
@@ -16,6 +17,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 namespace pragmatune {
 
@@ -64,6 +66,7 @@ private:
 
   Measurement computeReference();
   void precompile(const std::vector<Config> &Upcoming);
+  void warnOnce(const Reply &Answer);
   double timeoutSeconds() const;
   double parallelTimeoutSeconds() const;
   bool verifiesInParallel() const;
@@ -77,21 +80,26 @@ private:
   bool needsHealthProbe() const;
   void releaseSuspects();
 
+  /// For a whole program. It outlasts the workers, whose copies are in it.
+  std::optional<TemporaryDirectory> Copies;
   WorkerPool Workers;
   const std::size_t Jobs;
   const Depth Goal;
-  const bool IsCpu, PrintsWarnings;
+  const bool IsCpu, PrintsWarnings, RunsProgram;
   /// Every worker both compiles and runs. Otherwise only worker 0 runs.
   const bool Symmetric;
   /// Several variants are compiled in one program, until one of those fails.
   bool Batches, HasBatched = false;
-  std::map<Problem, ReferenceFile> References;
+  /// By size, and by whether a default that is built as shipped gave them.
+  std::map<std::pair<Problem, bool>, ReferenceFile> References;
+  /// The warnings that have been printed about the device.
+  std::set<std::string> Warned;
 
   /// These describe the selected problem.
   Config Defaults;
   std::optional<double> Timeout;
   KnownTimes Times;
-  bool Adaptive = false, Tentative = false;
+  bool Adaptive = false, Tentative = false, AsShipped = false;
   /// Results by Reply::Identity, so that the same code is timed only once.
   std::map<std::string, Measurement> Timed;
 

@@ -21,6 +21,8 @@ struct DeviceSlot {
   std::size_t Sharers = 1;
   /// Of several devices, only one prints the warnings that all would have.
   bool PrintsWarnings = true;
+  /// The plan is of a whole program.
+  bool RunsProgram = false;
 
   /// Returns how many workers compile at once: Jobs, or else as many as the
   /// cores and the memory allow.

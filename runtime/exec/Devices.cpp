@@ -1,10 +1,13 @@
 #include "runtime/exec/Devices.h"
 
 #include "runtime/exec/WorkerProcess.h"
+#include "runtime/support/Process.h"
+#include "runtime/support/Text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 #include <functional>
 #include <list>
 #include <sstream>
@@ -36,7 +39,25 @@ std::vector<std::string> backendNames() {
   return Names;
 }
 
+/// The processor, on which a whole program runs if it needs no device.
+DeviceInfo hostDevice() {
+  DeviceInfo Host{.Id = "host",
+                  .Name = "host",
+                  .Languages = {Language::Host},
+                  .IsCpu = true,
+                  .ComputeUnits = static_cast<std::int64_t>(usableCores())};
+  std::ifstream Info("/proc/cpuinfo");
+  for (std::string Line; std::getline(Info, Line) && Host.Name == Host.Id;)
+    if (const std::size_t Colon = Line.find(": ");
+        Line.starts_with("model name") && Colon != Line.npos)
+      Host.Name = Line.substr(Colon + 2);
+  Host.Driver = plural(usableCores(), "core");
+  return Host;
+}
+
 std::vector<DeviceInfo> devicesFor(Language Dialect) {
+  if (Dialect == Language::Host)
+    return {hostDevice()};
   std::vector<std::string> Names{Dialect == Language::OpenCL ? "opencl"
                                                              : "cuda"};
   if (Dialect == Language::HIP)
@@ -68,6 +89,8 @@ DeviceInfo bestDevice(Language Dialect) {
 
 /// A back end's name stands for all of its devices.
 std::vector<DeviceInfo> namedDevices(const std::string &Id) {
+  if (Id == "host")
+    return {hostDevice()};
   const std::string Name = Id.substr(0, Id.find(':'));
   if (!std::ranges::count(backendNames(), Name))
     fail<UsageError>("unknown device '{}': write cuda:N, hip:N, opencl:N or "
@@ -120,13 +143,14 @@ std::vector<DeviceInfo> findDevices(const std::string &Choice,
 }
 
 void requireLanguage(const DeviceInfo &Target, Language Dialect) {
-  if (!std::ranges::count(Target.Languages, Dialect))
+  if (Dialect != Language::Host &&
+      !std::ranges::count(Target.Languages, Dialect))
     fail("{} cannot run {} kernels; `pragmatune devices` lists the devices",
          Target.Id, toString(Dialect));
 }
 
 std::string_view toString(Language Dialect) {
-  constexpr std::array Names{"OpenCL", "CUDA", "HIP"};
+  constexpr std::array Names{"OpenCL", "CUDA", "HIP", "C++"};
   return Names.at(static_cast<std::size_t>(Dialect));
 }
 

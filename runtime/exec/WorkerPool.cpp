@@ -1,6 +1,7 @@
 #include "runtime/exec/WorkerPool.h"
 
 #include "runtime/exec/MachineFaults.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/support/Interrupt.h"
 
 #include <algorithm>
@@ -82,13 +83,18 @@ std::optional<WorkerPool::Finished> WorkerPool::receive(std::size_t Index) {
     Workers.erase(Index);
   else if (!Answer->Fatal.empty())
     Sender.HasAssignment = false;
-  if (blamesMachine(Answer->Result))
+  // What a variant of a program prints is its own affair.
+  if (blamesMachine(Answer->Result) &&
+      (!isProgram(Work.Kernels) ||
+       Answer->Result.Outcome == Status::CompileFailed))
     fail("the machine is at fault, and no variant: {}\nthe results so far are "
          "kept; mend that, and run the same command to go on",
          Answer->Result.Message);
   // An earlier variant may have done the damage.
   if ((Answer->DiedBetweenRuns && HadReplied) ||
-      (mayBePassing(Answer->Result) && !WasRetry)) {
+      ((mayBePassing(Answer->Result) || Answer->CompilerCrashed) &&
+       !WasRetry)) {
+    Job.TestsCompiler = Answer->CompilerCrashed;
     start(Index, std::move(Job));
     Workers.at(Index).IsRetry = true;
     return std::nullopt;

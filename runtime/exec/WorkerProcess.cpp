@@ -3,6 +3,7 @@
 #include "runtime/runner/VariantRunner.h"
 #include "runtime/support/Process.h"
 
+#include <algorithm>
 #include <bit>
 #include <csignal>
 #include <cstring>
@@ -76,7 +77,8 @@ Descriptor createMemoryFile() {
   return File;
 }
 
-WorkerProcess::WorkerProcess() {
+WorkerProcess::WorkerProcess(std::vector<std::string> Launcher,
+                             std::vector<std::string> Environment) {
   int Ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
     fail("cannot start a worker: {}", std::strerror(errno));
@@ -84,9 +86,26 @@ WorkerProcess::WorkerProcess() {
   const Descriptor Theirs(Ends[1]);
   Output = createMemoryFile();
   fcntl(Output.get(), F_SETFL, O_APPEND);
-  Process = startProcess(
-      {"/proc/self/exe", std::string(WorkerFlag), std::to_string(Theirs.get())},
-      workerEnvironment(Scratch.path()), Output.get(), Theirs.get());
+  Launcher.insert(Launcher.end(),
+                  {Launcher.empty() ? "/proc/self/exe"
+                                    : fmt::format("/proc/{}/exe", getpid()),
+                   std::string(WorkerFlag), std::to_string(Theirs.get())});
+  std::ranges::move(workerEnvironment(Scratch.path()),
+                    std::back_inserter(Environment));
+  Process = startProcess(Launcher, Environment, Output.get(), Theirs.get());
+}
+
+std::string WorkerProcess::printed() const {
+  constexpr std::size_t Most = 1 << 20;
+  std::string Text(Most, '\0');
+  Text.resize(std::max<ssize_t>(pread(Output.get(), Text.data(), Most, 0), 0));
+  return Text;
+}
+
+void WorkerProcess::close() {
+  Socket = Descriptor();
+  if (Process >= 0)
+    waitForProcess(std::exchange(Process, -1));
 }
 
 WorkerProcess::~WorkerProcess() { stop(); }
@@ -103,8 +122,10 @@ int WorkerProcess::stop() {
 void WorkerProcess::send(const Request &Job) {
   Current = Stage::Prepare;
   TimeoutSeconds = Job.TimeoutSeconds;
-  if (Job.Work)
+  if (Job.Work) {
     CompileSeconds = Job.Work->CompileSeconds;
+    ShowsPrinted = Job.Work->ShowsPrinted;
+  }
   if (ftruncate(Output.get(), 0) != 0)
     fail("cannot clear a worker's output: {}", std::strerror(errno));
   sendMessage(Socket.get(), Job);
@@ -114,8 +135,11 @@ std::optional<Reply> WorkerProcess::receive() {
   std::optional<Reply> Message = receiveReply(Socket.get());
   if (!Message)
     return explainDeath();
-  if (!Message->Entered)
+  if (!Message->Entered) {
+    if (ShowsPrinted)
+      Message->Result.Printed = printed();
     return Message;
+  }
   Current = *Message->Entered;
   return std::nullopt;
 }
@@ -151,6 +175,11 @@ Reply WorkerProcess::explainDeath() {
         Late ? fmt::format("compiling took more than {:g} s", CompileSeconds)
              : "the compiler ended with " + Cause;
     Result.CompileSeconds = Late ? CompileSeconds : 0;
+    Death.CompilerCrashed = !Late;
+    break;
+  case Stage::CompilerTest:
+    Death.Fatal =
+        "the compiler fails even on an empty kernel: it ended with " + Cause;
     break;
   case Stage::Reference:
     Death.Fatal = Late ? fmt::format("the reference took more than {:g} s",
@@ -187,8 +216,12 @@ void serveIfWorker(int Argc, char **Argv) {
   std::signal(SIGTERM, SIG_IGN);
 
   VariantRunner Inside(Socket);
-  while (const std::optional<Request> Job = receiveRequest(Socket))
-    sendMessage(Socket, Inside.handle(*Job));
+  while (const std::optional<Request> Job = receiveRequest(Socket)) {
+    const Reply Answer = Inside.handle(*Job);
+    // What a kernel printed belongs to this request, even if it then failed.
+    std::fflush(stdout);
+    sendMessage(Socket, Answer);
+  }
   // A driver's exit handlers may hang.
   _exit(0);
 }

@@ -13,7 +13,10 @@ namespace pragmatune {
 
 class WorkerProcess final : public Worker {
 public:
-  WorkerProcess();
+  /// It runs under Launcher, a command, if there is one. Environment holds
+  /// additions, as NAME=VALUE.
+  explicit WorkerProcess(std::vector<std::string> Launcher = {},
+                         std::vector<std::string> Environment = {});
   WorkerProcess(const WorkerProcess &) = delete;
   WorkerProcess &operator=(const WorkerProcess &) = delete;
   ~WorkerProcess() override;
@@ -21,6 +24,11 @@ public:
   void send(const Request &Job) override;
   std::optional<Reply> receive() override;
   int descriptor() const override { return Socket.get(); }
+
+  /// Returns what the worker has printed since the latest request.
+  std::string printed() const;
+  /// Lets an idle worker end by itself, and waits for that.
+  void close();
 
 private:
   Reply explainDeath();
@@ -33,6 +41,7 @@ private:
   Descriptor Socket, Output;
   Stage Current = Stage::Prepare;
   double TimeoutSeconds = 0, CompileSeconds = 0;
+  bool ShowsPrinted = false;
 };
 
 /// Call it first in `main`. In a worker, it serves and never returns.

@@ -2,6 +2,7 @@
 
 #include "runtime/measure/Npy.h"
 #include "runtime/plan/Formula.h"
+#include "runtime/support/Parallel.h"
 #include "runtime/support/Text.h"
 
 #include <algorithm>
@@ -69,14 +70,11 @@ void fillRandom(const Column &C, std::uint64_t Stream, double Low,
   }
 }
 
-void fillComputed(const Column &C, const Expr &Fill,
-                  const ArgumentShape &Shape) {
+void computeRange(const Column &C, const Formula &Compiled,
+                  const ArgumentShape &Shape, std::int64_t First,
+                  std::size_t End) {
   const bool IsValue = Shape.Spec->How == Passing::ByValue;
-  std::vector<Formula::Variable> Index;
-  if (!Shape.FillNames.contains("i"))
-    Index.push_back({"i", std::int64_t()});
-  const Formula Compiled(Fill, Shape.FillNames, Index);
-  for (Cell I{0}; std::cmp_less(I.Int, C.Count); ++I.Int) {
+  for (Cell I{First}; std::cmp_less(I.Int, End); ++I.Int) {
     Fault Outcome = Fault::None;
     const Cell Result = Compiled.run(&I, Outcome);
     if (Outcome != Fault::None)
@@ -94,6 +92,30 @@ void fillComputed(const Column &C, const Expr &Fill,
         Result.Int != -1 && loadInteger(C.Kind, To) != Result.Int)
       fail("{} does not fit in its type, {}", Result.Int, Shape.Type->Name);
   }
+}
+
+void fillComputed(const Column &C, const Expr &Fill,
+                  const ArgumentShape &Shape) {
+  std::vector<Formula::Variable> Index;
+  if (!Shape.FillNames.contains("i"))
+    Index.push_back({"i", std::int64_t()});
+  const Formula Compiled(Fill, Shape.FillNames, Index);
+  constexpr std::size_t Piece = 1 << 18;
+  if (C.Count <= Piece)
+    return computeRange(C, Compiled, Shape, 0, C.Count);
+  // The fault that is reported is the first, whichever thread meets it.
+  std::vector<std::exception_ptr> Faults((C.Count + Piece - 1) / Piece);
+  inParallel(Faults.size(), [&](std::size_t I) {
+    try {
+      computeRange(C, Compiled, Shape, I * Piece,
+                   std::min(C.Count, (I + 1) * Piece));
+    } catch (const Error &) {
+      Faults[I] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr &Fault : Faults)
+    if (Fault)
+      std::rethrow_exception(Fault);
 }
 
 void fillColumn(const Column &C, const ArgumentShape &Shape) {
@@ -144,7 +166,7 @@ Bytes poisoned(const ArgumentShape &Shape) {
 
 Bytes initialContents(const ArgumentShape &Shape) {
   const Argument &A = *Shape.Spec;
-  if (A.How == Passing::Local)
+  if (A.How == Passing::Local || A.IsNull)
     return {};
   if (startsPoisoned(A))
     return poisoned(Shape);

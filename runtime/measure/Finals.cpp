@@ -14,6 +14,9 @@ namespace {
 constexpr std::size_t LeastRounds = 10, MostRounds = 41;
 /// No round starts after so much device time, once there are LeastRounds.
 constexpr double BudgetMs = 500;
+/// After so much wall time, a program's finals end as soon as the default is
+/// beaten.
+constexpr double PatienceMs = 10'000;
 /// The chance that noise alone displaces the default, shared among its rivals.
 /// It is that of one end of the interval, so a winner's never includes 1.
 constexpr double FalseWinRisk = 0.025;
@@ -74,14 +77,20 @@ void runFinals(
   std::vector<std::size_t> Running(Field.size());
   for (std::size_t I = 0; I < Field.size(); ++I)
     Running[I] = I;
-  double SpentMs = 0;
+  double SpentMs = 0, WallMs = 0;
   for (std::size_t Round = 0; Round < MostRounds && !Running.empty(); ++Round) {
     if ((Round >= LeastRounds && SpentMs >= BudgetMs) ||
         (Round >= RoutRounds && Running.size() == 1 && SpentMs >= BudgetMs))
       break;
+    if (WallMs > PatienceMs && Round >= RoutRounds)
+      if (const Verdict Now = decide(Field);
+          Now.Winner != 0 && Now.Winner == Now.Leader)
+        break;
     for (const std::size_t I : Running) {
       const std::optional<Reading> Taken = Sample(I);
-      SpentMs += std::max(Taken ? Taken->Ms : 0, BurstMs);
+      SpentMs +=
+          std::max(Taken ? Taken->WallMs.value_or(Taken->Ms) : 0, BurstMs);
+      WallMs += Taken ? Taken->WallMs.value_or(0) : 0;
       if (!Taken) {
         Field[I].TimesMs.clear();
         Field[I].Joules.clear();

@@ -33,6 +33,8 @@ using StatusCounts = std::array<std::size_t, StatusNames.size()>;
 /// What a compiled kernel uses, as far as its compiler tells.
 struct Resources {
   std::optional<std::int64_t> Registers, SharedBytes, SpillBytes;
+
+  bool operator==(const Resources &) const = default;
 };
 
 /// A median, and an interval that holds the true median.
@@ -46,6 +48,8 @@ struct Reading {
       : Ms(Ms), Joules(Joules) {}
   double Ms;
   std::optional<double> Joules;
+  /// For a whole program, whose Ms may be in any unit: how long it took to get.
+  std::optional<double> WallMs;
 };
 
 /// What came of trying one configuration at one problem size.
@@ -73,6 +77,8 @@ struct Measurement {
   double SearchSeconds = 0;
   /// The work of one run, or 0 where it is not known.
   double Flops = 0, Bytes = 0;
+  /// What the kernel printed, where that was asked for. It is never stored.
+  std::string Printed;
 
   bool ok() const { return Outcome == Status::Ok; }
   Reading reading() const { return {TimeMs.Median, EnergyJ}; }

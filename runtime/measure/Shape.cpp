@@ -27,13 +27,16 @@ std::int64_t amount(const ExprText &Text, const Bindings &Names,
 
 std::size_t divideUp(std::size_t A, std::size_t B) { return (A + B - 1) / B; }
 
+} // namespace
+
 ArgumentShape argumentShape(const Argument &A, const Bindings &Names,
                             const Config &Defaults, const Bindings &Constants) {
   ArgumentShape Shape{&A, &typeIn(A, Names)};
   Shape.BaseType = A.Types.size() == 1
                        ? Shape.Type
                        : &typeIn(A, merged(Defaults, Constants));
-  for (const ExprText &Fill : A.Fill)
+  for (const ExprText &Fill :
+       A.Computed.Entry.empty() ? A.Fill : A.Computed.Operands)
     for (const std::string &Name : Expr::parse(Fill).names())
       if (const auto Found = Names.find(Name); Found != Names.end())
         Shape.FillNames.insert(*Found);
@@ -47,7 +50,8 @@ ArgumentShape argumentShape(const Argument &A, const Bindings &Names,
           std::max({Shape.Type->Size, Shape.BaseType->Size, std::size_t{1}}))
     fail("'{}' has {} elements, which is more than any device's memory holds",
          A.Name, Shape.Count);
-  if (Shape.Type == Shape.BaseType || A.How == Passing::Local)
+  if (Shape.Type == Shape.BaseType || A.How == Passing::Local ||
+      Shape.Type->Fields.empty())
     return Shape;
   const std::size_t Lanes = laneCount(*Shape.Type),
                     BaseLanes = laneCount(*Shape.BaseType);
@@ -60,7 +64,12 @@ ArgumentShape argumentShape(const Argument &A, const Bindings &Names,
   return Shape;
 }
 
-} // namespace
+std::size_t indexOf(const LaunchShape &Shape, const std::string &Name) {
+  for (std::size_t I = 0; I < Shape.Arguments.size(); ++I)
+    if (Shape.Arguments[I].Spec->Name == Name)
+      return I;
+  fail("the launch has no argument '{}'", Name);
+}
 
 std::size_t ownerOf(const LaunchShape &Shape, std::size_t Index) {
   const Argument &A = *Shape.Arguments[Index].Spec;

@@ -17,7 +17,7 @@ struct ArgumentShape {
   /// are made in this form, so that every variant gets the same numbers.
   const ElementType *BaseType = nullptr;
   std::size_t BaseCount = 1;
-  /// The values of the names in the fill.
+  /// The values of the names in the fill, or in the operands that stand for it.
   Bindings FillNames;
 
   std::size_t bytes() const { return Count * Type->Size; }
@@ -43,10 +43,16 @@ std::size_t ownerOf(const LaunchShape &Shape, std::size_t Index);
 /// Returns the argument at Index, and then those whose owner it is.
 std::vector<ArgumentShape> usersOf(const LaunchShape &Shape, std::size_t Index);
 
+/// Returns the position of the argument with this name. Throws Error if there
+/// is none.
+std::size_t indexOf(const LaunchShape &Shape, const std::string &Name);
+
 /// These throw Error where an expression has no value, or one that no launch
 /// can have.
 const ElementType &typeIn(const Argument &A, const Bindings &Names);
 Geometry geometryOf(const Launch &L, const Bindings &Names);
+ArgumentShape argumentShape(const Argument &A, const Bindings &Names,
+                            const Config &Defaults, const Bindings &Constants);
 LaunchShape shapeOf(const Launch &L, const Config &Values,
                     const Config &Defaults, const Bindings &Constants);
 

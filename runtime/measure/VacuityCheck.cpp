@@ -47,9 +47,14 @@ void VacuityCheck::add(std::size_t Index, const Argument &Buffer,
   if (Why == Vacuity::AllZeros && Buffer.Use == Role::Out && hasNoInputs() &&
       Allowed.Relative == 0.0 && Allowed.Absolute.value_or(0) == 0)
     Why = Vacuity::None;
-  const Finding New{Buffer.Name, Why,
-                    Why == Vacuity::Unchanged && Buffer.Use == Role::InOut &&
-                        !Buffer.GetsResults};
+  // Real data shows that the kernel clears a buffer, as a search does its
+  // flags.
+  const bool IsCleared = Why == Vacuity::AllZeros && !Buffer.File.empty() &&
+                         !std::ranges::equal(Initial, Expected);
+  const Finding New{
+      Buffer.Name, Why,
+      Buffer.Use == Role::InOut &&
+          (IsCleared || (Why == Vacuity::Unchanged && !Buffer.GetsResults))};
   if (const auto [Known, Added] = Findings.emplace(Index, New);
       !Added && Why == Vacuity::None)
     Known->second = New;
@@ -84,11 +89,12 @@ std::string VacuityCheck::verdict(std::string_view Kernel) const {
     return {};
   return fmt::format(
       "the check of '{}' is vacuous, so a wrong variant could win: {}", Kernel,
-      First ? fmt::format("in the right answer, {}; {}",
-                          fmt::join(Reasons, " and "), advice(*First))
-            : fmt::format("it has no output to compare; {}",
-                          isDriven() ? "call 'compare' in the driver"
-                                     : "leave one out of scratch(...)"));
+      First
+          ? fmt::format("in the right answer, {}; {}",
+                        fmt::join(Reasons, " and "), advice(*First))
+          : fmt::format("it has no output to compare; {}",
+                        isDriven() ? "call 'compare' or 'expect' in the driver"
+                                   : "leave one out of scratch(...)"));
 }
 
 } // namespace pragmatune

@@ -47,7 +47,10 @@ ArgumentBinder::ArgumentBinder(const Plan &P, const DeviceInfo &Target)
                        .Kind = Scalar::Int64});
   for (std::size_t I = 0; I < All.size(); ++I) {
     const Argument &A = All[I];
-    if (isOwn(A))
+    if (!A.Parent.empty())
+      Members.emplace_back(
+          I, std::ranges::find(All, A.Parent, &Argument::Name) - All.begin());
+    if (isOwn(A) || !A.Parent.empty())
       continue;
     Slot &S =
         Slots.emplace_back(Slot{.Name = A.Name,
@@ -136,6 +139,16 @@ void ArgumentBinder::read(std::span<const Passed> Given, Call &Into) const {
     if (S.Size)
       Into.Sizes[*S.Size] = loadInteger(*S.Kind, bytesAt(Value));
   }
+  const std::vector<Argument> &All = P.Launches[0].Arguments;
+  for (const auto &[Part, Whole] : Members)
+    Into.Arguments[Part] = {bytesAt(Into.Arguments[Whole].Value) +
+                                All[Part].Offset,
+                            sizeof(RawBuffer)};
+  // Tuning would write memory of which it has no copy.
+  for (std::size_t I = 0; I < All.size(); ++I)
+    if (All[I].IsNull && Into.buffer(I))
+      fail("the call of '{}': '{}' is null in args(...), and gets a buffer",
+           P.Name, All[I].Name);
   Into.Key = Into.Sizes;
   for (std::size_t I = 0; I < Pairs.size(); ++I)
     if (RawBuffer First = Into.buffer(Pairs[I].first);

@@ -96,6 +96,8 @@ private:
   Bindings Device;
   /// One for each argument of a call.
   std::vector<Slot> Slots;
+  /// Each argument that is inside another, with that one.
+  std::vector<std::pair<std::size_t, std::size_t>> Members;
   /// The buffers, two by two, where either is written.
   std::vector<std::pair<std::size_t, std::size_t>> Pairs;
 };

@@ -65,6 +65,21 @@ double ShadowBuffers::run(const Variant &V, const Call &Made, bool Poison) {
     else if (Poison)
       Device.write(Handles[I], poisoned(A));
   }
+  // A struct gets the addresses of the copies.
+  std::map<std::size_t, Bytes> Structs;
+  for (std::size_t I = 0; I < Arguments.size(); ++I)
+    if (const Argument &Part = *Shape.Arguments[I].Spec;
+        Handles[I] && !Part.Parent.empty()) {
+      const std::size_t Whole = indexOf(Shape, Part.Parent);
+      const auto *Given =
+          static_cast<const std::byte *>(Arguments[Whole].Value);
+      Bytes &Copy =
+          Structs.try_emplace(Whole, Given, Given + Arguments[Whole].Size)
+              .first->second;
+      std::ranges::copy(std::as_bytes(std::span(&Handles[I], 1)),
+                        &Copy[Part.Offset]);
+      Arguments[Whole].Value = Copy.data();
+    }
   return Device.time(*V.Code, V.Shape.Threads, Arguments);
 }
 

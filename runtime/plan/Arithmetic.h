@@ -13,6 +13,7 @@
 namespace pragmatune::arithmetic {
 
 using Int = std::int64_t;
+using Unsigned = std::uint64_t;
 
 /// The first fault stands: later ones may only follow from its made-up value.
 inline Int raise(Fault &Outcome, Fault Cause) {
@@ -84,6 +85,42 @@ inline Int combine(Op Operator, Int A, Int B, Fault &Outcome) {
     return divide(Operator, A, B, Outcome);
   }
   return Overflows ? raise(Outcome, Fault::Overflow) : Result;
+}
+
+inline Unsigned combine(Op Operator, Unsigned A, Unsigned B, Fault &Outcome) {
+  switch (Operator) {
+  case Op::Multiply:
+    return A * B;
+  case Op::Add:
+    return A + B;
+  case Op::Subtract:
+    return A - B;
+  case Op::ShiftLeft:
+    return B > 63 ? raise(Outcome, Fault::Overflow) : A << B;
+  case Op::ShiftRight:
+    return B > 63 ? raise(Outcome, Fault::Overflow) : A >> B;
+  case Op::Min:
+    return std::min(A, B);
+  case Op::Max:
+    return std::max(A, B);
+  case Op::BitAnd:
+  case Op::BitXor:
+  case Op::BitOr:
+    return combine(Operator, Int(A), Int(B), Outcome);
+  default:
+    if (B == 0)
+      return raise(Outcome, Fault::DivisionByZero);
+    if (Operator == Op::Divide || Operator == Op::Remainder)
+      return Operator == Op::Divide ? A / B : A % B;
+    return (A / B + (A % B != 0)) * (Operator == Op::RoundUp ? B : 1);
+  }
+}
+
+/// Returns the low Bits of A, which are from 1 to 64, as a number.
+inline Int wrap(Op Operator, Int A, Int Bits) {
+  const Unsigned Top = Unsigned(A) << (64 - Bits);
+  return Operator == Op::ToSigned ? Int(Top) >> (64 - Bits)
+                                  : Int(Top >> (64 - Bits));
 }
 
 inline double combine(Op Operator, double A, double B, Fault &Outcome) {

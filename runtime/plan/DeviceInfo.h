@@ -31,6 +31,12 @@ struct DeviceInfo {
   bool HasEnergyCounter = false;
   /// The PCI address, where it is known.
   std::string Location;
+  /// Those of an OpenCL device.
+  std::vector<std::string> Extensions;
+  /// On `cuda:N` and `hip:N`: what compiles the variants, as in "NVRTC 13.0";
+  /// and what builds users' programs here, as in "nvcc 13.0.88", if that is
+  /// another compiler.
+  std::string SearchCompiler, ShippingCompiler;
 };
 
 /// Returns whether Name is that of the built-in device that emulates a GPU,

@@ -65,6 +65,17 @@ void collectNames(const Expr &E, std::set<std::string> &Names) {
 
 } // namespace
 
+std::string castOf(const Expr &Wrap) {
+  const std::int64_t Bits = toInteger(Wrap.operands()[1].value());
+  const std::string_view Sign = spellingOf(Wrap.op())->Text;
+  if (Bits == 64)
+    return fmt::format("({} long long)", Sign);
+  return fmt::format("(long long)({} {})", Sign,
+                     Bits == 8    ? "char"
+                     : Bits == 16 ? "short"
+                                  : "int");
+}
+
 Expr Expr::literal(Value V) {
   return Expr(std::make_shared<Node>(Node{Op::Literal, std::move(V)}));
 }

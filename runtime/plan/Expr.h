@@ -2,7 +2,10 @@
 //
 // Beside the operators there are `min`, `max`, `ceil_div`, `round_up`, the
 // conversions `int(X)` and `double(X)`, and `match(X, K1, V1, K2, V2, ...)`,
-// which is the V of the first K that equals X. A name may hold `::` and `.`,
+// which is the V of the first K that equals X. `signed(X, BITS)` and
+// `unsigned(X, BITS)` wrap X to that width. An operator with an operand from
+// `unsigned(X, 64)` works as on `uint64_t`, and a Value holds the bits of its
+// result. A name may hold `::` and `.`,
 // and is a function only before `(`. A type is written "float4", in quotes.
 
 #ifndef PRAGMATUNE_RUNTIME_PLAN_EXPR_H
@@ -58,6 +61,8 @@ enum class Op {
   RoundUp,
   ToInt,
   ToDouble,
+  ToSigned,
+  ToUnsigned,
   Match,
   /// Only as the whole of a fill.
   Random
@@ -88,6 +93,20 @@ private:
   explicit Expr(std::shared_ptr<const Node> Root) : Root(std::move(Root)) {}
   std::shared_ptr<const Node> Root;
 };
+
+/// Returns whether the operator gives a bool.
+inline bool isTest(Op Operator) {
+  return (Operator >= Op::Less && Operator <= Op::NotEqual) ||
+         Operator == Op::Not || Operator == Op::And || Operator == Op::Or;
+}
+
+/// Returns whether E is a call of `signed` or of `unsigned`.
+inline bool isWrap(const Expr &E) {
+  return E.op() == Op::ToSigned || E.op() == Op::ToUnsigned;
+}
+
+/// Returns the casts with which C does what such a call does.
+std::string castOf(const Expr &Wrap);
 
 /// The parser behind Expr::parse, in ExprParser.cpp.
 Expr parseExpr(std::string_view Text);

@@ -160,6 +160,11 @@ private:
       return Expr::literal(Name == "true");
     if (!accept("("))
       return Expr::name(Name);
+    if (Name == "abs") {
+      const Expr Operand = conditional();
+      expect(")");
+      return apply(Op::Max, {Operand, apply(Op::Negate, {Operand})});
+    }
     for (const Spelling &Entry : Spellings)
       if (Entry.Text == Name)
         return call(Entry);

@@ -1,5 +1,3 @@
-// Typing and binding. Arithmetic.cpp evaluates.
-
 #include "runtime/plan/Formula.h"
 
 #include "runtime/plan/Arithmetic.h"
@@ -118,7 +116,7 @@ private:
       return;
     const Spelling *Written = spellingOf(N.Operator);
     fail("'{}' needs {}", Written ? Written->Text : "?",
-         Most == Kind::Int ? "integers" : "numbers, not types");
+         Most == Kind::Unsigned ? "integers" : "numbers, not types");
   }
 
   void requireAll(const Node &N, Kind Most) const {
@@ -144,21 +142,38 @@ private:
       unify(Keys);
       return unify(N, 2, 2);
     }
-    case Op::Complement:
-    case Op::Remainder:
+    case Op::ToSigned:
+    case Op::ToUnsigned:
+      return typeWrap(N);
     case Op::ShiftLeft:
     case Op::ShiftRight:
+      requireAll(N, Kind::Unsigned);
+      return std::max(Nodes[N.Operands[0]].Type, Kind::Int);
+    case Op::Complement:
+    case Op::Remainder:
     case Op::BitAnd:
     case Op::BitXor:
     case Op::BitOr:
     case Op::CeilDiv:
     case Op::RoundUp:
-      requireAll(N, Kind::Int);
-      return Kind::Int;
+      requireAll(N, Kind::Unsigned);
+      return std::max(unify(N), Kind::Int);
     default:
       requireAll(N, Kind::Real);
       return typeNumericOperands(N);
     }
+  }
+
+  Kind typeWrap(const Node &N) const {
+    requireAll(N, Kind::Unsigned);
+    const Node &Width = Nodes[N.Operands[1]];
+    const std::int64_t Bits =
+        Width.Operator == Op::Literal ? Width.Payload.Int : 0;
+    if (Bits != 8 && Bits != 16 && Bits != 32 && Bits != 64)
+      fail("'{}' needs a width of 8, 16, 32 or 64",
+           spellingOf(N.Operator)->Text);
+    return N.Operator == Op::ToUnsigned && Bits == 64 ? Kind::Unsigned
+                                                      : Kind::Int;
   }
 
   Kind typeNumericOperands(Node &N) {
@@ -204,14 +219,20 @@ Cell Formula::evaluate(const Node &N, const Cell *Variables,
     return Nodes[N.Operands[I]].Type == Kind::Real ? C.Real != 0 : C.Int != 0;
   };
   const bool Real = Nodes[N.Operands[0]].Type == Kind::Real;
+  const bool FirstIsUnsigned = Nodes[N.Operands[0]].Type == Kind::Unsigned;
   const auto Compare = [&](Op Operator, Cell A, Cell B) {
-    return Real ? compare(Operator, A.Real, B.Real)
-                : compare(Operator, A.Int, B.Int);
+    if (Real)
+      return compare(Operator, A.Real, B.Real);
+    return FirstIsUnsigned || Nodes[N.Operands[1]].Type == Kind::Unsigned
+               ? compare<Unsigned>(Operator, A.Int, B.Int)
+               : compare(Operator, A.Int, B.Int);
   };
 
   Cell First = Operand(0);
   switch (N.Operator) {
   case Op::Negate:
+    if (FirstIsUnsigned)
+      return {Int(-Unsigned(First.Int))};
     return Real ? Cell{.Real = -First.Real}
                 : Cell{combine(Op::Subtract, Int(0), First.Int, Outcome)};
   case Op::Not:
@@ -230,7 +251,12 @@ Cell Formula::evaluate(const Node &N, const Cell *Variables,
     return {fitsInteger(First.Real) ? static_cast<Int>(First.Real)
                                     : raise(Outcome, Fault::Overflow)};
   case Op::ToDouble:
+    if (FirstIsUnsigned)
+      return {.Real = static_cast<double>(Unsigned(First.Int))};
     return Real ? First : Cell{.Real = static_cast<double>(First.Int)};
+  case Op::ToSigned:
+  case Op::ToUnsigned:
+    return {wrap(N.Operator, First.Int, Operand(1).Int)};
   case Op::Match:
     for (std::size_t I = 1; I + 1 < N.Operands.size(); I += 2)
       if (Compare(Op::Equal, First, Operand(I)))
@@ -247,6 +273,9 @@ Cell Formula::evaluate(const Node &N, const Cell *Variables,
     for (std::size_t I = 1; I < N.Operands.size(); ++I)
       if (Real)
         First.Real = combine(N.Operator, First.Real, Operand(I).Real, Outcome);
+      else if (N.Type == Kind::Unsigned)
+        First.Int = Int(combine(N.Operator, Unsigned(First.Int),
+                                Unsigned(Operand(I).Int), Outcome));
       else
         First.Int = combine(N.Operator, First.Int, Operand(I).Int, Outcome);
     return First;
@@ -271,6 +300,7 @@ Value Formula::value(const Cell *Variables) const {
   case Kind::Bool:
     return Result.Int != 0;
   case Kind::Int:
+  case Kind::Unsigned:
     return Result.Int;
   case Kind::Real:
     return Result.Real;

@@ -34,6 +34,8 @@ public:
 
   bool isReal() const { return Nodes.back().Type == Kind::Real; }
 
+  bool isUnsigned() const { return Nodes.back().Type == Kind::Unsigned; }
+
   /// Variables has a cell for each variable. Sets Outcome on a fault, and
   /// otherwise leaves it alone.
   Cell run(const Cell *Variables, Fault &Outcome) const;
@@ -42,7 +44,7 @@ public:
   Value value(const Cell *Variables) const;
 
 private:
-  enum class Kind { Bool, Int, Real, Type };
+  enum class Kind { Bool, Int, Unsigned, Real, Type };
   struct Node {
     Op Operator;
     Kind Type;

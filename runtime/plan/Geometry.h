@@ -7,6 +7,9 @@
 
 namespace pragmatune {
 
+/// CUDA launches a kernel with larger clusters only when asked to.
+constexpr std::int64_t MostPortableClusterBlocks = 8;
+
 struct Geometry {
   /// Grid counts blocks.
   Extent Grid{1, 1, 1}, Block{1, 1, 1};

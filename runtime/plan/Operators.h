@@ -50,6 +50,8 @@ inline constexpr auto Spellings = std::to_array<Spelling>({
     {Op::RoundUp, Notation::Call, "round_up", 0, 2, 2},
     {Op::ToInt, Notation::Call, "int", 0, 1, 1},
     {Op::ToDouble, Notation::Call, "double", 0, 1, 1},
+    {Op::ToSigned, Notation::Call, "signed", 0, 2, 2},
+    {Op::ToUnsigned, Notation::Call, "unsigned", 0, 2, 2},
     {Op::Match, Notation::Call, "match", 0, 3, MaxExprSize},
     {Op::Random, Notation::Call, "random", 0, 2, 2},
 });

@@ -22,6 +22,33 @@ std::string sizeReceived(const Plan &P, const Argument &A);
 /// that concern it. Its objective is time, and it has no reference.
 Plan planOfLaunch(const Plan &Whole, std::size_t Index);
 
+/// Makes two of Arguments one buffer, with all that either is already. Throws
+/// Error unless both are buffers.
+void joinBuffers(std::vector<Argument> &Arguments, const std::string &One,
+                 const std::string &Other);
+
+/// The bytes of shared memory that a CUDA block gets without asking. Only
+/// dynamic memory can exceed them.
+constexpr std::int64_t MostSharedWithoutOptIn = 48 << 10;
+
+/// Returns the names in L's geometry and arguments.
+std::set<std::string> namesOfLaunch(const Launch &L);
+
+/// The name of a whole program's plan, and so of its results.
+constexpr std::string_view ProgramName = "program";
+
+inline bool isProgram(const Plan &P) { return !P.Program.Run.empty(); }
+
+/// Returns what P's device has to run.
+inline Language dialectOf(const Plan &P) {
+  return P.Launches.empty() ? P.Program.Dialect : P.Launches[0].Dialect;
+}
+
+/// Returns whether an `expect` clause gives A's right contents.
+inline bool hasExpectation(const Argument &A) {
+  return !A.ExpectedFill.empty() || !A.ExpectedFile.empty();
+}
+
 } // namespace pragmatune
 
 #endif

@@ -33,6 +33,20 @@ std::string resolveName(const std::vector<Plan> &Plans,
   return *Matches.begin();
 }
 
+/// A comma inside a type's brackets separates nothing.
+std::vector<std::string> splitValues(const std::string &Text) {
+  std::vector<std::string> Items(1);
+  int Depth = 0;
+  for (const char C : Text) {
+    Depth += (C == '<' || C == '(') - (C == '>' || C == ')');
+    if (C == ',' && Depth == 0)
+      Items.emplace_back();
+    else if (C != ' ' || !Items.back().empty())
+      Items.back() += C;
+  }
+  return Items;
+}
+
 } // namespace
 
 Config defaultConfig(const Plan &P) {
@@ -90,9 +104,10 @@ std::string describe(const std::vector<Parameter> &Parameters,
   return Text;
 }
 
-std::vector<Config> parseSettings(const std::vector<Plan> &Plans,
-                                  const std::vector<std::string> &Settings) {
-  std::vector<Config> Result(Plans.size());
+std::vector<ValueLists>
+parseSettings(const std::vector<Plan> &Plans,
+              const std::vector<std::string> &Settings) {
+  std::vector<ValueLists> Result(Plans.size());
   for (const std::string &Setting : Settings) {
     const std::size_t Equals = Setting.find('=');
     if (Equals == std::string::npos || Equals + 1 == Setting.size())
@@ -104,12 +119,16 @@ std::vector<Config> parseSettings(const std::vector<Plan> &Plans,
           std::ranges::find(Plans[I].Parameters, Name, &Parameter::Name);
       if (Param == Plans[I].Parameters.end())
         continue;
-      const std::optional<Value> V =
-          convertLike(parseValue(Text), Param->Default);
-      if (!V)
-        fail<UsageError>("--set: '{}' takes values such as {}, not '{}'", Name,
-                         toString(Param->Default), Text);
-      Result[I][Name] = *V;
+      std::vector<Value> &Listed = Result[I][Name] = {};
+      for (const std::string &Item : splitValues(Text)) {
+        const std::optional<Value> V =
+            convertLike(parseValue(Item), Param->Default);
+        if (!V || Item.empty())
+          fail<UsageError>("--set: '{}' takes values such as {}, not '{}'",
+                           Name, toString(Param->Default), Item);
+        if (std::ranges::count(Listed, *V) == 0)
+          Listed.push_back(*V);
+      }
     }
   }
   return Result;

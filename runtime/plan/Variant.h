@@ -27,10 +27,14 @@ std::string instantiate(const SourceText &Text,
 std::string describe(const std::vector<Parameter> &Parameters,
                      const Config &Values);
 
-/// The values that `--set NAME=V` gives to each plan. Throws UsageError for a
-/// name that no plan has or that is ambiguous, and for a value of another kind.
-std::vector<Config> parseSettings(const std::vector<Plan> &Plans,
-                                  const std::vector<std::string> &Settings);
+/// The values that each of some tunables is confined to.
+using ValueLists = std::map<std::string, std::vector<Value>>;
+
+/// Returns the values that `--set NAME=V,...` gives to each plan. Throws
+/// UsageError for a name that no plan has or that is ambiguous, and for a value
+/// of another kind.
+std::vector<ValueLists> parseSettings(const std::vector<Plan> &Plans,
+                                      const std::vector<std::string> &Settings);
 
 } // namespace pragmatune
 

@@ -16,47 +16,83 @@ bool allAre(const std::vector<ArgumentShape> &Users, Role Use) {
 
 void DeviceArguments::fill(Slot &S) const {
   const ArgumentShape &Own = S.Users[0];
-  if (Own.Spec->How != Passing::Buffer) {
-    S.Value = initialContents(Own);
+  if (Own.Spec->How != Passing::Buffer || Own.Spec->IsNull) {
+    S.Value = withInnerValues(initialContents(Own), S.Inner);
     return;
   }
   S.Buffer.emplace(Session.device(),
                    std::ranges::max(S.Users, {}, &ArgumentShape::bytes),
-                   sharedContents(S.Users));
+                   withInnerValues(sharedContents(S.Users), S.Inner));
   if (!allAre(S.Users, Role::In))
     S.Buffer->allowWrites();
 }
 
-void DeviceArguments::allocate(const LaunchShape &Shape) {
+void DeviceArguments::allocate(const LaunchShape &Shape, const Config &Values) {
   Session.watchdog().enter(Stage::Prepare);
   orLaunchFailure([&] {
     checkFits(Shape.Arguments, Session.work().Target);
     Slots.resize(Shape.Arguments.size());
-    Passed.clear();
-    for (std::size_t I = 0; I < Slots.size(); ++I) {
-      const ArgumentShape &Wanted = Shape.Arguments[I];
+    const ArgumentContents Contents(Session.work().Kernels, Values);
+    std::vector<bool> Done(Slots.size());
+    // A struct needs the addresses of its buffers.
+    const std::function<const Slot &(std::size_t)> Make =
+        [&](std::size_t I) -> const Slot & {
       Slot &S = Slots[I];
-      if (Slot New{usersOf(Shape, I), ownerOf(Shape, I)};
-          S.Users != New.Users) {
+      if (Done[I])
+        return S;
+      Done[I] = true;
+      Slot New{usersOf(Shape, I), ownerOf(Shape, I)};
+      New.Inner = Contents.innerValues(Shape, I, [&](std::size_t Part) {
+        const Slot &Owner = Make(ownerOf(Shape, Part));
+        if (!Owner.Buffer)
+          fail("'{}' points to what holds it",
+               Shape.Arguments[Part].Spec->Name);
+        return Owner.Buffer->memory().address();
+      });
+      if (S.Users != New.Users || S.Inner != New.Inner) {
         // The old buffers go first, to make room.
         S = {};
         if (New.Owner == I)
           fill(New);
         S = std::move(New);
       }
-      if (Wanted.Spec->How == Passing::Buffer)
-        Passed.push_back({.Buffer = &Slots[S.Owner].Buffer->memory()});
-      else if (Wanted.Spec->How == Passing::ByValue)
-        Passed.push_back({.Bytes = S.Value});
-      else if (Wanted.Spec->How == Passing::Local)
-        Passed.push_back(
-            {.LocalBytes = std::max<std::size_t>(Wanted.bytes(), 1)});
-    }
+      return S;
+    };
+    for (std::size_t I = 0; I < Slots.size(); ++I)
+      Make(I);
+
+    Passed.clear();
+    for (std::size_t I = 0; I < Slots.size(); ++I)
+      if (const Argument &A = *Shape.Arguments[I].Spec;
+          A.Parent.empty() && A.How <= Passing::Local)
+        Passed.push_back(passed(I));
+      else if (const Memory *Buffer = passed(I).Buffer;
+               Buffer && !Passed.empty())
+        Passed[0].Indirect.push_back(Buffer);
   });
 }
 
+KernelArgument DeviceArguments::passed(std::size_t Index) const {
+  const Slot &S = Slots[Index];
+  const ArgumentShape &A = S.Users[0];
+  if (A.Spec->IsNull)
+    return {.Bytes = NullPointer};
+  if (A.Spec->How == Passing::Buffer)
+    return {.Buffer = &Slots[S.Owner].Buffer->memory(),
+            .PrecedingBytes = Slots[S.Owner].Buffer->precedingBytes()};
+  if (A.Spec->How == Passing::Local)
+    return {.LocalBytes = std::max<std::size_t>(A.bytes(), 1)};
+  return {.Bytes = S.Value};
+}
+
+void DeviceArguments::varyGuards(bool Varied) {
+  for (Slot &S : Slots)
+    if (S.Buffer)
+      S.Buffer->varyGuards(Varied);
+}
+
 void DeviceArguments::prepare(const CompiledVariant &V) {
-  allocate(V.Shape);
+  allocate(V.Shape, V.Values);
   for (const Slot &S : Slots)
     if (const Argument &A = *S.Users[0].Spec;
         A.How == Passing::Symbol && std::ranges::count(V.Job.Symbols, A.Name))

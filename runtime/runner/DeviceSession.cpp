@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <regex>
 #include <utility>
 
 namespace pragmatune {
@@ -26,6 +27,18 @@ void addUsage(Resources &Total, const Resources &More) {
     Total.*Member = std::max(Total.*Member, More.*Member);
 }
 
+/// Returns the line at which a GPU compiler has warned of one, or else "". The
+/// code may never run, and a GPU does not trap if it does.
+std::string findDivisionByZero(const std::string &Log) {
+  static const std::regex Warning(
+      R"((.+?)[(:](\d+)\)?(:\d+)?: warning.*(by zero|"%" is zero).*)");
+  for (const std::string &Line : split(Log, '\n'))
+    if (std::smatch Found; Line.find("zero") != Line.npos &&
+                           std::regex_match(Line, Found, Warning))
+      return Found.format("$1:$2");
+  return "";
+}
+
 /// Returns the same text for variants that run the same code in the same way.
 std::string identityOf(const CompiledVariant &V) {
   const Geometry &Threads = V.Shape.Threads;
@@ -36,7 +49,8 @@ std::string identityOf(const CompiledVariant &V) {
       Threads.DynamicShared);
   for (const ArgumentShape &A : V.Shape.Arguments)
     Text +=
-        fmt::format(" {}[{}]{}", A.Type->Name, A.Count, toString(A.FillNames));
+        fmt::format(" {}[{}]{}{}", A.Type->Name, A.Count, toString(A.FillNames),
+                    A.Spec->Computed.Entry.empty() ? "" : toString(V.Values));
   return Text;
 }
 
@@ -61,7 +75,8 @@ void DeviceSession::assign(Assignment New) {
   Constants = merged(Work.Size, deviceBindings(&Work.Target));
 }
 
-void DeviceSession::startRequest(double Seconds) {
+void DeviceSession::startRequest(double Seconds, bool Verifies) {
+  Verifying = Verifies;
   TimeoutSeconds = Seconds;
   Damaged = false;
   Notes = {};
@@ -89,6 +104,20 @@ void DeviceSession::requireCompiler(const Launch &L) try {
          Failure.what());
 }
 
+void DeviceSession::testCompiler() try {
+  const Launch &L = Work.Kernels.Launches.at(0);
+  const bool IsOpenCL = L.Dialect == Language::OpenCL;
+  Guard.enter(Stage::CompilerTest, Work.CompileSeconds);
+  Target->compile({L.Dialect,
+                   {"empty",
+                    fmt::format("{} void pragmatune_empty() {{}}",
+                                IsOpenCL ? "__kernel" : "__global__"),
+                    L.Code.Flags},
+                   IsOpenCL ? "pragmatune_empty" : "&pragmatune_empty"});
+} catch (const VariantFailure &Failure) {
+  fail("the compiler fails even on an empty kernel: {}", Failure.what());
+}
+
 CompiledVariant DeviceSession::compile(const Launch &L, const Config &Values,
                                        Stage RunsAs,
                                        const std::string &Binary) {
@@ -96,7 +125,9 @@ CompiledVariant DeviceSession::compile(const Launch &L, const Config &Values,
   CompiledVariant V{
       .Job = compileJob(Work.Kernels, L, IsReference ? L.Answer.Entry : L.Entry,
                         IsReference ? L.Answer.Code : L.Code, Values),
-      .RunsAs = RunsAs};
+      .RunsAs = RunsAs,
+      .Values = Values};
+  V.Job.AsShipped = Work.AsShipped && !IsReference;
   const auto Keep = [&](const std::string &Log) {
     if (!IsReference && Binary.empty())
       keepVariant(Work, L, Values, V.Job, Log);
@@ -116,6 +147,14 @@ CompiledVariant DeviceSession::compile(const Launch &L, const Config &Values,
   }
   Keep(V.Binary.Code->log());
   V.Shape = shapeFor(L, Values);
+  if (const Reference &Own = L.Answer; IsReference && !Own.Block.empty())
+    V.Shape.Threads = orLaunchFailure([&] {
+      return geometryOf({.Block = Own.Block,
+                         .Grid = Own.Grid,
+                         .Threads = Own.Threads,
+                         .DynamicShared = Own.DynamicShared},
+                        bindings(Values));
+    });
   return V;
 }
 
@@ -133,6 +172,12 @@ CompiledVariant DeviceSession::build(const Launch &L, const Request &Job,
     throw VariantFailure(Status::LaunchFailed, Why);
   if (Job.Time != Request::Timer::None)
     return V;
+  if (Work.AnswerPath.empty())
+    if (const std::string Line = findDivisionByZero(V.Binary.Code->log());
+        !Line.empty())
+      Out.Warnings.push_back(
+          fmt::format("{}: division by zero, with {}", Line,
+                      describe(Work.Kernels.Parameters, Job.Values)));
 
   Out.Identity =
       digest(Out.Identity + identityOf(V) +
@@ -155,13 +200,25 @@ double DeviceSession::launchLimit() const {
 
 double DeviceSession::launch(const CompiledVariant &V, const Geometry &Threads,
                              std::span<const KernelArgument> Arguments) {
-  Running = V.RunsAs;
+  return watch(V.RunsAs,
+               [&] { return V.Binary.Code->launch(Threads, Arguments); });
+}
+
+double DeviceSession::launch(const LaunchBatch &Batch) {
+  return watch(Stage::Run, [&] { return Target->timeBatch(Batch); });
+}
+
+double DeviceSession::watch(Stage RunsAs,
+                            const std::function<LaunchTime()> &Launch) {
+  Running = RunsAs;
+  Target->checkLaunches(Verifying && RunsAs == Stage::Run ? Work.Options.Level
+                                                          : Checks::None);
   Guard.enter(Running, launchLimit());
   Started = std::clock();
-  LaunchTime Taken = V.Binary.Code->launch(Threads, Arguments);
+  LaunchTime Taken = Launch();
   Notes.ProcessorMs += 1e3 * (std::clock() - Started) / CLOCKS_PER_SEC;
   Notes.ClockMhz = Taken.ClockMhz;
-  Notes.Throttled |= Taken.Throttled;
+  Notes.Doubt = std::max(Notes.Doubt, Taken.Doubt);
   // A device's clock goes on while the job is suspended.
   if (const std::optional<double> Awake = Guard.secondsAwakeIfSuspended()) {
     Notes.Suspended = true;

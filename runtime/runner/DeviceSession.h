@@ -18,6 +18,7 @@ struct CompiledVariant {
   LaunchShape Shape;
   /// Stage::Run, or Stage::Reference for a reference kernel.
   Stage RunsAs = Stage::Run;
+  Config Values;
 };
 
 /// What was seen of a series of launches, apart from their times.
@@ -25,9 +26,9 @@ struct LaunchNotes {
   /// The processor time that they used, on all cores together.
   double ProcessorMs = 0;
   std::optional<double> ClockMhz;
-  /// Either makes the times worthless: the device was slowed for heat or power,
-  /// or the job was suspended.
-  bool Throttled = false, Suspended = false;
+  Disturbance Doubt = Disturbance::None;
+  /// The job was suspended, which makes the times worthless.
+  bool Suspended = false;
 };
 
 class DeviceSession {
@@ -39,13 +40,18 @@ public:
 
   /// Goes on to another plan or size, and keeps the compiled kernels.
   void assign(Assignment New);
-  void startRequest(double TimeoutSeconds);
+  /// The device checks the variant's launches if the request Verifies.
+  void startRequest(double TimeoutSeconds, bool Verifies);
 
   const Assignment &work() const { return Work; }
   const Config &defaults() const { return Defaults; }
   /// Returns Values with the problem's sizes and the device's properties.
   Bindings bindings(const Config &Values) const;
   LaunchShape shapeFor(const Launch &L, const Config &Values) const;
+  /// Returns the shape of an argument that is none of a launch's.
+  ArgumentShape shapeFor(const Argument &A, const Config &Values) const {
+    return argumentShape(A, bindings(Values), Defaults, Constants);
+  }
   Device &device() { return *Target; }
   KernelCache &kernels() { return *Kernels; }
   Watchdog &watchdog() { return Guard; }
@@ -55,6 +61,9 @@ public:
   CompiledVariant compile(const Launch &L, const Config &Values,
                           Stage RunsAs = Stage::Run,
                           const std::string &Binary = "");
+  /// Throws Error, or kills the worker in a stage that is no variant's, if the
+  /// compiler fails on an empty kernel.
+  void testCompiler();
   /// Compiles one of the plan's launches, and adds what Workload::build must to
   /// Out.
   CompiledVariant build(const Launch &L, const Request &Job, Reply &Out);
@@ -62,6 +71,8 @@ public:
   /// Runs a kernel to its end, and returns the device's milliseconds.
   double launch(const CompiledVariant &V, const Geometry &Threads,
                 std::span<const KernelArgument> Arguments);
+  /// Runs a batch of a variant's runs, and returns their mean milliseconds.
+  double launch(const LaunchBatch &Batch);
   /// Returns the notes on the launches since the last call.
   LaunchNotes takeNotes();
 
@@ -76,6 +87,7 @@ public:
 private:
   void requireCompiler(const Launch &L);
   double launchLimit() const;
+  double watch(Stage RunsAs, const std::function<LaunchTime()> &Launch);
 
   Watchdog &Guard;
   Assignment Work;
@@ -85,7 +97,7 @@ private:
   std::optional<KernelCache> Kernels;
 
   double TimeoutSeconds = 0;
-  bool Damaged = false;
+  bool Damaged = false, Verifying = false;
   LaunchNotes Notes;
   /// The stage of the latest launch, and the processor time at its start.
   Stage Running = Stage::Run;

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <filesystem>
 
@@ -20,6 +21,11 @@ constexpr std::size_t MostLaunches = 100'000;
 
 std::string_view withoutTemplateArguments(std::string_view Kernel) {
   return Kernel.substr(0, Kernel.find('<'));
+}
+
+bool isGivenByDriver(const Argument &A) {
+  return A.How != Passing::Local && A.How != Passing::Symbol &&
+         A.Parent.empty();
 }
 
 } // namespace
@@ -181,6 +187,30 @@ GuardedBuffer &DriverRun::bindImage(std::size_t Id,
   return *Kept.Buffers[Id];
 }
 
+KernelArgument DriverRun::bindTensorMap(const Passed &Given,
+                                        const ArgumentShape &Wanted,
+                                        TracedLaunch &For) {
+  HostBuffer &Host = hostBuffer(Given.BufferId);
+  if (Host.Image)
+    fail("'{}' gets a tensor map of an image", Wanted.Spec->Name);
+  const ArgumentShape Shape = tensorShapeOf(Host.Layout, *Given.Tensor, Wanted);
+  const TensorLayout Layout = checkedLayout(*Given.Tensor, Host.Layout);
+  if (!Host.OnDevice)
+    upload(Given.BufferId, Shape);
+  GuardedBuffer &Data = *Kept.Buffers[Given.BufferId];
+  if (Layout.Written || !Host.Contents) {
+    Data.allowWrites();
+    Host.Writer = For.Kernel;
+  }
+  const TensorMapBytes Map =
+      Target.encodeTensorMap(Data.memory(), Shape.Type->Fields[0].Kind, Layout);
+  if (Wanted.Spec->How == Passing::ByValue)
+    return {.Bytes = For.Values.emplace_back(Map.begin(), Map.end())};
+  Memory &Copy = *For.TensorMaps.emplace_back(Target.allocate(Map.size(), 0));
+  Copy.write(0, Map);
+  return {.Buffer = &Copy};
+}
+
 std::size_t DriverRun::findKernel(std::string_view Name) const {
   std::vector<std::string> Known;
   std::vector<std::size_t> Instances;
@@ -200,11 +230,13 @@ std::size_t DriverRun::findKernel(std::string_view Name) const {
 TracedLaunch DriverRun::makeLaunch(std::size_t Index,
                                    const std::vector<Passed> &Arguments) {
   const Launch &L = Kernels[Index].Spec;
-  const std::size_t Wanted =
+  const std::size_t Wanted = std::ranges::count_if(
+      L.Arguments, [](const Argument &A) { return isGivenByDriver(A); });
+  const std::size_t WithDefaults =
       std::ranges::count_if(L.Arguments, [](const Argument &A) {
-        return A.How != Passing::Local && A.How != Passing::Symbol;
+        return isGivenByDriver(A) && (A.IsNull || !A.Fill.empty());
       });
-  if (Arguments.size() != Wanted)
+  if (Arguments.size() > Wanted || Arguments.size() + WithDefaults < Wanted)
     fail("it takes {}, and gets {}", plural(Wanted, "argument"),
          Arguments.size());
 
@@ -216,14 +248,31 @@ TracedLaunch DriverRun::makeLaunch(std::size_t Index,
     if (A.Spec->How == Passing::Local)
       New.Arguments.push_back(
           {.LocalBytes = std::max(A.bytes(), A.Type->Size)});
-    if (A.Spec->How == Passing::Local || A.Spec->How == Passing::Symbol)
+    if (!isGivenByDriver(*A.Spec))
       continue;
+    if (Given == Arguments.end()) {
+      New.Arguments.push_back(
+          {.Bytes = A.Spec->IsNull
+                        ? std::span<const std::byte>(NullPointer)
+                        : New.Values.emplace_back(initialContents(A))});
+      continue;
+    }
     const Passed &Item = *Given++;
+    if (Item.IsNull) {
+      if (A.Spec->How != Passing::Buffer)
+        fail("'{}' is no pointer, and gets nullptr", Name);
+      New.Arguments.push_back({.Bytes = NullPointer});
+      continue;
+    }
     if ((A.Spec->How == Passing::Sampler) != bool(Item.Sampler))
       fail("'{}' is {} sampler, and gets {} Sampling", Name,
            Item.Sampler ? "no" : "a", Item.Sampler ? "a" : "no");
     if (Item.Sampler) {
       New.Arguments.push_back({.Sampler = *Item.Sampler});
+      continue;
+    }
+    if (Item.Tensor) {
+      New.Arguments.push_back(bindTensorMap(Item, A, New));
       continue;
     }
     const bool IsImage =
@@ -256,6 +305,11 @@ TracedLaunch DriverRun::makeLaunch(std::size_t Index,
       if (Kind && !isReal(*Kind) && Work.Size.contains(Size))
         Sizes[Size] = loadInteger(*Kind, Value.data());
   }
+  for (std::size_t Id = 0; Id < Buffers.size() && !New.Arguments.empty(); ++Id)
+    if (Buffers[Id].IsExposed) {
+      Buffers[Id].Writer = Index;
+      New.Arguments[0].Indirect.push_back(&Kept.Buffers[Id]->memory());
+    }
   New.Threads = geometryOf(L, Sizes);
   if (const std::string Why = whyCannotLaunch(Work.Target, {}, New.Threads);
       !Why.empty())
@@ -280,6 +334,38 @@ void DriverRun::runKernel(std::string_view Name,
   });
 }
 
+void *DriverRun::addressOf(std::size_t Id) {
+  static const Argument InStruct{"a buffer inside a struct", Passing::Buffer,
+                                 Role::InOut};
+  HostBuffer &Host = hostBuffer(Id);
+  if (Host.Image)
+    fail("an image has no address");
+  if (!Host.OnDevice)
+    upload(Id, {&InStruct, &plainTypeOf(Host.Layout)});
+  Host.IsExposed = true;
+  Kept.Buffers[Id]->allowWrites();
+  return std::bit_cast<void *>(Kept.Buffers[Id]->memory().address());
+}
+
+void DriverRun::expectEqual(const Objects &Actual, const Objects &Wanted) {
+  recordingFailure([&] {
+    static const Argument Expected{"the host's result", Passing::Buffer,
+                                   Role::InOut};
+    if (Actual.Count != Wanted.Count)
+      throw VariantFailure(
+          Status::Wrong,
+          fmt::format("the host's result has {}, and should have {}",
+                      plural(Actual.Count, "value"), Wanted.Count));
+    const auto BytesOf = [](const Objects &Given) {
+      return std::span(static_cast<const std::byte *>(Given.First),
+                       Given.Count * Given.Size);
+    };
+    Callbacks.OnExpect(
+        {&Expected, &plainTypeOf(describe(Actual)), Actual.Count},
+        BytesOf(Wanted), BytesOf(Actual));
+  });
+}
+
 void DriverRun::readBuffer(std::size_t Id, void *To) {
   const HostBuffer &Host = hostBuffer(Id);
   if (!Host.OnDevice && !Host.Contents && Host.Layout.Count > 0)
@@ -295,7 +381,8 @@ void DriverRun::compareBuffer(std::size_t Id,
   recordingFailure([&] {
     const std::optional<std::size_t> Writer = hostBuffer(Id).Writer;
     if (!Writer)
-      fail("the driver compares a buffer that no kernel could write");
+      fail("the driver compares a buffer that no kernel could write; for a "
+           "value that the host works out, call 'expect'");
     Output Wanted{Id, Kernels[*Writer].Spec, *Kept.Buffers[Id]};
     if (Answer)
       Wanted.Answer = [&] {

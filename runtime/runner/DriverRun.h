@@ -31,6 +31,10 @@ public:
   struct Hooks {
     std::function<void(const TracedLaunch &)> OnLaunch;
     std::function<void(const Output &)> OnCompare;
+    /// Gets values that the host has worked out, and what they should be.
+    std::function<void(const ArgumentShape &, std::span<const std::byte> Wanted,
+                       std::span<const std::byte> Actual)>
+        OnExpect;
   };
 
   DriverRun(const Assignment &Work, Bindings Names,
@@ -49,6 +53,8 @@ private:
     /// Absent where the function gives none, and the buffer is poisoned.
     std::optional<Bytes> Contents;
     bool OnDevice = false;
+    /// The function has taken its address.
+    bool IsExposed = false;
     std::optional<std::size_t> Writer;
     std::optional<ImageFormat> Image;
   };
@@ -62,6 +68,8 @@ private:
   std::string path(std::string_view Name) override;
   void runKernel(std::string_view Name,
                  const std::vector<Passed> &Arguments) override;
+  void *addressOf(std::size_t Id) override;
+  void expectEqual(const Objects &Actual, const Objects &Wanted) override;
   void readBuffer(std::size_t Id, void *To) override;
   void compareBuffer(std::size_t Id,
                      const std::function<Objects()> &Answer) override;
@@ -73,6 +81,8 @@ private:
   static HostObjects describe(const Objects &Given);
   GuardedBuffer &bind(std::size_t Id, const ArgumentShape &Wanted);
   GuardedBuffer &bindImage(std::size_t Id, const ArgumentShape &Wanted);
+  KernelArgument bindTensorMap(const Passed &Given, const ArgumentShape &Wanted,
+                               TracedLaunch &For);
   void upload(std::size_t Id, ArgumentShape Shape);
   HostBuffer &hostBuffer(std::size_t Id);
   /// Runs Action and records its failure, since the function might catch that.

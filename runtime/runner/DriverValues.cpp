@@ -16,10 +16,10 @@ using Class = HostObjects::Class;
 bool holdsReals(Scalar Kind) { return isReal(Kind) && sizeOf(Kind) > 2; }
 
 /// Shapes point to their types, and outlive a call of the driver.
-const ElementType &pixelType(Scalar Kind) {
+const ElementType &plainType(Scalar Kind) {
   static std::map<Scalar, ElementType> Types;
   return Types
-      .try_emplace(Kind, ElementType{"pixel", sizeOf(Kind), {{.Kind = Kind}}})
+      .try_emplace(Kind, ElementType{"element", sizeOf(Kind), {{.Kind = Kind}}})
       .first->second;
 }
 
@@ -28,6 +28,14 @@ const ElementType &pixelType(Scalar Kind) {
 std::optional<Scalar> onlyScalar(const ElementType &Type) {
   return laneCount(Type) == 1 ? std::optional(Type.Fields[0].Kind)
                               : std::nullopt;
+}
+
+const ElementType &plainTypeOf(const HostObjects &Given) {
+  if (Given.Of == Class::Other || Given.Size > sizeof(double))
+    return plainType(Scalar::UInt8);
+  if (Given.Of == Class::Real)
+    return plainType(Given.Size == 4 ? Scalar::Float : Scalar::Double);
+  return plainType(integerOf(Given.Size, Given.Of == Class::Signed));
 }
 
 Bytes convertValue(const HostObjects &Given, const ArgumentShape &Wanted) {
@@ -106,7 +114,51 @@ ArgumentShape imageShapeOf(const ImageFormat &Format,
       Declared.find(fmt::format("image{}d_t", Dimensions)) == Declared.npos)
     fail("'{}' has the type {}, and gets an image{}d_t", Wanted.Spec->Name,
          Declared, Dimensions);
-  return {.Spec = Wanted.Spec, .Type = &pixelType(Format.Kind)};
+  return {.Spec = Wanted.Spec, .Type = &plainType(Format.Kind)};
+}
+
+ArgumentShape tensorShapeOf(const HostObjects &Given,
+                            const TensorLayout &Layout,
+                            const ArgumentShape &Wanted) {
+  if (Wanted.Type->Size != sizeof(TensorMapBytes))
+    fail("'{}' has the type {}, and gets a tensor map", Wanted.Spec->Name,
+         Wanted.Type->Name);
+  Scalar Kind = plainTypeOf(Given).Fields[0].Kind;
+  if (Layout.Holds != TensorLayout::AsBuffer)
+    Kind = Layout.Holds == TensorLayout::Half ? Scalar::Half : Scalar::BFloat16;
+  if (sizeOf(Kind) != Given.Size)
+    fail("the tensor of '{}' has elements of {}, and its buffer of {}",
+         Wanted.Spec->Name, plural(sizeOf(Kind), "byte"), Given.Size);
+  return {.Spec = Wanted.Spec, .Type = &plainType(Kind)};
+}
+
+TensorLayout checkedLayout(TensorLayout Layout, const HostObjects &Given) {
+  const std::size_t Rank = Layout.Size.size();
+  if (Rank < 1 || Rank > 5 || Layout.Box.size() != Rank ||
+      std::ranges::count(Layout.Size, 0U) > 0 ||
+      (!Layout.RowBytes.empty() && Layout.RowBytes.size() != Rank - 1))
+    fail("a tensor has one to five sizes that are not 0, as many for its box, "
+         "and one stride fewer or none");
+  if (std::ranges::max(Layout.Box) > 256)
+    fail("a side of a tensor's box is at most 256");
+  const auto IsStep = [](unsigned Bytes, unsigned Least) {
+    return Bytes == 0 || Bytes == Least || Bytes == 2 * Least ||
+           Bytes == 4 * Least;
+  };
+  if (!IsStep(Layout.SwizzleBytes, 32) || !IsStep(Layout.L2PromotionBytes, 64))
+    fail("a tensor's swizzle is 0, 32, 64 or 128 bytes, and its L2 promotion "
+         "0, 64, 128 or 256");
+  double Spanned = static_cast<double>(Layout.Size[0]) * Given.Size;
+  for (std::size_t I = 1; I < Rank; ++I) {
+    if (Layout.RowBytes.size() < I)
+      Layout.RowBytes.push_back(Layout.Size[I - 1] *
+                                (I == 1 ? Given.Size : Layout.RowBytes.back()));
+    Spanned += (Layout.Size[I] - 1.0) * Layout.RowBytes[I - 1];
+  }
+  if (Spanned > static_cast<double>(Given.Count) * Given.Size)
+    fail("a tensor spans {:.0f} bytes, and its buffer has {}", Spanned,
+         Given.Count * Given.Size);
+  return Layout;
 }
 
 } // namespace pragmatune

@@ -22,6 +22,9 @@ struct HostObjects {
 /// Returns the kind of a type that is a single scalar.
 std::optional<Scalar> onlyScalar(const ElementType &Type);
 
+/// Returns the type of Given's numbers, or that of a byte for structs.
+const ElementType &plainTypeOf(const HostObjects &Given);
+
 /// Returns the bytes of Given as the by-value argument Wanted.
 Bytes convertValue(const HostObjects &Given, const ArgumentShape &Wanted);
 
@@ -36,6 +39,14 @@ ImageFormat imageFormatOf(const HostObjects &Given,
 /// Returns the shape of the buffer behind an image that is passed as Wanted.
 ArgumentShape imageShapeOf(const ImageFormat &Format,
                            const ArgumentShape &Wanted, Language Dialect);
+
+/// Returns the shape of the buffer Given, whose tensor map is passed as Wanted.
+ArgumentShape tensorShapeOf(const HostObjects &Given,
+                            const TensorLayout &Layout,
+                            const ArgumentShape &Wanted);
+
+/// Returns Layout with its strides, which has to lie inside Given.
+TensorLayout checkedLayout(TensorLayout Layout, const HostObjects &Given);
 
 } // namespace pragmatune
 

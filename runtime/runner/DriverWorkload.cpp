@@ -48,8 +48,19 @@ double DriverWorkload::callDriver(const OutputHandler &OnOutput) {
   const auto OnLaunch = [&](const TracedLaunch &Step) {
     Session.checkTime(Milliseconds += play(Step));
   };
+  HasExpectation = false;
+  const auto OnExpect = [&](const ArgumentShape &A,
+                            std::span<const std::byte> Wanted,
+                            std::span<const std::byte> Actual) {
+    HasExpectation = true;
+    if (const Differences Found =
+            findDifferences(A.Spec->Name, *A.Type, Wanted, Actual,
+                            toleranceOf(First, Session.bindings(Values)));
+        Found.Count > 0)
+      throw VariantFailure(Status::Wrong, Found.Message);
+  };
   DriverRun Run(Session.work(), Session.bindings(Values), std::move(Callables),
-                Session.device(), Buffers, {OnLaunch, OnOutput});
+                Session.device(), Buffers, {OnLaunch, OnOutput, OnExpect});
   Session.watchdog().enter(Stage::Run);
   LaunchTrace Trace;
   try {
@@ -90,7 +101,7 @@ WorkloadAnswer DriverWorkload::computeAnswer() {
     noteVacuity(Check, Compared, Expected);
   });
   if (std::string Verdict = Check.verdict(Session.work().Kernels.Name);
-      !Verdict.empty())
+      !Verdict.empty() && !HasExpectation)
     Answer.Warnings.push_back(std::move(Verdict));
   return Answer;
 }
@@ -128,19 +139,19 @@ Verification DriverWorkload::verify(const AnswerParts &Answer) {
     std::rethrow_exception(AnswerFault);
   if (Seen != Answer.size())
     failOtherOutputs();
-  return {Milliseconds,
-          IsDefault ? Check.verdict(Session.work().Kernels.Name) : ""};
+  return {Milliseconds, IsDefault && !HasExpectation
+                            ? Check.verdict(Session.work().Kernels.Name)
+                            : ""};
 }
 
 void DriverWorkload::prepareTiming() {
   if (!Buffers.Traces.contains(Values))
-    callDriver([](const DriverRun::Output &) {});
+    runUnverified();
   for (DrivenKernel &Each : Kernels)
     Each.Symbols.prepare(Each.Current);
 }
 
 double DriverWorkload::runOnce() {
-  Buffers.restore();
   double Milliseconds = 0;
   for (const TracedLaunch &Step : Buffers.Traces.at(Values))
     Milliseconds += play(Step);
@@ -155,7 +166,13 @@ QueuedRun DriverWorkload::queuedRun() {
                         Step.Threads, Step.Arguments);
                 }};
   for (const std::optional<GuardedBuffer> &Each : Buffers.Buffers)
-    Run.RestoredBytes.push_back(Each ? Each->initial().size() : 0);
+    if (Each && Each->isWritable()) {
+      Run.RestoredBytes.push_back(Each->initial().size());
+      Run.RestoresImage |= Each->image().has_value();
+    }
+  Run.Launches = Buffers.Traces.at(Values).size();
+  for (const TracedLaunch &Step : Buffers.Traces.at(Values))
+    Run.addBuffers(Step.Arguments);
   return Run;
 }
 

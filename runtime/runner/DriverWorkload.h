@@ -23,6 +23,9 @@ public:
   WorkloadAnswer computeAnswer() override;
   void build(const Request &Job, Reply &Out) override;
   Verification verify(const AnswerParts &Answer) override;
+  void runUnverified() override {
+    callDriver([](const DriverRun::Output &) {});
+  }
   void prepareTiming() override;
   double runOnce() override;
   QueuedRun queuedRun() override;
@@ -49,6 +52,8 @@ private:
   std::map<std::string, SharedLibrary> Libraries;
   DriverBuffers Buffers;
   Bytes Staging;
+  /// The latest call of the driver has checked a result of its own.
+  bool HasExpectation = false;
   /// The configuration of the latest build.
   Config Values;
 };

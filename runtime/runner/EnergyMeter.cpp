@@ -19,14 +19,14 @@ double EnergyMeter::measure(DeviceSession &Session,
   const auto JoulesOf = [&](const auto &Once) {
     const EnergyWindow Window;
     Session.watchdog().enter(Stage::Run,
-                             2 * Window.MostSeconds + 4 * TimeoutSeconds);
+                             2 * Window.mostSeconds() + 8 * TimeoutSeconds);
     return measureEnergy(
         [&](std::size_t Count) {
           for (std::size_t I = 0; I < Count; ++I)
             Once();
           Session.device().finish();
         },
-        [&] { return Session.device().joules(); }, Window);
+        Session.device().energySensor(), Window);
   };
 
   std::vector<std::size_t> Sizes;

@@ -1,6 +1,7 @@
 #include "runtime/runner/GuardedBuffer.h"
 
 #include "runtime/measure/Fill.h"
+#include "runtime/support/Files.h"
 
 #include <algorithm>
 #include <cstring>
@@ -50,6 +51,12 @@ GuardedBuffer::GuardedBuffer(Device &Target, ArgumentShape Given,
     Live->write(0, Initial);
     return;
   }
+  if (const std::string &File = Shape.Spec->PrecedingFile; !File.empty()) {
+    const std::string Bytes = readFile(File);
+    PrecedingBytes = std::min(Bytes.size(), GuardBytes);
+    std::ranges::copy(std::as_bytes(std::span(Bytes)).last(PrecedingBytes),
+                      Before.end() - PrecedingBytes);
+  }
   Live->write(0, Before);
   if (!Initial.empty())
     Live->write(GuardBytes, Initial);
@@ -72,6 +79,15 @@ void GuardedBuffer::allowWrites() {
 void GuardedBuffer::restore() {
   if (Pristine)
     Live->copyFrom(*Pristine);
+}
+
+void GuardedBuffer::varyGuards(bool Varied) {
+  const Bytes Zeros(GuardBytes);
+  if (PrecedingBytes < GuardBytes)
+    Live->write(
+        0,
+        std::span(Varied ? Zeros : Before).first(GuardBytes - PrecedingBytes));
+  Live->write(GuardBytes + Initial.size(), Varied ? Zeros : After);
 }
 
 std::optional<std::size_t>

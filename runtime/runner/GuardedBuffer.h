@@ -21,7 +21,10 @@ public:
 
   /// Comes before the first launch that may write it.
   void allowWrites();
+  bool isWritable() const { return Pristine != nullptr; }
   void restore();
+  /// Writes zeros over the guards, or else what they began with.
+  void varyGuards(bool Varied);
 
   /// These say what a launch did that it must not, or else give "". Staging is
   /// working space.
@@ -31,6 +34,8 @@ public:
   const ArgumentShape &shape() const { return Shape; }
   const std::optional<ImageFormat> &image() const { return Image; }
   const Memory &memory() const { return *Live; }
+  /// Returns how much of the guard before it holds Argument::PrecedingFile.
+  std::size_t precedingBytes() const { return PrecedingBytes; }
   std::span<const std::byte> initial() const { return Initial; }
   /// Gives the part of Staging that then has the contents.
   std::span<const std::byte> read(Bytes &Staging) const;
@@ -45,6 +50,7 @@ private:
   ArgumentShape Shape;
   std::optional<ImageFormat> Image;
   Bytes Initial, Before, After;
+  std::size_t PrecedingBytes = 0;
   std::unique_ptr<Memory> Live;
   /// A copy of Live as it starts, once writes are allowed.
   std::unique_ptr<Memory> Pristine;

@@ -9,7 +9,9 @@
 namespace pragmatune {
 
 std::vector<Bytes> runHostReference(const Reference &Function,
-                                    const LaunchShape &Shape) {
+                                    const LaunchShape &Shape,
+                                    const ArgumentContents &Inside,
+                                    std::span<const ArgumentShape> Own) {
   const SharedLibrary Library = loadHostCode(Function.Code, "reference");
   LaunchShape Base = Shape;
   for (ArgumentShape &A : Base.Arguments)
@@ -28,12 +30,28 @@ std::vector<Bytes> runHostReference(const Reference &Function,
         A.Use == Role::In ? I : WrittenCopies.emplace(Owner, I).first->second;
     if (Copy == I)
       Contents[I] = sharedContents(usersOf(Base, Owner));
-    Pointers[I] = A.How == Passing::Local ? nullptr : Contents[Copy].data();
+    Pointers[I] =
+        A.How == Passing::Local || A.IsNull ? nullptr : Contents[Copy].data();
   }
+  for (std::size_t I = 0; I < Count; ++I)
+    if (!Contents[I].empty())
+      Contents[I] = withInnerValues(
+          std::move(Contents[I]),
+          Inside.innerValues(Base, I, [&](std::size_t Part) {
+            return reinterpret_cast<std::uintptr_t>(Pointers[Part]);
+          }));
+
+  std::vector<Bytes> Values;
+  std::vector<void *> Passed = Own.empty() ? Pointers : std::vector<void *>();
+  for (const ArgumentShape &A : Own)
+    Passed.push_back(A.Spec->IsNull ? nullptr
+                     : A.Spec->SameAs.empty()
+                         ? Values.emplace_back(initialContents(A)).data()
+                         : Pointers[indexOf(Base, A.Spec->SameAs)]);
 
   auto *Call = Library.get<void(void **)>(Function.Entry.c_str());
   try {
-    Call(Pointers.data());
+    Call(Passed.data());
   } catch (const std::exception &Failure) {
     fail("the reference threw an exception: {}", Failure.what());
   }

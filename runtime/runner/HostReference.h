@@ -2,7 +2,7 @@
 #define PRAGMATUNE_RUNTIME_RUNNER_HOSTREFERENCE_H
 
 #include "runtime/measure/Elements.h"
-#include "runtime/measure/Shape.h"
+#include "runtime/runner/ArgumentContents.h"
 
 namespace pragmatune {
 
@@ -10,7 +10,9 @@ namespace pragmatune {
 /// calls it on fresh arguments in their base types. Gives the compared buffers,
 /// and nothing for other arguments. Throws Error where it does not build.
 std::vector<Bytes> runHostReference(const Reference &Function,
-                                    const LaunchShape &Shape);
+                                    const LaunchShape &Shape,
+                                    const ArgumentContents &Inside,
+                                    std::span<const ArgumentShape> Own);
 
 } // namespace pragmatune
 

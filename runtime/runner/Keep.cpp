@@ -1,5 +1,6 @@
 #include "runtime/runner/Keep.h"
 
+#include "runtime/plan/CompiledSizes.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
@@ -13,6 +14,9 @@ void keepVariant(const Assignment &Work, const Launch &L, const Config &Values,
   if (Work.KeepDirectory.empty())
     return;
   std::string Stem = L.Kernel + " " + describe(Work.Kernels.Parameters, Values);
+  if (const Problem Compiled = compiledPart(Work.Kernels, Work.Size);
+      !Compiled.empty())
+    Stem += " " + toString(Compiled);
   // A file name has 255 bytes at most.
   constexpr std::size_t Longest = 180;
   if (Stem.size() > Longest)

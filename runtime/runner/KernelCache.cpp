@@ -1,6 +1,7 @@
 #include "runtime/runner/KernelCache.h"
 
 #include "runtime/plan/CodeFlags.h"
+#include "runtime/plan/Formula.h"
 #include "runtime/plan/LibraryHeaders.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/runner/BinaryCache.h"
@@ -21,10 +22,13 @@ constexpr std::size_t MostHeld = 96;
 
 CompileJob compileJob(const Plan &P, const Launch &L, const SourceText &Kernel,
                       const Source &Code, const Config &Values) {
-  CompileJob Job{
-      L.Dialect,
-      {Code.Name, instantiate(Code.Text, P.Parameters, Values), Code.Flags},
-      instantiate(Kernel, P.Parameters, Values)};
+  CompileJob Job{L.Dialect,
+                 {Code.Name, instantiate(Code.Text, P.Parameters, Values),
+                  Code.Flags, Code.LibraryNames},
+                 instantiate(Kernel, P.Parameters, Values)};
+  Job.SynchronizesGrid =
+      !Code.SynchronizesGrid.empty() &&
+      toInteger(evaluate(Code.SynchronizesGrid, Values)) != 0;
   for (const Argument &A : L.Arguments) {
     // A reference kernel need not use the symbols.
     const std::string Bare = A.Name.substr(A.Name.rfind(':') + 1);
@@ -40,19 +44,20 @@ std::string KernelCache::keyOf(const Assignment &Work,
   const DeviceInfo &Info = Work.Target;
   const std::string_view Gap("\0", 1);
   return digest(fmt::format(
-      "{}",
-      fmt::join(
-          std::vector<std::string>{
-              PRAGMATUNE_VERSION, Info.Name, Info.Architecture, Info.Driver,
-              CompilerIdentity,
-              libraryHeadersDigest(Job.Code, /*SystemToo=*/true),
-              Work.Options.Compiler + flagsFromEnvironment(Job.Dialect),
-              fmt::format("{} {} {}", Info.WarpSize, Work.Options.Sanitize,
-                          static_cast<int>(Job.Dialect)),
-              Job.Entry, Job.Code.Name, Job.Code.Text,
-              fmt::format("{}\n{}", fmt::join(Job.Code.Flags, Gap),
-                          fmt::join(Job.Symbols, Gap))},
-          Gap)));
+      "{}", fmt::join(
+                std::vector<std::string>{
+                    PRAGMATUNE_VERSION, Info.Name, Info.Architecture,
+                    Info.Driver, CompilerIdentity,
+                    libraryHeadersDigest(Job.Code, /*SystemToo=*/true),
+                    Work.Options.Compiler + flagsFromEnvironment(Job.Dialect),
+                    fmt::format("{} {} {} {} {}", Info.WarpSize,
+                                Work.Options.Sanitize,
+                                Work.Options.Level != Checks::None,
+                                Job.AsShipped, static_cast<int>(Job.Dialect)),
+                    Job.Entry, Job.Code.Name, Job.Code.Text,
+                    fmt::format("{}\n{}", fmt::join(Job.Code.Flags, Gap),
+                                fmt::join(Job.Symbols, Gap))},
+                Gap)));
 }
 
 KernelCache::Entry KernelCache::get(const Assignment &Work,

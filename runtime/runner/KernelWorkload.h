@@ -17,6 +17,7 @@ public:
   WorkloadAnswer computeAnswer() override;
   void build(const Request &Job, Reply &Out) override;
   Verification verify(const AnswerParts &Answer) override;
+  void runUnverified() override { launchChecked(Current); }
   void prepareTiming() override;
   double runOnce() override;
   QueuedRun queuedRun() override;
@@ -24,6 +25,8 @@ public:
 private:
   /// Launches on fresh buffers, and throws VariantFailure after a stray write.
   double launchChecked(const CompiledVariant &V);
+  double launchPrepared(const CompiledVariant &V);
+  std::string findReadOfGuards(const AnswerParts &Answer);
   ReferenceOutputs::Outputs outputsOf(const Config &Given, Stage RunsAs);
   std::string findVacuity(const LaunchShape &Shape,
                           const AnswerParts &Expected) const;

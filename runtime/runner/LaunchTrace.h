@@ -15,6 +15,8 @@ struct TracedLaunch {
   /// Those that are passed by value point into Values.
   std::vector<KernelArgument> Arguments;
   std::vector<Bytes> Values;
+  /// The tensor maps that are passed by pointer.
+  std::vector<std::shared_ptr<Memory>> TensorMaps;
 };
 
 using LaunchTrace = std::vector<TracedLaunch>;

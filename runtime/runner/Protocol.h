@@ -21,6 +21,14 @@ struct Assignment {
   std::string KeepDirectory;
   double CompileSeconds = 0;
   bool Precise = false, MeasuresEnergy = false;
+  /// Variants are built by DeviceInfo::ShippingCompiler.
+  bool AsShipped = false;
+  /// For a whole program: where the workers keep their copies of it.
+  std::string CopiesFolder;
+  /// If not, verifying only runs a variant, for a checker to watch.
+  bool ComparesOutputs = true;
+  /// Verifying sets Measurement::Printed.
+  bool ShowsPrinted = false;
 };
 
 struct Request {
@@ -49,12 +57,16 @@ struct Request {
   Timer Time = Timer::None;
   double TimeoutSeconds = 0;
   std::optional<double> RivalMs;
+  /// The compiler has crashed on Values, and first gets an empty kernel.
+  bool TestsCompiler = false;
 };
 
 /// What a worker is doing, and so who is to blame if it dies.
 enum class Stage {
   Prepare,
   Compile,
+  /// It compiles an empty kernel.
+  CompilerTest,
   Reference,
   /// The driver compiles inside a launch. The kernel may start, and crash,
   /// before the worker can say so.
@@ -72,6 +84,8 @@ struct Reply {
   bool Tainted = false;
   /// The worker died while it was not running this configuration.
   bool DiedBetweenRuns = false;
+  /// The worker died while it was compiling, and not of a timeout.
+  bool CompilerCrashed = false;
   /// For a request that only compiles: one for each launch, or empty ones.
   std::vector<std::string> Binaries;
   /// Equal for configurations that run the same code in the same way.

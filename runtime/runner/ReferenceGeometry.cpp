@@ -26,6 +26,8 @@ constexpr double MostSeconds = 20;
 /// Returns the tunables of the geometry that reach neither the reference's code
 /// nor its data, each with its values from the smallest up.
 std::vector<Parameter> geometryOnlyTunables(const Plan &P, const Launch &L) {
+  if (!L.Answer.Block.empty())
+    return {};
   std::set<std::string> Names = namesIn(L.DynamicShared);
   for (const std::vector<ExprText> *Clause : {&L.Block, &L.Grid, &L.Threads})
     for (const ExprText &Text : *Clause)

@@ -1,5 +1,7 @@
 #include "runtime/runner/ReferenceOutputs.h"
 
+#include "runtime/measure/Fill.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/plan/ValueJson.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/runner/HostReference.h"
@@ -46,9 +48,13 @@ std::string ReferenceOutputs::signature(const Config &Values,
   const Reference &Answer = L.Answer;
   std::string Text;
   for (const ArgumentShape &A : Shape.Arguments)
-    if (Answer.Entry.empty() ? A.isCompared() : A.Spec->How != Passing::Local)
+    if (Answer.Entry.empty()
+            ? A.isCompared()
+            : A.Spec->How != Passing::Local && A.Spec->Use != Role::Scratch)
       Text += fmt::format(" {}:{}", A.BaseCount,
                           Answer.Entry.empty() ? "" : toString(A.FillNames));
+  for (const Argument &A : Answer.Arguments)
+    Text += toString(Session.shapeFor(A, Values).FillNames);
   if (Answer.OnHost)
     Text +=
         digest(instantiate(Answer.Code.Text, Session.work().Kernels.Parameters,
@@ -63,7 +69,13 @@ ReferenceOutputs::runOnHost(const Config &Values, const LaunchShape &Shape) {
   for (SourceText *Text : {&Function.Entry, &Function.Code.Text})
     *Text = instantiate(*Text, Session.work().Kernels.Parameters,
                         hostConfig(Values, Shape));
-  return runHostReference(Function, Shape);
+  const Config Compiled = hostConfig(Values, Shape);
+  std::vector<ArgumentShape> Own;
+  Own.reserve(L.Answer.Arguments.size());
+  for (const Argument &A : L.Answer.Arguments)
+    Own.push_back(Session.shapeFor(A, Values));
+  return runHostReference(Function, Shape, {Session.work().Kernels, Compiled},
+                          Own);
 }
 
 std::vector<Bytes> ReferenceOutputs::computeShared() {
@@ -75,6 +87,13 @@ std::vector<Bytes> ReferenceOutputs::computeShared() {
     Answer.Outputs = runOnHost(Defaults, Session.shapeFor(L, Defaults));
   else
     Answer = runReferenceKernel(Session, L, Run);
+  for (std::size_t I = 0; I < L.Arguments.size(); ++I)
+    if (Argument Stated = L.Arguments[I]; hasExpectation(Stated)) {
+      Stated.Use = Role::In;
+      Stated.Fill = Stated.ExpectedFill;
+      Stated.File = Stated.ExpectedFile;
+      Answer.Outputs[I] = initialContents(Session.shapeFor(Stated, Defaults));
+    }
   Answer.Outputs.push_back(encode(Answer.Pinned));
   return std::move(Answer.Outputs);
 }

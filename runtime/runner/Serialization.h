@@ -48,35 +48,47 @@ MEMBERS(Restriction, Condition, Text, Origin, Location)
 MEMBERS(Metric, Name, Formula)
 MEMBERS(Parameter, Name, QualifiedName, Values, Default, BoolAsNumber,
         Unwritable)
-MEMBERS(Source, Name, Text, Flags)
+MEMBERS(Source, Name, Text, Flags, LibraryNames, SynchronizesGrid)
 MEMBERS(Field, Name, Kind, Offset, Lanes)
 MEMBERS(ElementType, Name, Size, Fields, When)
+MEMBERS(HostValue, Entry, Code, Operands)
 MEMBERS(Argument, Name, How, Use, Types, Count, Fill, File, ShapesLaunch,
-        SameAs, GetsResults)
+        SameAs, GetsResults, IsNull, Parent, Offset, Computed, ExpectedFill,
+        ExpectedFile, PrecedingFile)
 MEMBERS(InputFile, Name, Path)
-MEMBERS(Reference, Entry, OnHost, Code)
+MEMBERS(Reference, Entry, OnHost, Code, Arguments, Block, Grid, Threads,
+        DynamicShared)
 MEMBERS(Launch, Kernel, Entry, Dialect, Code, Block, Grid, Threads,
         DynamicShared, StaticShared, Arguments, Answer, RelativeTolerance,
-        AbsoluteTolerance, Flops, Bytes, DriverEntry, DriverCode, DriverFiles)
+        AbsoluteTolerance, Flops, Bytes, DriverEntry, DriverCode, DriverFiles,
+        ClusterBlocks)
 MEMBERS(FileDigest, Path, Digest)
+MEMBERS(CompiledSize, Name, InSource)
+MEMBERS(ValueEdit, Name, Offset, Length, Before, After)
+MEMBERS(EditedFile, Path, Text, Edits)
+MEMBERS(WholeProgram, Build, Run, Root, RootAliases, Folder, Compare, Measure,
+        Ignore, RelativeTolerance, AbsoluteTolerance, Files, Dialect,
+        HidesOtherGpus, Digest)
 MEMBERS(Plan, Name, Fingerprint, Files, Parameters, Restrictions, Sizes,
         Problems, Launches, Metrics, Objective, Maximize, Definitions,
-        InputDigests)
+        InputDigests, CompiledSizes, Program)
 MEMBERS(DeviceInfo, Id, Name, Architecture, Driver, Languages, IsCpu, WarpSize,
         ComputeUnits, MaxThreadsPerBlock, SharedMemoryPerBlock, MaxBlock,
-        MemoryBytes, MaxBufferBytes, HasEnergyCounter, Location)
-MEMBERS(DeviceOptions, Compiler, ColdCache, Sanitize)
+        MemoryBytes, MaxBufferBytes, HasEnergyCounter, Location, Extensions,
+        SearchCompiler, ShippingCompiler)
+MEMBERS(DeviceOptions, Compiler, ColdCache, Sanitize, Level)
 MEMBERS(Resources, Registers, SharedBytes, SpillBytes)
 MEMBERS(Estimate, Median, Low, High)
 MEMBERS(Measurement, Outcome, Message, Vacuous, TimeMs, Samples, Rough, Usage,
         ClockMhz, EnergyJ, TimeoutSeconds, CompileSeconds, VerifySeconds,
-        RunSeconds, SearchSeconds, Flops, Bytes)
+        RunSeconds, SearchSeconds, Flops, Bytes, Printed)
 MEMBERS(Assignment, Kernels, Size, Target, Options, AnswerPath, KeepDirectory,
-        CompileSeconds, Precise, MeasuresEnergy)
+        CompileSeconds, Precise, MeasuresEnergy, AsShipped, CopiesFolder,
+        ComparesOutputs, ShowsPrinted)
 MEMBERS(Request, What, BackendName, Work, Values, Binaries, Ahead, Standalone,
-        Verify, Time, TimeoutSeconds, RivalMs)
-MEMBERS(Reply, Entered, Fatal, Result, Tainted, DiedBetweenRuns, Binaries,
-        Identity, BusyMs, Warnings, Devices)
+        Verify, Time, TimeoutSeconds, RivalMs, TestsCompiler)
+MEMBERS(Reply, Entered, Fatal, Result, Tainted, DiedBetweenRuns,
+        CompilerCrashed, Binaries, Identity, BusyMs, Warnings, Devices)
 
 /// CBOR carries any bytes in a string, which JSON does not.
 inline std::string pack(const nlohmann::json &Message) {

@@ -1,26 +1,18 @@
 #include "runtime/runner/VariantRunner.h"
 
 #include "runtime/measure/Sampling.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/runner/DriverWorkload.h"
 #include "runtime/runner/KernelWorkload.h"
+#include "runtime/runner/ProgramWorkload.h"
+#include "runtime/runner/RunSampler.h"
 #include "runtime/support/Stopwatch.h"
 
 #include <algorithm>
 #include <set>
-#include <thread>
 #include <utility>
 
 namespace pragmatune {
-namespace {
-
-/// A throttled device gets so many pauses to recover; after that, slow is its
-/// normal speed.
-constexpr int MostCoolDowns = 3;
-constexpr std::chrono::milliseconds CoolDown(200);
-/// A tool that limits a job's processor time suspends it all the time.
-constexpr int MostSuspendedRuns = 8;
-
-} // namespace
 
 Reply VariantRunner::handle(const Request &Job) {
   Reply Out;
@@ -28,9 +20,9 @@ Reply VariantRunner::handle(const Request &Job) {
   try {
     Guard.enter(Stage::Prepare);
     if (Job.Work)
-      assign(*Job.Work);
+      assign(*Job.Work, Job.TimeoutSeconds);
     if (Session)
-      Session->startRequest(Job.TimeoutSeconds);
+      Session->startRequest(Job.TimeoutSeconds, Job.Verify);
     if (Job.What == Request::Kind::Enumerate)
       Out.Devices = backendOf(Job.BackendName).Enumerate();
     else if (Job.What == Request::Kind::Answer)
@@ -40,22 +32,31 @@ Reply VariantRunner::handle(const Request &Job) {
   } catch (const VariantFailure &Failure) {
     Out.Result.Outcome = Failure.Outcome;
     Out.Result.Message = Failure.what();
+    Out.Tainted = Failure.BreaksContext;
   } catch (const std::bad_alloc &) {
     Out.Fatal =
         "the host is out of memory; choose a smaller problem, or fewer --jobs";
   } catch (const std::exception &Failure) {
     Out.Fatal = Failure.what();
   }
-  Out.Tainted = Out.Result.Outcome == Status::Crashed ||
-                (Session && Session->isDamaged());
+  Out.Tainted |= Session && Session->isDamaged();
   Guard.rest();
   return Out;
 }
 
-void VariantRunner::assign(const Assignment &Work) {
+void VariantRunner::assign(const Assignment &Work, double TimeoutSeconds) {
   Workloads.clear();
   Answers.reset();
   Energy = {};
+  AnswerPath = Work.AnswerPath;
+  Precise = Work.Precise;
+  ComparesOutputs = Work.ComparesOutputs;
+  if (isProgram(Work.Kernels)) {
+    Session.reset();
+    Workloads.push_back(
+        std::make_unique<ProgramWorkload>(Work, Guard, TimeoutSeconds));
+    return;
+  }
   if (Session)
     Session->assign(Work);
   else
@@ -70,7 +71,9 @@ void VariantRunner::assign(const Assignment &Work) {
 
 void VariantRunner::writeAnswer(Reply &Out) {
   Answers.reset();
-  AnswerWriter File(Session->work().AnswerPath);
+  if (!ComparesOutputs)
+    return;
+  AnswerWriter File(AnswerPath);
   for (const std::unique_ptr<Workload> &Each : Workloads) {
     WorkloadAnswer Answer = Each->computeAnswer();
     Guard.enter(Stage::Prepare);
@@ -93,7 +96,7 @@ void VariantRunner::tryConfiguration(const Request &Job, Reply &Out) {
   // Linux may leave a driver's threads on one core, which multiplies a time.
   // They are free to move while other workers need cores too.
   const bool Times = Job.Time != Request::Timer::None;
-  if (!Session->work().Target.IsCpu || !Times)
+  if (!Session || !Session->work().Target.IsCpu || !Times)
     Pinned.reset();
   else if (!Pinned)
     Pinned.emplace();
@@ -101,12 +104,32 @@ void VariantRunner::tryConfiguration(const Request &Job, Reply &Out) {
   std::optional<double> FirstMs;
   if (Job.Verify)
     Charge(Result.VerifySeconds, [&] { FirstMs = verify(Out); });
-  if (Times)
-    Charge(Result.RunSeconds, [&] { time(Job, FirstMs, Result); });
+  if (!Times)
+    return;
+  Charge(Result.RunSeconds, [&] { time(Job, FirstMs, Result); });
+  if (Session)
+    warnOfOtherProcesses(Out);
+}
+
+void VariantRunner::warnOfOtherProcesses(Reply &Out) {
+  // Asking takes longer than many a launch.
+  constexpr double PeriodSeconds = 1;
+  if (SinceProcessCheck && SinceProcessCheck->seconds() < PeriodSeconds)
+    return;
+  SinceProcessCheck.emplace();
+  if (Session->device().otherProcesses() > 0)
+    Out.Warnings.push_back(
+        fmt::format("another process is using {}, so times may be too long and "
+                    "the winner may not be the fastest",
+                    Session->work().Target.Id));
 }
 
 void VariantRunner::build(const Request &Job, Reply &Out) {
+  if (!Session)
+    return Workloads[0]->build(Job, Out);
   const Assignment &Work = Session->work();
+  if (Job.TestsCompiler)
+    Session->testCompiler();
   if (Job.Standalone) {
     Session->kernels().forgetJoined();
   } else if (!Job.Ahead.empty()) {
@@ -123,8 +146,12 @@ void VariantRunner::build(const Request &Job, Reply &Out) {
 }
 
 std::optional<double> VariantRunner::verify(Reply &Out) {
+  if (!ComparesOutputs) {
+    std::ranges::for_each(Workloads, &Workload::runUnverified);
+    return std::nullopt;
+  }
   if (!Answers)
-    Answers.emplace(Session->work().AnswerPath);
+    Answers.emplace(AnswerPath);
   Measurement &Result = Out.Result;
   double Milliseconds = 0;
   bool Disturbed = false;
@@ -133,56 +160,69 @@ std::optional<double> VariantRunner::verify(Reply &Out) {
     Milliseconds += Done.Milliseconds;
     if (Result.Vacuous.empty())
       Result.Vacuous = Done.Vacuous;
+    if (!Session)
+      continue;
     const LaunchNotes Notes = Session->takeNotes();
     Out.BusyMs += Notes.ProcessorMs / Session->work().Target.ComputeUnits;
-    Disturbed |= Notes.Throttled || Notes.Suspended;
+    Disturbed |= Notes.Doubt != Disturbance::None || Notes.Suspended;
   }
   Result.TimeMs.Median = Milliseconds;
   return Disturbed ? std::nullopt : std::optional(Milliseconds);
 }
 
+/// The rules of sampling go by how long a run takes, in whatever unit it is
+/// measured.
+void VariantRunner::sample(const Request &Job, std::optional<double> First,
+                           const std::function<double()> &RunOnce,
+                           Measurement &Result) const {
+  const double Scale = Workloads[0]->millisecondsPerUnit();
+  const auto Scaled = [&](std::optional<double> Cost) {
+    return Cost ? std::optional(*Cost * Scale) : std::nullopt;
+  };
+  const auto RunScaled = [&] { return RunOnce() * Scale; };
+  if (Job.Time == Request::Timer::Burst) {
+    Result.TimeMs.Median = sampleBurst(RunScaled) / Scale;
+    return;
+  }
+  const Timing Taken =
+      sampleTime(RunScaled, {Scaled(Job.RivalMs), Scaled(First), Precise});
+  Result.TimeMs = {Taken.TimeMs.Median / Scale, Taken.TimeMs.Low / Scale,
+                   Taken.TimeMs.High / Scale};
+  Result.Samples = Taken.Samples;
+  Result.Rough = Taken.Rough;
+}
+
 void VariantRunner::time(const Request &Job, std::optional<double> FirstMs,
                          Measurement &Result) {
   Result.TimeMs = {};
-  int CoolDowns = 0, SuspendedRuns = 0;
-  const auto RunUndisturbed = [&](Workload &One) {
-    while (true) {
-      const double Milliseconds = One.runOnce();
-      const LaunchNotes Notes = Session->takeNotes();
-      Result.ClockMhz = Notes.ClockMhz;
-      if (Notes.Throttled && CoolDowns++ < MostCoolDowns)
-        std::this_thread::sleep_for(CoolDown);
-      else if (!Notes.Suspended || SuspendedRuns++ >= MostSuspendedRuns)
-        return Milliseconds;
-    }
-  };
+  if (!Session)
+    return sample(
+        Job, FirstMs, [&] { return Workloads[0]->runOnce(); }, Result);
+  std::vector<RunSampler> Samplers;
+  for (const std::unique_ptr<Workload> &Each : Workloads) {
+    Each->prepareTiming();
+    Samplers.emplace_back(*Session, *Each);
+    if (FirstMs && Samplers.back().needsBatch(*FirstMs))
+      FirstMs.reset();
+  }
   const auto RunAll = [&] {
     double Total = 0;
-    for (const std::unique_ptr<Workload> &Each : Workloads)
-      Total += RunUndisturbed(*Each);
+    for (RunSampler &Each : Samplers)
+      Total += Each.sample();
     return Total;
   };
-  for (const std::unique_ptr<Workload> &Each : Workloads)
-    Each->prepareTiming();
   Session->takeNotes();
   // The notice of a new stage wakes the tuner, which should be over before a
   // launch starts.
   Guard.enter(Stage::Run);
-  if (Job.Time == Request::Timer::Burst) {
-    Result.TimeMs.Median = sampleBurst(RunAll);
-  } else {
-    const Timing Taken =
-        sampleTime(RunAll, {Job.RivalMs, FirstMs, Session->work().Precise});
-    Result.TimeMs = Taken.TimeMs;
-    Result.Samples = Taken.Samples;
-    Result.Rough = Taken.Rough;
-  }
+  sample(Job, FirstMs, RunAll, Result);
+  Result.ClockMhz = Samplers.back().clockMhz();
   if (!Session->work().MeasuresEnergy)
     return;
   std::vector<QueuedRun> Runs;
   Runs.reserve(Workloads.size());
-  for (const std::unique_ptr<Workload> &Each : Workloads)
-    Runs.push_back(Each->queuedRun());
+  for (const RunSampler &Each : Samplers)
+    Runs.push_back(Each.run());
   Result.EnergyJ =
       Energy.measure(*Session, Runs, Result.TimeMs.Median, Job.TimeoutSeconds);
 }

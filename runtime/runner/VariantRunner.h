@@ -8,6 +8,7 @@
 #include "runtime/runner/EnergyMeter.h"
 #include "runtime/runner/Workload.h"
 #include "runtime/support/PinnedThreads.h"
+#include "runtime/support/Stopwatch.h"
 
 namespace pragmatune {
 
@@ -19,7 +20,7 @@ public:
   Reply handle(const Request &Job);
 
 private:
-  void assign(const Assignment &Work);
+  void assign(const Assignment &Work, double TimeoutSeconds);
   void writeAnswer(Reply &Out);
   void tryConfiguration(const Request &Job, Reply &Out);
   void build(const Request &Job, Reply &Out);
@@ -27,13 +28,21 @@ private:
   std::optional<double> verify(Reply &Out);
   void time(const Request &Job, std::optional<double> FirstMs,
             Measurement &Result);
+  void sample(const Request &Job, std::optional<double> First,
+              const std::function<double()> &RunOnce,
+              Measurement &Result) const;
+  void warnOfOtherProcesses(Reply &Out);
 
   Watchdog Guard;
+  /// A whole program has none: it opens its device itself.
   std::optional<DeviceSession> Session;
+  std::string AnswerPath;
+  bool Precise = false, ComparesOutputs = true;
   std::vector<std::unique_ptr<Workload>> Workloads;
   std::optional<AnswerReader> Answers;
   EnergyMeter Energy;
   std::optional<PinnedThreads> Pinned;
+  std::optional<Stopwatch> SinceProcessCheck;
 };
 
 } // namespace pragmatune

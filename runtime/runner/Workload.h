@@ -1,6 +1,7 @@
 // What VariantRunner verifies and times: a kernel with the arguments of its
-// clauses, or all the launches that a driver function makes. A plan is one or
-// more workloads, and a configuration's time is the sum of theirs.
+// clauses, all the launches that a driver function makes, or a whole program. A
+// plan is one or more workloads, and a configuration's time is the sum of
+// theirs.
 //
 // To add a form, implement this and list it in VariantRunner::assign. A failure
 // that is the configuration's own throws VariantFailure, and any other Error
@@ -30,11 +31,28 @@ struct Verification {
   std::string Vacuous;
 };
 
-/// A run that can be queued many times without waiting, to measure its energy.
+/// The parts of a run, for whatever repeats it.
 struct QueuedRun {
+  /// Enqueue needs a device that queues launches, and does not wait.
   std::function<void()> Restore, Enqueue;
   /// The sizes of the buffers that Restore copies.
   std::vector<std::size_t> RestoredBytes;
+  /// All that the run reads or writes.
+  std::vector<const Memory *> Buffers;
+  std::size_t Launches = 1;
+  /// Restore copies an image, for which the host may wait.
+  bool RestoresImage = false;
+
+  void addBuffers(std::span<const KernelArgument> Arguments) {
+    const auto Add = [&](const Memory *Buffer) {
+      if (Buffer && std::ranges::count(Buffers, Buffer) == 0)
+        Buffers.push_back(Buffer);
+    };
+    for (const KernelArgument &Each : Arguments) {
+      Add(Each.Buffer);
+      std::ranges::for_each(Each.Indirect, Add);
+    }
+  }
 };
 
 class Workload {
@@ -49,12 +67,16 @@ public:
   virtual void build(const Request &Job, Reply &Out) = 0;
   /// Runs once on fresh data, and compares the outputs with Answer.
   virtual Verification verify(const AnswerParts &Answer) = 0;
+  /// Runs once on fresh data, and compares nothing.
+  virtual void runUnverified() { runOnce(); }
   /// Does all that timing needs, so that runOnce has only to run.
   virtual void prepareTiming() = 0;
-  /// Runs on restored data, and returns the device's milliseconds.
+  /// Runs on the data as it is, and returns the device's milliseconds.
   virtual double runOnce() = 0;
   /// Comes after prepareTiming, and is valid until the next build.
   virtual QueuedRun queuedRun() = 0;
+  /// Returns about how long a run takes for each unit of what runOnce returns.
+  virtual double millisecondsPerUnit() const { return 1; }
 };
 
 } // namespace pragmatune

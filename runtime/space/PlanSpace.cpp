@@ -1,6 +1,7 @@
 #include "runtime/space/PlanSpace.h"
 
 #include "runtime/plan/Formula.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/support/Text.h"
 
 #include <algorithm>
@@ -10,6 +11,14 @@ namespace pragmatune {
 namespace {
 
 using SizeLists = std::map<std::string, std::vector<Value>>;
+
+bool isTypeName(const std::string &Text) {
+  return Text != "true" && Text != "false" && !Text.empty() &&
+         !std::isdigit(static_cast<unsigned char>(Text[0])) &&
+         std::ranges::all_of(Text, [](unsigned char C) {
+           return std::isalnum(C) || C == '_' || C == ':' || C == ' ';
+         });
+}
 
 SizeLists parseOverrides(const std::vector<std::string> &Overrides) {
   SizeLists Lists;
@@ -24,7 +33,7 @@ SizeLists parseOverrides(const std::vector<std::string> &Overrides) {
       if (Name.empty())
         fail<UsageError>("--problem needs NAME=SIZE, not '{}'", Override);
       try {
-        const Value Size = evaluate(Item, {});
+        const Value Size = isTypeName(Item) ? Item : evaluate(Item, {});
         Lists[Name].push_back(convertLike(Size, std::int64_t()).value_or(Size));
       } catch (const Error &Failure) {
         fail<UsageError>("--problem {}: {}", Override, Failure.what());
@@ -56,6 +65,29 @@ std::vector<Problem> declaredProblems(const Plan &P, const DeviceInfo *Device) {
   return Problems;
 }
 
+/// The layouts of the arguments are known only for the declared types, and for
+/// the declared values of a compiled size that they follow.
+void checkGivenSize(const Plan &P, const std::string &Name, const Value &V) {
+  const std::vector<Problem> Declared = declaredProblems(P, nullptr);
+  const auto Example = Declared[0].find(Name);
+  const bool TakesTypes = Example != Declared[0].end() &&
+                          std::holds_alternative<std::string>(Example->second);
+  if (!TakesTypes && std::holds_alternative<std::string>(V))
+    fail<UsageError>("--problem: '{}' takes numbers, not '{}'", Name,
+                     toString(V));
+  bool ShapesTypes = TakesTypes;
+  for (const Launch &L : P.Launches)
+    for (const Argument &A : L.Arguments)
+      for (const ElementType &Type : A.Types)
+        ShapesTypes |= namesIn(Type.When).contains(Name);
+  if (ShapesTypes && std::ranges::none_of(Declared, [&](const Problem &Size) {
+        return Size.at(Name) == V;
+      }))
+    fail<UsageError>("--problem: '{}' decides types, so add {} to its "
+                     "problem(...) clause first",
+                     Name, toString(V));
+}
+
 /// A name with one value has it in every problem; longer lists go side by side.
 std::vector<Problem> givenProblems(const Plan &P, const SizeLists &Lists) {
   std::vector<Problem> Rows(1);
@@ -63,6 +95,8 @@ std::vector<Problem> givenProblems(const Plan &P, const SizeLists &Lists) {
     for (const std::string &Size : P.Sizes) {
       if (!namesSize(Name, Size))
         continue;
+      for (const Value &V : Values)
+        checkGivenSize(P, Size, V);
       if (Rows.size() == 1)
         Rows.resize(Values.size(), Problem(Rows[0]));
       if (Values.size() != 1 && Values.size() != Rows.size())
@@ -100,6 +134,10 @@ std::vector<Restriction> deviceLimits(const Launch &L,
   }
   Add(Threads, Device.MaxThreadsPerBlock, "threads per block");
   Join(Shared, '+', L.StaticShared);
+  // CUDA gives a block more only as dynamic memory.
+  if (L.Dialect != Language::OpenCL &&
+      (Device.Architecture.starts_with("sm_") || Device.Name == "cpu"))
+    Add(Shared, MostSharedWithoutOptIn, "bytes of static shared memory");
   Join(Shared, '+', L.DynamicShared);
   for (const Argument &A : L.Arguments)
     if (A.How == Passing::Local && !A.Count.empty())
@@ -108,6 +146,15 @@ std::vector<Restriction> deviceLimits(const Launch &L,
                        std::ranges::min(A.Types, {}, &ElementType::Size).Size));
   Add(Shared, Device.SharedMemoryPerBlock, "bytes of shared memory per block");
   return Limits;
+}
+
+/// Returns whether E may be 0 although its names are positive.
+bool mayBeZero(const Expr &E) {
+  constexpr std::array Positive{Op::Add,     Op::Multiply, Op::CeilDiv,
+                                Op::RoundUp, Op::Min,      Op::Max};
+  return !E.operands().empty() &&
+         (!std::ranges::count(Positive, E.op()) ||
+          std::ranges::any_of(E.operands(), mayBeZero));
 }
 
 /// R with the constants that it uses, or nothing where one needs a device.
@@ -164,11 +211,22 @@ std::vector<Problem> problemsOf(const Plan &P, const DeviceInfo *Device,
 }
 
 Space spaceOf(const Plan &P, const std::vector<Problem> &Problems,
-              const DeviceInfo *Device, const Config &Pinned) {
+              const DeviceInfo *Device, const ValueLists &Pinned) {
   std::vector<Restriction> Rules = P.Restrictions;
   if (Device)
     for (const Launch &L : P.Launches)
       std::ranges::move(deviceLimits(L, *Device), std::back_inserter(Rules));
+  for (const Launch &L : P.Launches)
+    // A driver may launch with other sizes.
+    for (const ExprText &Blocks : L.Grid.empty() ? L.Threads : L.Grid)
+      if (L.DriverEntry.empty() && followsTunable(P, Blocks) &&
+          mayBeZero(Expr::parse(Blocks))) {
+        const std::string Rule =
+            Expr::apply(Op::Greater,
+                        {Expr::parse(Blocks), Expr::literal(std::int64_t{0})})
+                .str();
+        Rules.push_back({Rule, Rule, std::string(EmptyGridOrigin), L.Kernel});
+      }
 
   std::vector<Constraint> Constraints;
   for (const Restriction &R : Rules) {
@@ -185,7 +243,7 @@ Space spaceOf(const Plan &P, const std::vector<Problem> &Problems,
   std::vector<Parameter> Parameters = P.Parameters;
   for (Parameter &Param : Parameters)
     if (const auto Pin = Pinned.find(Param.Name); Pin != Pinned.end())
-      Param.Values = {Pin->second};
+      Param.Values = Pin->second;
   return {std::move(Parameters), std::move(Constraints)};
 }
 

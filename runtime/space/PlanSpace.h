@@ -5,6 +5,7 @@
 #define PRAGMATUNE_RUNTIME_SPACE_PLANSPACE_H
 
 #include "runtime/plan/DeviceInfo.h"
+#include "runtime/plan/Variant.h"
 #include "runtime/space/Space.h"
 
 namespace pragmatune {
@@ -23,9 +24,13 @@ std::vector<Problem> problemsOf(const Plan &P, const DeviceInfo *Device,
                                 const std::vector<std::string> &Overrides = {});
 
 /// The configurations that are valid for all of Problems and within the
-/// device's limits. A parameter in Pinned has that value alone.
+/// device's limits. A parameter in Pinned has those values alone.
 Space spaceOf(const Plan &P, const std::vector<Problem> &Problems,
-              const DeviceInfo *Device, const Config &Pinned = {});
+              const DeviceInfo *Device, const ValueLists &Pinned = {});
+
+/// The Restriction::Origin of the rule that a grid has a block. It comes last
+/// among a space's constraints.
+constexpr std::string_view EmptyGridOrigin = "empty grid";
 
 /// Text that is equal for equal values and restrictions.
 std::string spaceText(const Space &Domain);

@@ -24,6 +24,17 @@ struct SizeFailure {
 /// Returns the failure and its remedy, as in "wrong at n=7: ...; if ...".
 std::string describe(const SizeFailure &Failure);
 
+/// What a checker for races has said of one configuration.
+struct RaceVerdict {
+  /// The checker's name, or empty if none could run the configuration.
+  std::string Checker;
+  /// Its finding, or empty where there is none. With no Checker, the reason.
+  std::string Message;
+
+  bool isFault() const { return !Checker.empty() && !Message.empty(); }
+  bool operator==(const RaceVerdict &) const = default;
+};
+
 struct FinalChecks {
   /// Measurement::Vacuous of the default configuration.
   std::string Vacuous;
@@ -32,7 +43,18 @@ struct FinalChecks {
   std::map<Config, std::optional<SizeFailure>> AtOtherSizes;
   /// The default passed a telling check at one of those sizes at least.
   bool HadOtherSize = false;
+  /// What built the finalists on a GPU, as in "nvcc 13.0.88", or else empty.
+  std::string Compiler;
+  /// What each finalist uses, if the search had another compiler.
+  std::map<Config, Resources> ShippedUsage;
+  /// Each finalist that has been offered to a checker, the default too.
+  std::map<Config, RaceVerdict> Races;
 
+  bool hasRace(const Config &Values) const;
+  bool failsAtOtherSizes(const Config &Values) const;
+  bool rejects(const Config &Values) const {
+    return hasRace(Values) || failsAtOtherSizes(Values);
+  }
   bool operator==(const FinalChecks &) const = default;
 };
 

@@ -105,6 +105,7 @@ TunedResult readResult(const toml::table &Table) {
   R.OnCpu = Table["cpu"].value_or(!R.Flags && namesCpu(R.Device));
   R.Vacuous = Table["vacuous"].value_or("");
   R.Provisional = Table["provisional"].value_or(false);
+  R.Compiler = Table["compiler"].value_or("");
   return R;
 }
 
@@ -173,6 +174,7 @@ std::string writeResult(const TunedResult &R) {
   };
   AddIfAny("architecture", R.Architecture);
   AddIfSet("cpu", R.OnCpu);
+  AddIfAny("compiler", R.Compiler);
   Add("problem", writeBindings(R.Size));
   Add("fingerprint", quote(R.Fingerprint));
   AddIfAny("definitions", R.Definitions);

@@ -54,6 +54,8 @@ struct TunedResult {
   std::string Vacuous;
   /// The run was ended before its finals, so only the search has seen Best.
   bool Provisional = false;
+  /// FinalChecks::Compiler.
+  std::string Compiler;
 
   /// Returns the best, the default and the finalists.
   std::vector<const TimedConfig *> verified() const;

@@ -3,6 +3,7 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/ProcessIdentity.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <fcntl.h>
@@ -168,6 +169,23 @@ void removeAbandonedTemporaries(const fs::path &Base) {
         hasEnded(read_symlink(Folder / OwnerLink, Ignored)))
       remove_all(Folder, Ignored);
   }
+}
+
+bool isSourceName(const fs::path &Path) {
+  constexpr std::array Extensions{
+      ".c",   ".cc",  ".cpp", ".cxx", ".C",   ".h",   ".hh", ".hpp",
+      ".hxx", ".inc", ".inl", ".cu",  ".cuh", ".hip", ".cl", ".opencl"};
+  return std::ranges::count(Extensions, Path.extension().native()) > 0;
+}
+
+bool isWithin(const fs::path &Path, const fs::path &Folder) {
+  return std::ranges::mismatch(Folder, Path).in1 == Folder.end();
+}
+
+bool isTemporaryDirectory(const fs::path &Folder) {
+  std::error_code Ignored;
+  return Folder.filename().native().starts_with(TemporaryPrefix) &&
+         is_symlink(Folder / OwnerLink, Ignored);
 }
 
 TemporaryDirectory::TemporaryDirectory() {

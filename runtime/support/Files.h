@@ -26,6 +26,14 @@ void replaceFile(const std::filesystem::path &Path, std::string Bytes);
 /// writing to Path would replace once any missing folders have been created.
 std::filesystem::path resolvePath(const std::filesystem::path &Path);
 
+/// Returns whether a name is that of a C, C++, CUDA, HIP or OpenCL source or
+/// header.
+bool isSourceName(const std::filesystem::path &Path);
+
+/// Returns whether Path is Folder or lies below it. Both are normal.
+bool isWithin(const std::filesystem::path &Path,
+              const std::filesystem::path &Folder);
+
 /// Creates a folder and those above it, unless they exist.
 void createDirectories(const std::filesystem::path &Path);
 
@@ -34,6 +42,9 @@ std::filesystem::path cacheDirectory();
 
 /// Removes this user's temporary folders in Base whose process has ended.
 void removeAbandonedTemporaries(const std::filesystem::path &Base);
+
+/// Returns whether Folder is that of some process's TemporaryDirectory.
+bool isTemporaryDirectory(const std::filesystem::path &Folder);
 
 /// A new folder that is removed with its contents. The first one in a process
 /// also clears away those that killed runs have left.

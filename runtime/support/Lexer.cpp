@@ -26,6 +26,21 @@ std::size_t quotedLength(std::string_view Text) {
   return End < Text.size() ? End + (Text[End] != '\n') : Text.size();
 }
 
+/// A number runs on as it does for the preprocessor, as in `1'000.5e-3f`.
+std::size_t numberLength(std::string_view Text) {
+  std::size_t End = 1;
+  for (; End < Text.size(); ++End) {
+    const char Next = Text[End];
+    const bool IsExponentSign =
+        (Next == '+' || Next == '-') &&
+        std::string_view("eEpP").find(Text[End - 1]) != Text.npos;
+    if (!isWordCharacter(Next) && Next != '.' && Next != '\'' &&
+        !IsExponentSign)
+      break;
+  }
+  return End;
+}
+
 } // namespace
 
 bool isWordCharacter(char C) {
@@ -45,9 +60,11 @@ std::size_t tokenLength(std::string_view Text) {
     return endOf(Text, "*/", 2);
   if (Text[0] == '"' || Text[0] == '\'')
     return quotedLength(Text);
+  if (isDigit(Text[0]) ||
+      (Text[0] == '.' && Text.size() > 1 && isDigit(Text[1])))
+    return numberLength(Text);
   std::size_t End = 0;
-  while (End < Text.size() && (isWordCharacter(Text[End]) ||
-                               (isDigit(Text[0]) && Text[End] == '\'')))
+  while (End < Text.size() && isWordCharacter(Text[End]))
     ++End;
   const std::string_view Rest = Text.substr(End);
   if (Text.substr(0, End).ends_with('R') && Rest.starts_with('"'))

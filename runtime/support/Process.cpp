@@ -17,17 +17,6 @@
 namespace pragmatune {
 namespace {
 
-struct Pipe {
-  Pipe() {
-    int Ends[2];
-    if (pipe2(Ends, O_CLOEXEC) != 0)
-      fail("cannot create a pipe: {}", std::strerror(errno));
-    Reading = Descriptor(Ends[0]);
-    Writing = Descriptor(Ends[1]);
-  }
-  Descriptor Reading, Writing;
-};
-
 std::vector<char *> pointers(const std::vector<std::string> &Words) {
   std::vector<char *> Result;
   Result.reserve(Words.size() + 1);
@@ -50,6 +39,14 @@ std::vector<std::string> withInherited(std::vector<std::string> Additions) {
 
 } // namespace
 
+Pipe::Pipe() {
+  int Ends[2];
+  if (pipe2(Ends, O_CLOEXEC) != 0)
+    fail("cannot create a pipe: {}", std::strerror(errno));
+  Reading = Descriptor(Ends[0]);
+  Writing = Descriptor(Ends[1]);
+}
+
 pid_t startProcess(const std::vector<std::string> &Command,
                    const std::vector<std::string> &Environment, int Output,
                    int Keep) {
@@ -66,8 +63,10 @@ pid_t startProcess(const std::vector<std::string> &Command,
     // The parent may have died before the line above.
     if (getppid() != Parent)
       _exit(1);
-    dup2(Output, STDOUT_FILENO);
-    dup2(Output, STDERR_FILENO);
+    if (Output >= 0) {
+      dup2(Output, STDOUT_FILENO);
+      dup2(Output, STDERR_FILENO);
+    }
     if (Keep >= 0)
       fcntl(Keep, F_SETFD, 0);
     execvpe(Argv[0], Argv.data(), Envp.data());

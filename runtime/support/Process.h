@@ -1,15 +1,24 @@
 #ifndef PRAGMATUNE_RUNTIME_SUPPORT_PROCESS_H
 #define PRAGMATUNE_RUNTIME_SUPPORT_PROCESS_H
 
+#include "runtime/support/Files.h"
+
 #include <string>
 #include <sys/types.h>
 #include <vector>
 
 namespace pragmatune {
 
+/// Both ends are closed when a program is executed.
+struct Pipe {
+  Pipe();
+
+  Descriptor Reading, Writing;
+};
+
 /// Starts a program from PATH that is killed when this thread ends. Environment
-/// holds additions, as NAME=VALUE. Standard output and error go to Output.
-/// Keep, unless negative, stays open in the child.
+/// holds additions, as NAME=VALUE. Standard output and error go to Output,
+/// unless that is negative. Keep, unless negative, stays open in the child.
 pid_t startProcess(const std::vector<std::string> &Command,
                    const std::vector<std::string> &Environment, int Output,
                    int Keep = -1);

@@ -8,6 +8,7 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
 #include "runtime/support/Text.h"
+#include "runtime/tune/RecordedCapture.h"
 
 #include <fmt/format.h>
 
@@ -20,38 +21,11 @@ namespace fs = std::filesystem;
 
 /// Version 2 adds "same_buffer". A capture that has none is written as 1.
 constexpr int FormatVersion = 2;
-constexpr const char *Manifest = "launch.json";
-
-/// The names of two arguments that were one buffer.
-using AliasPairs = std::vector<std::pair<std::string, std::string>>;
-
-struct Captured {
-  std::string Kernel;
-  Problem Size;
-  fs::path Folder;
-  AliasPairs Pairs;
-};
 
 /// Sets Argument::SameAs, so that each group of buffers names its first.
 void joinBuffers(Launch &L, const AliasPairs &Pairs) {
-  const auto FirstOfGroup = [&](const std::string &Name) {
-    const auto Find = [&](const std::string &Wanted) {
-      const auto Found =
-          std::ranges::find(L.Arguments, Wanted, &Argument::Name);
-      if (Found == L.Arguments.end() || Found->How != Passing::Buffer)
-        fail("'{}' is no buffer of '{}'", Wanted, L.Kernel);
-      return Found;
-    };
-    const auto Own = Find(Name);
-    return Own->SameAs.empty() ? Own : Find(Own->SameAs);
-  };
-  for (const auto &[One, Other] : Pairs) {
-    const auto [First, Later] =
-        std::minmax({FirstOfGroup(One), FirstOfGroup(Other)});
-    for (Argument &A : L.Arguments)
-      if (First != Later && (A.Name == Later->Name || A.SameAs == Later->Name))
-        A.SameAs = First->Name;
-  }
+  for (const auto &[One, Other] : Pairs)
+    pragmatune::joinBuffers(L.Arguments, One, Other);
 }
 
 /// Returns every pair of L's arguments that are one buffer and that matter.
@@ -102,49 +76,56 @@ fs::path fileOf(const fs::path &Folder, const Argument &A) {
   return Folder / (A.Name + ".npy");
 }
 
-Captured readManifest(const fs::path &Folder) {
-  const std::string Text = readFile(Folder / Manifest);
+/// Returns nothing for a launch that `record` wrote.
+std::optional<CapturedLaunch> readManifest(const fs::path &Folder) {
+  const std::string Text = readFile(Folder / CaptureManifest);
   try {
     const Json Document = Json::parse(Text);
+    if (Document.at("format") == RecordedFormat)
+      return std::nullopt;
     if (Document.at("format").get<int>() > FormatVersion)
       fail("it is from a newer release of pragmatune");
-    return {Document.at("kernel").get<std::string>(),
-            toBindings(Document.at("problem")), Folder,
-            Document.value("same_buffer", AliasPairs())};
+    return CapturedLaunch{Document.at("kernel").get<std::string>(),
+                          toBindings(Document.at("problem")), Folder,
+                          Document.value("same_buffer", AliasPairs())};
   } catch (const std::exception &Failure) {
-    fail("cannot use '{}': {}", (Folder / Manifest).string(), Failure.what());
+    fail("cannot use '{}': {}", (Folder / CaptureManifest).string(),
+         Failure.what());
   }
 }
 
 /// Root may be one launch's folder itself.
-std::vector<Captured> listCaptures(const fs::path &Root) {
-  if (!is_directory(Root))
-    fail("--capture: '{}' is no folder", Root.string());
-  std::set<fs::path> Folders(fs::directory_iterator(Root), {});
-  Folders.insert(Root);
-  std::vector<Captured> All;
-  for (const fs::path &Folder : Folders)
-    if (exists(Folder / Manifest))
-      All.push_back(readManifest(Folder));
+std::vector<CapturedLaunch> listCaptures(const fs::path &Root) {
+  std::vector<CapturedLaunch> All;
+  for (const fs::path &Folder : captureFolders(Root))
+    if (std::optional<CapturedLaunch> Found = readManifest(Folder))
+      All.push_back(std::move(*Found));
   return All;
 }
 
-void checkSizes(const Captured &C, const Plan &Alone) {
+/// A variable keeps the value of its clause unless the folder has one.
+bool isIn(const fs::path &Folder, const Plan &P, const Argument &A) {
+  return A.How == Passing::Symbol ? exists(fileOf(Folder, A))
+                                  : isCaptured(P, A);
+}
+
+void checkSizes(const CapturedLaunch &C, const Plan &Alone) {
   if (C.Size.size() != Alone.Sizes.size() ||
       !std::ranges::all_of(Alone.Sizes, [&](const std::string &Name) {
         return C.Size.contains(Name);
       }))
     fail("cannot use '{}': its sizes are '{}', and those of '{}' are '{}'",
-         (C.Folder / Manifest).string(), toString(C.Size), C.Kernel,
+         (C.Folder / CaptureManifest).string(), toString(C.Size), C.Kernel,
          fmt::join(Alone.Sizes, " "));
 }
 
 /// Checks the names in C's pairs, and puts those in their usual order.
-void checkPairs(Captured &C, Launch L) {
+void checkPairs(CapturedLaunch &C, Launch L) {
   try {
     joinBuffers(L, C.Pairs);
   } catch (const Error &Failure) {
-    fail("cannot use '{}': {}", (C.Folder / Manifest).string(), Failure.what());
+    fail("cannot use '{}': {}", (C.Folder / CaptureManifest).string(),
+         Failure.what());
   }
   C.Pairs = pairsOf(L);
 }
@@ -154,11 +135,11 @@ std::string checkAndDigest(const Capture &C, const Plan &P,
   const Config Defaults = defaultConfig(P);
   std::string Digests;
   for (const Launch &L : P.Launches)
-    if (const auto Found = C.Folders.find(L.Kernel); Found != C.Folders.end())
+    if (const auto Found = C.Launches.find(L.Kernel); Found != C.Launches.end())
       for (const ArgumentShape &A :
            shapeOf(L, Defaults, Defaults, Constants).Arguments)
-        if (isCaptured(P, *A.Spec)) {
-          const fs::path File = fileOf(Found->second, *A.Spec);
+        if (const fs::path File = fileOf(Found->second.Folder, *A.Spec);
+            isIn(Found->second.Folder, P, *A.Spec)) {
           checkNpy(File, *A.Type, A.Count);
           Digests += digest(readFile(File));
         }
@@ -171,8 +152,10 @@ bool isCaptured(const Plan &P, const Argument &A) {
   const auto Tuned = [&](const ExprText &Text) {
     return followsTunable(P, Text);
   };
+  if (A.IsNull || A.Types.at(0).Fields.empty())
+    return false;
   if (A.How == Passing::ByValue)
-    return !A.ShapesLaunch && sizeReceived(P, A).empty() &&
+    return !A.ShapesLaunch && A.Parent.empty() && sizeReceived(P, A).empty() &&
            std::ranges::none_of(A.Fill, Tuned);
   if (A.Use == Role::Out)
     return !A.Fill.empty() || !A.File.empty();
@@ -180,10 +163,10 @@ bool isCaptured(const Plan &P, const Argument &A) {
          (A.Use != Role::Scratch || !Tuned(A.Count));
 }
 
-fs::path writeCapture(const fs::path &Root, const Plan &P, const Problem &Size,
-                      const LaunchShape &Shape,
-                      const std::vector<Bytes> &Contents,
-                      std::string_view Aliases) {
+CapturedLaunch writeCapture(const fs::path &Root, const Plan &P,
+                            const Problem &Size, const LaunchShape &Shape,
+                            const std::vector<Bytes> &Contents,
+                            std::string_view Aliases) {
   Launch Joined{.Kernel = P.Name};
   for (const ArgumentShape &A : Shape.Arguments)
     Joined.Arguments.push_back(*A.Spec);
@@ -200,29 +183,43 @@ fs::path writeCapture(const fs::path &Root, const Plan &P, const Problem &Size,
                 {"problem", toJson(Size)}};
   if (!Pairs.empty())
     Document["same_buffer"] = Pairs;
-  Files.push_back({Folder / Manifest, Document.dump(2) + "\n"});
+  Files.push_back({Folder / CaptureManifest, Document.dump(2) + "\n"});
   replaceFiles(Files);
-  return Folder;
+  return {P.Name, Size, Folder, Pairs};
 }
 
 void Capture::applyTo(Plan &P) const {
   for (Launch &L : P.Launches) {
-    const auto Found = Folders.find(L.Kernel);
-    if (Found == Folders.end())
+    const auto Found = Launches.find(L.Kernel);
+    if (Found == Launches.end())
       continue;
-    joinBuffers(L, readManifest(Found->second).Pairs);
-    for (Argument &A : L.Arguments)
-      if (isCaptured(P, A)) {
-        A.File = absolute(fileOf(Found->second, A));
+    const fs::path &Folder = Found->second.Folder;
+    joinBuffers(L, Found->second.Pairs);
+    for (Argument &A : L.Arguments) {
+      A.ExpectedFill.clear();
+      A.ExpectedFile.clear();
+      if (const fs::path Before = Folder / (A.Name + PrecedingExtension);
+          exists(Before))
+        A.PrecedingFile = absolute(Before);
+      if (isIn(Folder, P, A)) {
+        A.File = absolute(fileOf(Folder, A));
         A.Fill.clear();
+        A.Computed = {};
       }
+    }
+    // A captured struct has the values of its members.
+    for (const Argument &Whole : std::vector(L.Arguments))
+      if (isCaptured(P, Whole))
+        std::erase_if(L.Arguments, [&](const Argument &Part) {
+          return Part.How == Passing::ByValue && Part.Parent == Whole.Name;
+        });
   }
 }
 
 std::map<Problem, Capture> readCaptures(const fs::path &Root, const Plan &P,
                                         const DeviceInfo &Target) {
-  std::vector<Captured> Own;
-  for (Captured &C : listCaptures(Root))
+  std::vector<CapturedLaunch> Own;
+  for (CapturedLaunch &C : listCaptures(Root))
     if (const auto L = std::ranges::find(P.Launches, C.Kernel, &Launch::Kernel);
         L != P.Launches.end()) {
       if (!L->DriverEntry.empty())
@@ -231,25 +228,33 @@ std::map<Problem, Capture> readCaptures(const fs::path &Root, const Plan &P,
       checkPairs(C, *L);
       Own.push_back(std::move(C));
     }
+  const std::vector<RecordedLaunch> Recorded = readRecordedLaunches(Root);
+  for (std::size_t I = 0; I < P.Launches.size() && !Recorded.empty(); ++I)
+    if (P.Launches[I].DriverEntry.empty())
+      std::ranges::move(bindRecorded(Recorded, P, I, Target),
+                        std::back_inserter(Own));
   // A size gets one capture. A call in place is the harder to get right.
-  std::ranges::stable_sort(Own, std::greater(),
-                           [](const Captured &C) { return C.Pairs.size(); });
+  std::ranges::stable_sort(Own, std::greater(), [](const CapturedLaunch &C) {
+    return C.Pairs.size();
+  });
   std::map<Problem, Capture> All;
-  for (const Captured &First : Own) {
+  for (const CapturedLaunch &First : Own) {
     Problem Size = First.Size;
-    Capture Joined{.Folders = {{First.Kernel, First.Folder}},
+    Capture Joined{.Launches = {{First.Kernel, First}},
                    .Aliases = spellAliases(First.Pairs)};
-    for (const Captured &Other : Own)
+    for (const CapturedLaunch &Other : Own)
       if (compatible(Size, Other.Size) &&
-          Joined.Folders.emplace(Other.Kernel, Other.Folder).second) {
+          Joined.Launches.emplace(Other.Kernel, Other).second) {
         Size = merged(Size, Other.Size);
         Joined.Aliases += spellAliases(Other.Pairs);
       }
     Size = merged(Size, problemsOf(P, &Target)[0]);
-    if (All.contains(Size))
+    // What a recorded program never did at this size cannot be made up.
+    if (All.contains(Size) || (!Recorded.empty() && !All.empty() &&
+                               Joined.Launches.size() < P.Launches.size()))
       continue;
     for (const Launch &L : P.Launches)
-      if (!Joined.Folders.contains(L.Kernel))
+      if (!Joined.Launches.contains(L.Kernel))
         fmt::print(stderr,
                    "note: '{}' has no capture at {}, and gets the arguments of "
                    "its clauses\n",

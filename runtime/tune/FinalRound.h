@@ -1,18 +1,27 @@
 // The finals of one problem. A search's best times are lucky ones, so the
 // default, the leaders and the guests from other sizes and devices are verified
-// again, also at other sizes, and timed in turn on one device. Ranking.h makes
-// a result of that.
+// again, also at other sizes and for races, and timed in turn on one device.
+// Ranking.h makes a result of that.
+//
+// On a GPU the search uses the run-time compiler, which is quick, and the
+// finals use the compiler of the user's build, whose machine code often
+// differs.
 
 #ifndef PRAGMATUNE_RUNTIME_TUNE_FINALROUND_H
 #define PRAGMATUNE_RUNTIME_TUNE_FINALROUND_H
 
 #include "runtime/measure/Finals.h"
-#include "runtime/tune/ProblemSearch.h"
+#include "runtime/tune/RaceCheck.h"
 
 namespace pragmatune {
 
 /// A search's times are noisy enough for the true best to be a few places down.
 constexpr std::size_t OwnFinalists = 5;
+/// Where the two compilers allot registers differently, the search's order is
+/// less of a guide.
+constexpr std::size_t ManyFinalists = 12;
+/// Long runs are dear, and their noise averages out.
+constexpr std::size_t FewFinalists = 2;
 
 /// What came of the finals.
 struct FinalStandings {
@@ -31,9 +40,10 @@ struct FinalStandings {
 class FinalRound {
 public:
   /// Search has run, on the same Results and Exec.
-  FinalRound(ProblemSearch &Search, Store &Results, Executor &Exec)
-      : Search(Search), History(Search.history()), Results(Results),
-        Exec(Exec) {}
+  FinalRound(ProblemSearch &Search, Store &Results, Executor &Exec,
+             RaceCheck FindRaces = nullptr)
+      : Search(Search), History(Search.history()), Results(Results), Exec(Exec),
+        FindRaces(std::move(FindRaces)) {}
 
   /// Times the default, the leaders, the winner of Committed, and those of
   /// Guests that are in the space.
@@ -45,8 +55,13 @@ public:
 
 private:
   bool mayEnter(const Config &Values) const;
+  std::string chooseCompiler();
+  bool buildsAsShipped() const;
+  bool registersDiffer() const;
+  bool hasLongRuns() const;
   void chooseEntrants();
   bool checkOtherSizes();
+  bool checkRaces();
   void saveChecks();
   bool recallTimes();
   void selectProblem();
@@ -57,6 +72,7 @@ private:
   TrialHistory &History;
   Store &Results;
   Executor &Exec;
+  RaceCheck FindRaces;
   FinalStandings Standings;
   /// A configuration that passed in the search has failed in this attempt.
   bool LeaderFailed = false;

@@ -91,6 +91,8 @@ SearchContext launchContext(const Task &T, std::size_t SizeIndex) {
   const auto Bind = [&](const ExprText &Text) {
     return amountOf(Text, Context.Domain, Constants);
   };
+  if (T.Kernels->Launches.empty())
+    return Context;
   const Launch &L = T.Kernels->Launches[0];
   std::vector<ExprText> Block = L.Block;
   Block.resize(3, "1");

@@ -20,7 +20,8 @@ void RunOptions::addTo(Command &C) {
             "Use the sizes and arguments that an application captured there",
         .Target = &Capture,
         .Excludes = {"--problem"}},
-       {"--set", "NAME=V", "Pin a tunable; may be repeated", &Settings},
+       {"--set", "NAME=V,...",
+        "Give a tunable only these values; may be repeated", &Settings},
        {"--budget", "N", "The most configurations, the default included",
         &Budget},
        {"--timeout", "S", "The most seconds for one launch", &Timeout},
@@ -35,7 +36,10 @@ void RunOptions::addTo(Command &C) {
         .ValueName = "NAME",
         .Help = "Compile CUDA or HIP with this, and not at run time",
         .Target = &Compiler,
-        .Choices = {"nvcc", "hipcc", "clang"}},
+        .Choices = {"nvcc", "hipcc", "clang", "nvrtc", "hiprtc"}},
+       {"--no-race-check", "",
+        "Judge by outputs alone, for a kernel that races on purpose",
+        &NoRaceCheck},
        {"--json", "", "Print JSON", &AsJson}});
 }
 
@@ -67,6 +71,7 @@ void TuneOptions::addTo(Command &C) {
         "Where measurements are kept (default: .pragmatune/results.db)",
         &Store},
        {"--fresh", "", "Measure again what the store holds", &Fresh},
+       {"--no-save", "", "Leave the tuned file as it is", &NoSave},
        {"--precise", "", "Time slow variants as carefully as fast ones",
         &Precise},
        {.Names = "--cache",
@@ -91,7 +96,8 @@ void CheckOptions::addTo(Command &C) {
       {{"--keep", "DIR", "Keep each variant's source and compiler log here",
         &Keep},
        {"--sanitize", "",
-        "Name the line of an out-of-bounds access (with --device cpu)",
+        "Run under Oclgrind or compute-sanitizer; on cpu, also check indices "
+        "and alignment",
         &Sanitize},
        {.Names = "--arch",
         .ValueName = "NAME",

@@ -14,7 +14,7 @@ struct RunOptions {
   std::optional<std::size_t> Budget, Jobs;
   std::optional<double> Timeout, CompileTimeout;
   std::int64_t Seed = 0;
-  bool AsJson = false;
+  bool AsJson = false, NoRaceCheck = false;
 
   /// This must outlive C.
   void addTo(Command &C);
@@ -26,7 +26,8 @@ struct TuneOptions {
   std::vector<std::string> Priors;
   std::optional<double> TimeLimit, RankTimeout;
   std::optional<std::size_t> Top;
-  bool Fresh = false, Precise = false, Timings = false, Mpi = false;
+  bool Fresh = false, Precise = false, Timings = false, Mpi = false,
+       NoSave = false;
 
   void addTo(Command &C);
 };

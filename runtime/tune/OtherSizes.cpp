@@ -59,9 +59,9 @@ std::vector<Names> explanations(const Config &Values, const Config &Other,
 
 class SizeVerifier {
 public:
-  SizeVerifier(const ProblemSearch &Search, Executor &Exec)
+  SizeVerifier(const ProblemSearch &Search, Executor &Exec, bool AsShipped)
       : Search(Search), Job(Search.task()), Defaults(Search.defaults()),
-        Exec(Exec) {}
+        Exec(Exec), AsShipped(AsShipped) {}
 
   std::map<Config, Climb> climb(const SizeLadder &Ladder,
                                 std::vector<Config> Open) {
@@ -171,7 +171,10 @@ private:
   }
 
   bool isAllowed(const Config &Values, const Problem &Size) const try {
-    return !spaceOf(*Job.Kernels, {Size}, &Job.Target).firstBroken(Values);
+    const Space Domain = spaceOf(*Job.Kernels, {Size}, &Job.Target);
+    const auto Broken = Domain.firstBroken(Values);
+    // The program would launch that empty grid too.
+    return !Broken || Broken->Rule.Origin == EmptyGridOrigin;
   } catch (const Error &) {
     return false;
   }
@@ -190,6 +193,7 @@ private:
       return true;
     Selected.reset();
     ProblemSetup Setup = Search.setup(Purpose::Tentative, Size);
+    Setup.Work.AsShipped = AsShipped;
     Setup.Timeout = std::max(
         LeastTimeout, TimeoutFactor * Setup.Times.DefaultMs.value_or(0) / 1000);
     Measurement Result = Exec.select(Setup);
@@ -216,6 +220,7 @@ private:
   const Task &Job;
   const Config &Defaults;
   Executor &Exec;
+  bool AsShipped;
   std::optional<Problem> Selected;
   std::set<Problem> Useful, Useless;
 };
@@ -247,10 +252,10 @@ verifyOnLadders(SizeVerifier &Verifier, const std::vector<SizeLadder> &Ladders,
 } // namespace
 
 void verifyAtOtherSizes(const ProblemSearch &Search, Executor &Exec,
-                        const std::vector<Config> &Finalists,
+                        const std::vector<Config> &Finalists, bool AsShipped,
                         FinalChecks &Checks) {
   const Task &Job = Search.task();
-  SizeVerifier Verifier(Search, Exec);
+  SizeVerifier Verifier(Search, Exec, AsShipped);
   // A capture's data has one size, so there the clauses' arguments serve.
   std::vector<std::vector<SizeLadder>> BySize;
   for (const std::int64_t Growth : {1, 8, 64, 512})

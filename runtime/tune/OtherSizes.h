@@ -16,7 +16,7 @@ namespace pragmatune {
 /// Adds the failure of each of Finalists to Checks, or that it has none. It
 /// leaves another problem selected on Exec, and may throw LeadLost.
 void verifyAtOtherSizes(const ProblemSearch &Search, Executor &Exec,
-                        const std::vector<Config> &Finalists,
+                        const std::vector<Config> &Finalists, bool AsShipped,
                         FinalChecks &Checks);
 
 } // namespace pragmatune

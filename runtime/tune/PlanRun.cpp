@@ -92,6 +92,7 @@ struct GroupRun {
     for (DeviceAssignment &Each : Devices) {
       Each.Slot.Jobs = Own.Jobs;
       Each.Slot.Footprint = Own.Footprint;
+      Each.Slot.RunsProgram = Own.RunsProgram;
     }
     if (Router)
       Exec = std::make_unique<MultiDeviceExecutor>(*Router, Devices);
@@ -193,15 +194,17 @@ tunePlan(const std::vector<DeviceGroup> &Groups, MessageRouter *Router,
     runConcurrently(GroupRuns, Failures, [&](GroupRun &Group) {
       for (ProblemSearch &Search : Group.Searches)
         Group.Results.push_back(rankResults(
-            Search, FinalRound(Search, Group.Stored, *Group.Exec)
-                        .run(Group.Guests, committedFor(Search, Tuned))));
+            Search,
+            FinalRound(Search, Group.Stored, *Group.Exec, makeRaceCheck(Search))
+                .run(Group.Guests, committedFor(Search, Tuned))));
     });
   } catch (const Interrupted &) {
-    if (isTerminated())
+    if (isTerminated() && !Options.NoSave)
       write(P, bestSoFar(GroupRuns));
     throw;
   }
-  write(P, bestSoFar(GroupRuns));
+  if (!Options.NoSave)
+    write(P, bestSoFar(GroupRuns));
   std::vector<TuneResult> Results;
   for (GroupRun &Group : GroupRuns)
     std::ranges::move(Group.Results, std::back_inserter(Results));

@@ -203,8 +203,9 @@ StopReason ProblemSearch::exploreWithProgress(
     const std::vector<TunedResult> &Tuned, const std::string &Label) {
   const Stopwatch Clock;
   const SearchContext Context = strategyContext(Limits, Tuned);
-  fmt::print(stderr, "Tuning {}: {} configurations, {} search{}\n",
-             Job.title(size()), formatCount(Size), Options.Strategy,
+  fmt::print(stderr, "Tuning {}: {} configuration{}, {} search{}\n",
+             Job.title(size()), formatCount(Size), Size.Count == 1 ? "" : "s",
+             Options.Strategy,
              History.trials().empty()
                  ? ""
                  : fmt::format(", {} from the store", History.trials().size()));

@@ -49,11 +49,6 @@ std::vector<RankedConfig> energyFront(const ProblemSearch &Search,
   return Front;
 }
 
-bool failsElsewhere(const FinalStandings &Finals, const Config &Values) {
-  const auto Found = Finals.Checks.AtOtherSizes.find(Values);
-  return Found != Finals.Checks.AtOtherSizes.end() && Found->second;
-}
-
 /// Returns what `rewrite` has to know to fail here: the guests and finalists
 /// that did, and the failures that a small edit of the source would lead to.
 std::vector<Config> rejectedOf(const ProblemSearch &Search,
@@ -69,7 +64,7 @@ std::vector<Config> rejectedOf(const ProblemSearch &Search,
         Failures.insert(Values);
   for (const Trial &T : Search.history().trials())
     if (T.Result.Outcome == Status::Wrong ||
-        T.Result.Outcome == Status::Crashed || failsElsewhere(Finals, T.Values))
+        T.Result.Outcome == Status::Crashed || Finals.Checks.rejects(T.Values))
       Failures.insert(T.Values);
   std::vector<Config> Nearest(Failures.begin(), Failures.end());
   std::ranges::stable_sort(Nearest, {}, [&](const Config &Values) {
@@ -92,6 +87,7 @@ TunedResult tunedResultOf(const ProblemSearch &Search,
                           const RankedConfig &Winner) {
   TunedResult R = Search.emptyResult();
   R.Vacuous = Finals.Checks.Vacuous;
+  R.Compiler = Finals.Checks.Compiler;
   R.Best = timed(Winner);
   // Under `--set` the committed winner may be barred, and still the better.
   for (const RankedConfig &P : Timed)
@@ -113,8 +109,8 @@ void noteOtherSizes(const ProblemSearch &Search, const FinalStandings &Finals,
   for (const auto &[Values, Failure] : Finals.Checks.AtOtherSizes)
     R.FailedAtOtherSizes += Failure.has_value();
   R.HadOtherSize = Finals.Checks.HadOtherSize;
-  const std::vector<Config> Best =
-      Search.leaders(1, std::bind_front(failsElsewhere, std::cref(Finals)));
+  const std::vector<Config> Best = Search.leaders(
+      1, std::bind_front(&FinalChecks::failsAtOtherSizes, &Finals.Checks));
   if (Best.empty())
     return;
   const RankedConfig &Winner = R.Ranking[0];
@@ -177,6 +173,8 @@ TuneResult rankResults(const ProblemSearch &Search,
             : std::optional(estimateMedian(Finals.Finalists[I].Joules).Median));
     P.SpeedUp = speedUp(Finals.Finalists[0], Finals.Finalists[I]);
     P.Final = true;
+    if (Finals.Checks.ShippedUsage.contains(P.Values))
+      P.Usage = Finals.Checks.ShippedUsage.at(P.Values);
     if (I == 0)
       R.Default = P;
     Timed.push_back(std::move(P));
@@ -191,12 +189,13 @@ TuneResult rankResults(const ProblemSearch &Search,
       [&](const RankedConfig &P) { return Search.inSpace(P.Values); });
   R.Tuned = tunedResultOf(Search, Finals, Timed, R.Ranking[0]);
   noteOtherSizes(Search, Finals, R);
+  R.Races = Finals.Checks.Races;
 
   const std::size_t Rows = Search.options().Top.value_or(OwnFinalists);
   for (const Trial *T : Search.history().ranking())
     if (R.Ranking.size() < Rows &&
         std::ranges::count(Finals.Entrants, T->Values) == 0 &&
-        !failsElsewhere(Finals, T->Values))
+        !Finals.Checks.rejects(T->Values))
       R.Ranking.push_back(place(Search, *T, R.Default));
   R.Front = energyFront(Search, R);
   R.Ranking.resize(std::min(R.Ranking.size(), Rows));

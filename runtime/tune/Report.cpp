@@ -1,5 +1,6 @@
 #include "runtime/tune/Report.h"
 
+#include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/store/Portability.h"
 #include "runtime/support/Text.h"
@@ -18,7 +19,9 @@ Row headings(const TuneResult &R) {
   Row Cells{""};
   for (const Parameter &Param : R.Kernels->Parameters)
     Cells.push_back(Param.Name);
-  Cells.insert(Cells.end(), {"time (ms)", "±", "speed-up"});
+  Cells.insert(Cells.end(),
+               {R.Kernels->Program.Measure.empty() ? "time (ms)" : "measure",
+                "±", "speed-up"});
   for (const Figure &F : R.Default.Figures)
     Cells.push_back(F.Heading);
   if (R.Default.Score)
@@ -81,15 +84,63 @@ std::string verdict(const TuneResult &R) {
       Best.SpeedUp.Low, Best.SpeedUp.High);
 }
 
-/// Returns what kept another configuration out of the table or the tuned file.
+std::string raceRemarks(const TuneResult &R) {
+  const auto Winner = R.Races.find(R.Ranking[0].Values);
+  if (Winner == R.Races.end())
+    return "";
+  const RaceVerdict &Own = Winner->second;
+  std::string Text =
+      Own.Checker.empty()
+          ? fmt::format("No checker could look for races: {}.\n", Own.Message)
+          : fmt::format("Checked for races by {}.\n", Own.Checker);
+  std::vector<Config> Faulty;
+  for (const auto &[Values, Verdict] : R.Races)
+    if (Verdict.isFault() && Values != R.Default.Values)
+      Faulty.push_back(Values);
+  if (!Faulty.empty())
+    Text += fmt::format("{} failed that check, and cannot win.\n  {}: {}\n",
+                        plural(Faulty.size(), "finalist"),
+                        describe(R.Kernels->Parameters, Faulty[0]),
+                        R.Races.at(Faulty[0]).Message);
+  if (const auto Default = R.Races.find(R.Default.Values);
+      Default != R.Races.end() && Default->second.isFault())
+    Text += fmt::format("The default fails it: {}\n  Mend that, or give "
+                        "--no-race-check if it is on purpose.\n",
+                        Default->second.Message);
+  return Text;
+}
+
+Json raceJson(const TuneResult &R) {
+  const auto Winner = R.Races.find(R.Ranking[0].Values);
+  Json Object{{"checker", nullptr}, {"failures", Json::array()}};
+  if (Winner != R.Races.end() && Winner->second.Checker.empty())
+    Object["reason"] = Winner->second.Message;
+  else if (Winner != R.Races.end())
+    Object["checker"] = Winner->second.Checker;
+  for (const auto &[Values, Verdict] : R.Races)
+    if (Verdict.isFault())
+      Object["failures"].push_back(
+          {{"config", toJson(R.Kernels->Parameters, Values)},
+           {"message", Verdict.Message}});
+  return Object;
+}
+
+/// Returns what the result holds for, and what kept another configuration out
+/// of the table or the tuned file.
 std::string remarks(const TuneResult &R) {
   const std::vector<Parameter> &Parameters = R.Kernels->Parameters;
   std::string Text;
-  if (!R.HadOtherSize && R.Tuned.Best.Values != R.Tuned.Default.Values)
-    Text += fmt::format("The winner is verified at this size only, since {}.\n",
-                        R.Kernels->Sizes.empty()
-                            ? "problem(...) names no size to vary"
-                            : "the default passes at no smaller one");
+  if (!R.Tuned.Compiler.empty())
+    Text += fmt::format("The result is for {}, which built the finalists.\n",
+                        R.Tuned.Compiler);
+  if (isProgram(*R.Kernels) && R.Tuned.Best.Values != R.Tuned.Default.Values)
+    Text += "The winner is verified on this run's input only.\n";
+  else if (!R.HadOtherSize && R.Tuned.Best.Values != R.Tuned.Default.Values)
+    Text +=
+        fmt::format("The winner is verified at this size only, since {}.\n",
+                    R.Kernels->Sizes.size() == R.Kernels->CompiledSizes.size()
+                        ? "problem(...) names no size to vary"
+                        : "the default passes at no smaller one");
   if (R.FailedAtOtherSizes > 0)
     Text += fmt::format("{} failed at other sizes, and cannot win.\n",
                         plural(R.FailedAtOtherSizes, "finalist"));
@@ -97,6 +148,7 @@ std::string remarks(const TuneResult &R) {
     Text += fmt::format("  {} has {:.2f}x the winner's speed, but gives {}\n",
                         describe(Parameters, R.BestForgone->Values),
                         R.BestForgone->Gain, describe(R.BestForgone->Why));
+  Text += raceRemarks(R);
   if (R.Tuned.Best.Values != R.Ranking[0].Values)
     Text +=
         fmt::format("The tuned file keeps its winner, {}, which is better.\n",
@@ -210,6 +262,7 @@ void printResultsAsJson(const std::vector<TuneResult> &Results) {
                      {"verify", R.Spent.Verify},
                      {"time", R.Spent.Run},
                      {"finals", R.Spent.Finals}}}});
+    All.back()["race_check"] = raceJson(R);
     All.back()["failed_at_other_sizes"] = R.FailedAtOtherSizes;
     if (const std::optional<ForgoneWinner> &Lost = R.BestForgone)
       All.back()["forgone"] = {
@@ -219,6 +272,8 @@ void printResultsAsJson(const std::vector<TuneResult> &Results) {
           {"status", toString(Lost->Why.Outcome)},
           {"message", Lost->Why.Message},
           {"restrict", Lost->Why.Restriction}};
+    if (!R.Tuned.Compiler.empty())
+      All.back()["compiler"] = R.Tuned.Compiler;
     if (!R.Tuned.Vacuous.empty())
       All.back()["vacuous"] = R.Tuned.Vacuous;
     if (R.OnRanks)

@@ -74,6 +74,8 @@ struct TuneResult {
   std::optional<ForgoneWinner> BestForgone;
   /// FinalChecks::HadOtherSize.
   bool HadOtherSize = false;
+  /// FinalChecks::Races.
+  std::map<Config, RaceVerdict> Races;
   /// Why the search ended.
   std::string Stop;
   Timings Spent;

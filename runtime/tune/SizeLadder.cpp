@@ -1,6 +1,7 @@
 #include "runtime/tune/SizeLadder.h"
 
 #include "runtime/measure/Shape.h"
+#include "runtime/plan/CompiledSizes.h"
 #include "runtime/plan/Formula.h"
 
 #include <algorithm>
@@ -74,7 +75,7 @@ public:
         Derived(derivedSizes(P, merged(Tuned, Device))) {
     for (const std::string &Name : P.Sizes)
       if (const auto *Size = std::get_if<std::int64_t>(&Tuned.at(Name));
-          Size && *Size > 3 &&
+          Size && *Size > 3 && !isCompiledSize(P, Name) &&
           !std::ranges::count(Derived, Name, &Formulas::value_type::first))
         Free.push_back(Name);
   }

@@ -1,9 +1,11 @@
 #include "runtime/tune/Task.h"
 
+#include "runtime/backend/gpu/GpuBackends.h"
 #include "runtime/exec/Devices.h"
 #include "runtime/measure/Elements.h"
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/CodeFlags.h"
+#include "runtime/plan/CompiledSizes.h"
 #include "runtime/plan/LibraryHeaders.h"
 #include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
@@ -16,7 +18,7 @@
 namespace pragmatune {
 namespace {
 
-constexpr double DefaultCompileSeconds = 120;
+constexpr double DefaultCompileSeconds = 120, DefaultBuildSeconds = 3600;
 
 /// A template may be named without its arguments.
 std::vector<std::string> namesOf(const Plan &P) {
@@ -48,8 +50,14 @@ void checkKernelNames(const std::vector<Plan> &Plans,
 
 /// Include paths and definitions are left out: what they change is in the
 /// fingerprint, or in a library's headers.
-std::string compilerKey(const Plan &P, const std::string &Compiler) {
+std::string compilerKey(const Plan &P, const std::string &Compiler,
+                        const DeviceInfo &Target) {
+  if (isProgram(P))
+    return "commands:" + P.Program.Digest;
   std::string Key = Compiler.empty() ? "default" : Compiler;
+  // The driver's text has the version of the run-time compiler.
+  if (!Target.Driver.ends_with(Target.SearchCompiler))
+    Key += " (" + Target.SearchCompiler + ")";
   for (const Launch &L : P.Launches)
     for (std::size_t I = 0; I < L.Code.Flags.size(); ++I) {
       const std::string &Flag = L.Code.Flags[I];
@@ -93,18 +101,33 @@ std::string Task::title(const Problem &Size) const {
 }
 
 bool Task::honoursPins(const Config &Values) const {
-  return std::ranges::includes(Values, Pinned);
-}
-
-bool Task::hasReference() const {
-  return std::ranges::none_of(Kernels->Launches, [](const Launch &L) {
-    return L.Answer.Entry.empty();
+  return std::ranges::all_of(Pinned, [&](const auto &Pin) {
+    const auto Given = Values.find(Pin.first);
+    return Given != Values.end() &&
+           std::ranges::count(Pin.second, Given->second);
   });
 }
 
+bool Task::hasReference() const {
+  return !isProgram(*Kernels) &&
+         std::ranges::none_of(Kernels->Launches, [](const Launch &L) {
+           return L.Answer.Entry.empty();
+         });
+}
+
 /// An input file fits one size. At another, random reals can stand in for it,
-/// but random integers are no use as indices.
+/// but random integers are no use as indices. An answer from a file is of no
+/// use there.
 static void replaceSizedFiles(Plan &P) {
+  for (Launch &L : P.Launches)
+    for (Argument &A : L.Arguments)
+      if (!A.ExpectedFile.empty() ||
+          std::ranges::any_of(L.Arguments, [](const Argument &Input) {
+            return !Input.File.empty();
+          })) {
+        A.ExpectedFile.clear();
+        A.ExpectedFill.clear();
+      }
   for (Launch &L : P.Launches)
     for (Argument &A : L.Arguments)
       if (!A.File.empty() && !A.Count.empty() &&
@@ -118,16 +141,18 @@ static void replaceSizedFiles(Plan &P) {
 
 Assignment Task::assignment(const Problem &Size,
                             const RunOptions &Options) const {
-  Assignment Work{.Kernels = *Kernels,
-                  .Size = Size,
-                  .Target = Target,
-                  .Options = {.Compiler = Options.Compiler},
-                  .CompileSeconds =
-                      Options.CompileTimeout.value_or(DefaultCompileSeconds)};
+  Assignment Work{
+      .Kernels = *Kernels,
+      .Size = Size,
+      .Target = Target,
+      .Options = {.Compiler = Options.Compiler},
+      .CompileSeconds = Options.CompileTimeout.value_or(
+          isProgram(*Kernels) ? DefaultBuildSeconds : DefaultCompileSeconds)};
   if (const auto Found = Captures.find(Size); Found != Captures.end())
     Found->second.applyTo(Work.Kernels);
   else if (!std::ranges::count(Problems, Size))
     replaceSizedFiles(Work.Kernels);
+  compileIn(Work.Kernels, Size);
   return Work;
 }
 
@@ -138,41 +163,51 @@ Study Task::study(const Problem &Size, const std::string &Compiler,
           .Device = Target.Name,
           .Architecture = Target.Architecture,
           .Driver = Target.Driver,
-          .Compiler = compilerKey(*Kernels, Compiler),
+          .Compiler = compilerKey(*Kernels, Compiler, Target),
           .Method = Method,
           .Size = Size};
 }
 
 DeviceSlot Task::slot(const RunOptions &Options) const {
-  return {Target, Options.Jobs,
-          Target.IsCpu && !Options.Jobs ? footprint(*this) : 0};
+  return {.Target = Target,
+          .Jobs = Options.Jobs,
+          .Footprint = Target.IsCpu && !Options.Jobs ? footprint(*this) : 0,
+          .RunsProgram = isProgram(*Kernels)};
 }
 
 std::vector<Task>
 makeTasks(const std::vector<Plan> &Plans, const RunOptions &Options,
-          const std::function<std::vector<DeviceInfo>(Language)> &Targets) {
+          const std::function<std::vector<DeviceInfo>(Language)> &Targets,
+          const PlanAdapter &Adapt) {
   checkKernelNames(Plans, Options.Kernels);
   checkProblemOverrides(Plans, Options.Problems);
-  const std::vector<Config> Pins = parseSettings(Plans, Options.Settings);
+  const std::vector<ValueLists> Pins = parseSettings(Plans, Options.Settings);
   std::map<Language, std::vector<DeviceInfo>> Devices;
   std::vector<Task> Tasks;
   for (std::size_t I = 0; I < Plans.size(); ++I) {
-    const Plan &P = Plans[I];
+    const Plan &Usual = Plans[I];
     if (!Options.Kernels.empty() &&
         std::ranges::none_of(Options.Kernels, [&](const std::string &Name) {
-          return answersTo(P, Name);
+          return answersTo(Usual, Name);
         }))
       continue;
-    if (P.Launches.empty())
-      fail("the plan '{}' has no launch", P.Name);
-    const Language Dialect = P.Launches[0].Dialect;
+    if (Usual.Launches.empty() && !isProgram(Usual))
+      fail("the plan '{}' has no launch", Usual.Name);
+    const Language Dialect = dialectOf(Usual);
     if (!Devices.contains(Dialect))
       Devices[Dialect] = Targets(Dialect);
     for (const DeviceInfo &Target : Devices[Dialect]) {
+      const Plan P = Adapt ? Adapt(Usual, Target) : Usual;
       Task T{.Kernels = std::make_shared<Plan>(P),
              .Target = Target,
              .PlanIndex = I,
              .Pinned = Pins[I]};
+      if (Target.Architecture.starts_with("gfx") &&
+          codeFlags(P).contains("-mwavefrontsize64"))
+        T.Target.WarpSize = 64;
+      chooseCompiler(T.Target, Options.Compiler);
+      if (isProgram(P))
+        T.Target.SearchCompiler = T.Target.ShippingCompiler = "";
       for (const Launch &L : P.Launches)
         requireLanguage(T.Target, L.Dialect);
       if (Options.Capture.empty())
@@ -190,8 +225,10 @@ makeTasks(const std::vector<Plan> &Plans, const RunOptions &Options,
     }
   }
   if (Tasks.empty() && !Options.Capture.empty())
-    fail("--capture: '{}' holds no launch of these kernels; run the "
-         "application with PRAGMATUNE_CAPTURE={}",
+    fail("--capture: '{0}' holds no launch of these kernels; run the "
+         "application under 'pragmatune record -o {1}', or if it launches "
+         "through "
+         "our runtime, with PRAGMATUNE_CAPTURE={1}",
          Options.Capture, shellQuote(Options.Capture));
   return Tasks;
 }

@@ -4,6 +4,7 @@
 #define PRAGMATUNE_TUNE_TASK_H
 
 #include "runtime/exec/DeviceSlot.h"
+#include "runtime/plan/Variant.h"
 #include "runtime/runner/Protocol.h"
 #include "runtime/space/Space.h"
 #include "runtime/store/Store.h"
@@ -19,7 +20,7 @@ struct Task {
   /// Which of the plans it is.
   std::size_t PlanIndex = 0;
   /// `--set`.
-  Config Pinned;
+  ValueLists Pinned;
   std::vector<Problem> Problems;
   /// One for each problem. None is empty.
   std::vector<Space> Domains;
@@ -37,11 +38,16 @@ struct Task {
   DeviceSlot slot(const RunOptions &Options) const;
 };
 
+/// Returns a plan as it is on one device, whose compiler may take other `#if`
+/// branches. An empty function leaves every plan as it is.
+using PlanAdapter = std::function<Plan(const Plan &, const DeviceInfo &)>;
+
 /// For each plan that Options select, one on each of the devices that Targets
 /// gives.
 std::vector<Task>
 makeTasks(const std::vector<Plan> &Plans, const RunOptions &Options,
-          const std::function<std::vector<DeviceInfo>(Language)> &Targets);
+          const std::function<std::vector<DeviceInfo>(Language)> &Targets,
+          const PlanAdapter &Adapt = nullptr);
 
 } // namespace pragmatune
 

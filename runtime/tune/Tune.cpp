@@ -2,6 +2,7 @@
 
 #include "runtime/cluster/DeviceAssignment.h"
 #include "runtime/cluster/Ranks.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/search/Strategy.h"
 #include "runtime/store/Portability.h"
 #include "runtime/store/Store.h"
@@ -50,6 +51,9 @@ void prepareObjective(DeviceGroup &Group, const TuneOptions &Options) {
       !Goal.empty())
     T.Kernels = std::make_shared<Plan>(
         withObjective(*T.Kernels, Goal, Options.Minimize.empty()));
+  if (usesEnergy(*T.Kernels) && isProgram(*T.Kernels))
+    fail("energy and power are measured for kernels only; have the program "
+         "print its own, for --measure");
   for (const DeviceAssignment &Device : Group.Devices)
     if (usesEnergy(*T.Kernels) && !Device.Slot.Target.HasEnergyCounter)
       fail("'{}' asks for energy or power, and {} has no energy counter; that "
@@ -61,7 +65,7 @@ void prepareObjective(DeviceGroup &Group, const TuneOptions &Options) {
 /// By the position of their plan.
 std::map<std::size_t, std::vector<DeviceGroup>>
 groupDevices(const std::vector<Plan> &Plans, const TuneOptions &Options,
-             MessageRouter *Ranks) {
+             const PlanAdapter &Adapt, MessageRouter *Ranks) {
   std::map<Language, std::vector<DeviceAssignment>> Assignments;
   const auto OneOfEach = [&](Language Dialect) {
     Assignments[Dialect] =
@@ -77,9 +81,9 @@ groupDevices(const std::vector<Plan> &Plans, const TuneOptions &Options,
     return Targets;
   };
   std::map<std::size_t, std::vector<DeviceGroup>> All;
-  for (const Task &T : makeTasks(Plans, Options.Run, OneOfEach)) {
+  for (const Task &T : makeTasks(Plans, Options.Run, OneOfEach, Adapt)) {
     DeviceGroup &Group = All[T.PlanIndex].emplace_back(
-        DeviceGroup{T, Assignments[T.Kernels->Launches[0].Dialect]});
+        DeviceGroup{T, Assignments[dialectOf(*T.Kernels)]});
     std::erase_if(Group.Devices, [&](const DeviceAssignment &Device) {
       return Device.Slot.Target.Name != T.Target.Name;
     });
@@ -101,15 +105,14 @@ std::vector<std::string> deviceNames(const std::vector<DeviceGroup> &Groups) {
 
 std::vector<TuneResult> tuneAll(const std::vector<Plan> &Plans,
                                 const TuneOptions &Options,
-                                const DeviceThreadHooks &Hooks,
-                                MessageRouter *Ranks,
+                                const TuneSteps &Steps, MessageRouter *Ranks,
                                 std::vector<std::string> &Failures) {
   // A damaged file should show before the measuring, and not after it.
   for (const Plan &P : Plans)
     readTunedResults(P);
   if (Ranks)
     requireSameSources(Plans, *Ranks);
-  const auto All = groupDevices(Plans, Options, Ranks);
+  const auto All = groupDevices(Plans, Options, Steps.Adapt, Ranks);
   std::size_t Later = 0;
   for (const auto &[Index, Groups] : All)
     Later += Groups[0].Job.Problems.size();
@@ -128,9 +131,11 @@ std::vector<TuneResult> tuneAll(const std::vector<Plan> &Plans,
     Later -= Groups[0].Job.Problems.size();
     const std::vector<std::string> Names = deviceNames(Groups);
     std::optional<MessageRouter> Local;
-    MessageRouter *Router = Ranks || Names.size() == 1
-                                ? Ranks
-                                : &Local.emplace(Names.size(), Hooks);
+    MessageRouter *Router =
+        Ranks || Names.size() == 1
+            ? Ranks
+            : &Local.emplace(Names.size(),
+                             DeviceThreadHooks{.MakeWorker = Steps.MakeWorker});
     std::vector<TuneResult> Own =
         tunePlan(Groups, Router, Options, Share, Failures);
     const Plan &P = *Own[0].Kernels;
@@ -167,8 +172,7 @@ void lead(const TuneSteps &Steps, const TuneOptions &Given,
   runInterruptibly(
       [&] {
         try {
-          Results = tuneAll(Plans, Options, {.MakeWorker = Steps.MakeWorker},
-                            Ranks, Failures);
+          Results = tuneAll(Plans, Options, Steps, Ranks, Failures);
         } catch (const Interrupted &) {
           if (Ranks)
             Ranks->close();

@@ -6,6 +6,7 @@
 #include "runtime/exec/Worker.h"
 #include "runtime/tune/Options.h"
 #include "runtime/tune/Result.h"
+#include "runtime/tune/Task.h"
 
 namespace pragmatune {
 
@@ -17,6 +18,7 @@ struct TuneSteps {
   std::function<void(const std::vector<TuneResult> &)> Done;
   /// Under several devices or MPI, a benchmark may replace the workers.
   WorkerFactory MakeWorker = startWorkerProcess;
+  PlanAdapter Adapt;
 };
 
 /// Tunes the plans that Options select, updates their tuned files, and prints

@@ -50,6 +50,9 @@ for program in ("nvcc", "chromium"):
     if shutil.which(program, path=config.environment["PATH"]):
         config.available_features.add(program)
 
+if subprocess.run([sys.executable, "-c", "import pyopencl"], capture_output=True).returncode == 0:
+    config.available_features.add("pyopencl")
+
 with open(os.path.join(config.build_dir, "compile_commands.json")) as commands:
     if "cluster/Mpi.cpp" in commands.read() and shutil.which("mpirun"):
         config.available_features.add("mpi")
@@ -76,5 +79,21 @@ for feature, architecture in (("nvrtc", "sm_90"), ("hiprtc", "gfx90a")):
     else:
         lit_config.fatal(f"{feature} does not compile {probe}:\n{tried.stdout}{tried.stderr}")
 
-if os.path.exists(os.path.join(config.build_dir, "test", "gpu", "lib", "libcuda.so.1")):
-    config.available_features.add("cuda-double")
+doubles = os.path.join(config.build_dir, "test", "gpu", "lib")
+for feature, library in (
+    ("cuda-double", "libcuda.so.1"),
+    ("nvml-double", "libnvidia-ml.so.1"),
+    ("hip-double", "libamdhip64.so.7"),
+):
+    if os.path.exists(os.path.join(doubles, library)):
+        config.available_features.add(feature)
+# The doubles find the source of each cached binary in the dump, so the two stay together.
+dump = os.path.join(config.environment["XDG_CACHE_HOME"], "dump")
+config.substitutions.append(("%{doubles}", f"LD_LIBRARY_PATH={doubles} PRAGMATUNE_GPU_DUMP={dump}"))
+
+rocm6 = os.path.join(config.source_dir, "build", "rocm6")
+if os.path.exists(os.path.join(rocm6, "lib", "libhiprtc.so.6")):
+    config.available_features.add("rocm6")
+    config.substitutions.append(("%{rocm6}", rocm6))
+else:
+    lit_config.note("skipping the tests that need rocm6")

@@ -1,7 +1,11 @@
+#include "runtime/backend/Architectures.h"
 #include "runtime/check/CheckReport.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/support/Text.h"
 #include "tool/Defaults.h"
+#include "tool/Targets.h"
 #include "tool/commands/Commands.h"
+#include "tool/program/ProgramOptions.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -12,11 +16,12 @@ namespace {
 struct CheckCommand {
   SourceOptions Source;
   CheckOptions Options;
+  ProgramOptions Program;
 
   std::string reproduce(const CheckResult &R, const CheckedVariant &V,
                         bool SeveralPlans) const {
     const RunOptions &Run = Options.Run;
-    std::vector<std::string> Words;
+    std::vector<std::string> Words = Program.words();
     const auto Add = [&](std::string Name, const std::string &Text) {
       if (!Text.empty())
         Words.insert(Words.end(), {std::move(Name), Text});
@@ -30,6 +35,8 @@ struct CheckCommand {
       Add("--problem", replaceAll(toString(V.Size), " ", ","));
     if (Options.Sanitize)
       Words.emplace_back("--sanitize");
+    if (Run.NoRaceCheck)
+      Words.emplace_back("--no-race-check");
     for (const Parameter &Param : R.Kernels->Parameters)
       Add("--set", Param.Name + "=" + toString(V.Values.at(Param.Name)));
     return commandLine("check", Source, Words);
@@ -37,8 +44,22 @@ struct CheckCommand {
 
   int run() {
     applyDefaults(Source, Options);
-    const std::vector<Plan> Plans = Source.analyzeKernels().Plans;
-    const std::vector<CheckResult> Results = check(Plans, Options);
+    // Nothing is stored, so the source need not even parse for other targets.
+    if (!Options.Architecture.empty())
+      Source.Target = targetOf(describeArchitecture(Options.Architecture),
+                               Options.Run.Compiler);
+    else if (isEmulator(Options.Run.Device))
+      Source.Target = targetOf({.Name = Options.Run.Device});
+    const Analysis Found =
+        Program.analyze(Source, Options.Run, /*IsOnRanks=*/false);
+    const std::vector<Plan> &Plans = Found.Plans;
+    if (isProgram(Plans[0]) &&
+        (Options.Sanitize || !Options.Architecture.empty() ||
+         !Options.Keep.empty()))
+      fail<UsageError>("--arch, --keep and --sanitize are for kernels, and not "
+                       "for a whole program");
+    const std::vector<CheckResult> Results =
+        check(Plans, Options, planAdapter(Source, Found, Options.Run));
     (Options.Run.AsJson ? printChecksAsJson : printChecks)(
         Results,
         [&](const CheckResult &R, const CheckedVariant &V) {
@@ -62,6 +83,7 @@ Command checkCommand() {
             .Run = [State] { return State->run(); }};
   State->Source.addTo(C);
   State->Options.addTo(C);
+  State->Program.addTo(C);
   return C;
 }
 

@@ -17,6 +17,7 @@ Json deviceJson(const DeviceInfo &D) {
           {"driver", D.Driver},
           {"languages", Languages},
           {"is_cpu", D.IsCpu},
+          {"has_energy_counter", D.HasEnergyCounter},
           {"warp_size", D.WarpSize},
           {"compute_units", D.ComputeUnits},
           {"max_threads_per_block", D.MaxThreadsPerBlock},

@@ -3,6 +3,7 @@
 #include "runtime/support/Files.h"
 #include "tool/GoalOptions.h"
 #include "tool/Settings.h"
+#include "tool/Targets.h"
 #include "tool/commands/Commands.h"
 #include "tool/header/HeaderText.h"
 
@@ -16,6 +17,23 @@ struct HeaderCommand {
   std::string Output;
   std::vector<std::string> Targets;
 
+  void addArchitectures(const Analysis &Found,
+                        std::vector<HeaderTable> &Tables) const {
+    std::map<std::string, std::vector<Plan>> Known;
+    for (HeaderTable &Table : Tables)
+      for (const HeaderEntry &Entry : Table.Entries) {
+        const std::string &Name = Entry.Architecture;
+        if (Name.empty() || Table.isOpenCL())
+          continue;
+        if (!Known.contains(Name))
+          Known[Name] =
+              analyzeFor(Source, Found, targetOf({.Architecture = Name})).Plans;
+        for (const Plan &P : Known[Name])
+          if (P.Name == Table.Kernels.Name)
+            Table.KernelsByArchitecture[Name] = P;
+      }
+  }
+
   int run() {
     if (Targets.empty())
       Targets = settingsFor(Source.Files[0]).Targets;
@@ -26,10 +44,13 @@ struct HeaderCommand {
     Guard.claim(Output, markedOutput("tuned header", TunedHeaderMark,
                                      /*MayBeIncluded=*/true));
     std::vector<HeaderTable> Tables;
-    Tables.reserve(Found.Plans.size());
     for (std::size_t I = 0; I < Found.Plans.size(); ++I)
-      Tables.push_back(tabulate(Gate(Source, Found, Seen, Gate::Route::Header),
-                                I, Targets, Build));
+      for (HeaderTable &Table :
+           tabulate(Gate(Source, Found, Seen, Gate::Route::Header), I, Targets,
+                    Build))
+        Tables.push_back(std::move(Table));
+    if (Found.DependsOnDevice)
+      addArchitectures(Found, Tables);
     Build.writeWithDepfile({{Output, headerText(Found, Tables)}}, Guard, Source,
                            Found);
     return 0;

@@ -1,6 +1,9 @@
 #include "runtime/store/TunedFile.h"
 #include "tool/SourceOptions.h"
+#include "tool/Targets.h"
 #include "tool/commands/Commands.h"
+#include "tool/gate/Gate.h"
+#include "tool/gate/Objection.h"
 #include "tool/lint/Checks.h"
 #include "tool/lint/Findings.h"
 
@@ -15,7 +18,26 @@ struct LintCommand {
   SourceOptions Source;
   std::string Format = "text", Checks;
   std::vector<std::string> Targets;
-  bool Fix = false, Werror = false, AsJson = false;
+  bool Fix = false, Werror = false, AsJson = false, Verbose = false;
+
+  /// Runs the checks on the branches that one target takes.
+  static void lintFor(const std::string &Target,
+                      std::vector<SourceInput> Inputs, const Analysis &Usual,
+                      Settings Options, const std::set<std::string> &Chosen,
+                      std::vector<Finding> &Found) {
+    Options.Targets = {Target};
+    const std::vector<ParseTarget> Devices =
+        targetsOfResults(Usual, Target, {});
+    for (SourceInput &Input : Inputs)
+      Input.Target = Devices.empty() ? ParseTarget() : Devices[0];
+    Review Seen;
+    std::optional<Analysis> Parsed = analyze(Inputs, true, &Seen);
+    if (Parsed) {
+      adoptFingerprints(*Parsed, Usual);
+      runChecks({*Parsed, Seen, Options, Seen.Findings}, Chosen);
+    }
+    std::ranges::move(Seen.Findings, std::back_inserter(Found));
+  }
 
   /// With several inputs, only their joint results are looked at.
   std::vector<Finding> lint(const std::vector<SourceInput> &Inputs) const {
@@ -32,8 +54,24 @@ struct LintCommand {
     Review Seen;
     const std::optional<Analysis> Parsed = analyze(Inputs, true, &Seen);
     std::vector<Finding> Found = std::move(Seen.Findings);
-    if (Parsed)
+    if (Parsed && Verbose && Inputs.size() == 1)
+      for (const std::string &Kernel : Seen.Uncompared)
+        fmt::print(stderr,
+                   "{}: note: no launch of '{}' was found in this source, so "
+                   "none is compared with its description\n",
+                   locationOf(Seen.Kernels.at(Kernel)), Kernel);
+    if (Parsed && Parsed->DependsOnDevice && !Options.Targets.empty()) {
+      Found.clear();
+      for (const std::string &Target : Options.Targets)
+        lintFor(Target, Inputs, *Parsed, Options, Chosen, Found);
+    } else if (Parsed) {
       runChecks({*Parsed, Seen, Options, Found}, Chosen);
+    }
+    if (SourceOptions One = Source; Parsed && Inputs.size() == 1) {
+      One.Files = {Inputs[0].Path};
+      std::ranges::move(Gate(One, *Parsed, Seen).findInDeclaredHosts(),
+                        std::back_inserter(Found));
+    }
     std::erase_if(Found, [&](const Finding &F) {
       return !F.IsError && !Chosen.contains(F.Check);
     });
@@ -99,6 +137,9 @@ Command lintCommand() {
                    "An architecture or a tuned device; may be repeated",
                    &State->Targets},
                   {"--fix", "", "Make the fixes that are certain", &State->Fix},
+                  {"-v,--verbose", "",
+                   "Name the kernels for which no host launch was compared",
+                   &State->Verbose},
                   {"--werror", "", "Exit with 1 after a warning too",
                    &State->Werror},
                   {.Names = "--json",

@@ -3,7 +3,9 @@
 #include "runtime/support/Files.h"
 #include "tool/GoalOptions.h"
 #include "tool/OutputGuard.h"
+#include "tool/Targets.h"
 #include "tool/commands/Commands.h"
+#include "tool/program/ProgramAnalysis.h"
 #include "tool/rewrite/Diff.h"
 #include "tool/rewrite/Winners.h"
 
@@ -28,8 +30,9 @@ std::string rewrittenSource(const std::string &File, const Analysis &Source,
   const std::string Path = std::filesystem::canonical(File);
   for (const FileChange &Change : Result.Files)
     if (Change.Path != Path)
-      fail("the rewrite changes '{}', which '{}' includes; use -i or --diff",
-           displayPath(Change.Path), File);
+      fail("the rewrite changes '{}', which '{}' {}; use -i or --diff",
+           displayPath(Change.Path), File,
+           Source.Hosts.contains(Change.Path) ? "has as its host" : "includes");
   return Result.Files.empty() ? Source.Contents.at(Path)
                               : Result.Files[0].After;
 }
@@ -62,7 +65,12 @@ int run(const RewriteOptions &Options) {
   if (Files.size() > 1 && (Prints || !Options.Output.empty()))
     fail<UsageError>("several files need -i, --diff or --check");
   Review Seen;
-  const Analysis Source = Options.Goal.applyTo(Options.Source.analyze(&Seen));
+  Analysis Source = Options.Goal.applyTo(
+      asTuned(Options.Source.analyze(&Seen), &Seen, Options.Results));
+  if (Options.Settings.empty())
+    Source = Options.Goal.applyTo(
+        analyzeForResults(Options.Source, std::move(Source), Options.Target,
+                          Seen, Options.Results));
   const Gate Checks(Options.Source, Source, Seen);
   const TunableValues Values =
       Options.Settings.empty()

@@ -7,6 +7,7 @@
 #include "runtime/tune/Format.h"
 #include "tool/SourceOptions.h"
 #include "tool/commands/Commands.h"
+#include "tool/gate/Objection.h"
 
 #include <fmt/format.h>
 
@@ -32,7 +33,17 @@ struct Summary {
   /// The plan's own, and then the device's limits.
   std::vector<std::pair<Restriction, bool>> Applied;
   std::vector<Point> Listed;
+  /// Where each tunable's value is written, as in "gemm.cu:12".
+  std::map<std::string, std::vector<std::string>> Sites;
 };
+
+void addSites(Summary &S, const Analysis &Source,
+              std::optional<std::size_t> PlanIndex) {
+  for (const Tunable &T : Source.Tunables)
+    for (const EditSite &Site : T.Sites)
+      if (T.PlanIndex == PlanIndex && Site.Length > 0)
+        S.Sites[T.Param.Name].push_back(locationOf({Site.File, Site.Offset}));
+}
 
 Summary summarise(const Plan &P, const SpaceOptions &Options) {
   std::optional<DeviceInfo> Found;
@@ -76,9 +87,12 @@ Json jsonOf(const Summary &S, bool List) {
     Json Values = Json::array();
     for (const Value &V : Param.Values)
       Values.push_back(toJson(V));
-    Kernel["parameters"].push_back({{"name", Param.Name},
-                                    {"values", std::move(Values)},
-                                    {"default", toJson(Param.Default)}});
+    Kernel["parameters"].push_back(
+        {{"name", Param.Name},
+         {"values", std::move(Values)},
+         {"default", toJson(Param.Default)},
+         {"sites", S.Sites.contains(Param.Name) ? S.Sites.at(Param.Name)
+                                                : std::vector<std::string>()}});
   }
   for (const auto &[R, Applied] : S.Applied)
     Kernel["restrictions"].push_back({{"text", R.Text},
@@ -120,6 +134,13 @@ void print(const Summary &S) {
                     abridged(Param.Values)});
   if (Rows.size() > 1)
     fmt::print("\n{}", formatTable(Rows, "lrrl"));
+  Rows = {{"tunable", "is written at"}};
+  for (const Parameter &Param : S.P.Parameters)
+    if (const auto Found = S.Sites.find(Param.Name); Found != S.Sites.end())
+      Rows.push_back(
+          {Param.Name, fmt::format("{}", fmt::join(Found->second, ", "))});
+  if (Rows.size() > 1)
+    fmt::print("\n{}", formatTable(Rows, "l"));
   Rows = {{"restriction", "origin", "where"}};
   for (const auto &[R, Applied] : S.Applied)
     Rows.push_back(
@@ -136,6 +157,13 @@ void print(const Summary &S) {
     fmt::print("\n{}", formatTable(Rows, "l"));
 }
 
+void printUnattached(const Plan &P) {
+  std::vector<std::string> Names;
+  std::ranges::transform(P.Parameters, std::back_inserter(Names),
+                         &Parameter::Name);
+  fmt::print("No described kernel uses {}.\n", fmt::join(Names, ", "));
+}
+
 int run(const SpaceOptions &Options) {
   Analysis Source = Options.Source.analyze();
   if (!Source.Unattached.Parameters.empty())
@@ -144,7 +172,9 @@ int run(const SpaceOptions &Options) {
   std::vector<Summary> All;
   All.reserve(Source.Plans.size());
   for (const Plan &P : Source.Plans)
-    All.push_back(summarise(P, Options));
+    addSites(All.emplace_back(summarise(P, Options)), Source,
+             P.Launches.empty() ? std::nullopt
+                                : std::optional(&P - Source.Plans.data()));
 
   Json Kernels = Json::array();
   for (const Summary &S : All) {
@@ -154,7 +184,9 @@ int run(const SpaceOptions &Options) {
     }
     if (&S != All.data())
       fmt::print("\n");
-    if (!Options.List)
+    if (!Options.List && S.P.Launches.empty() && All.size() > 1)
+      printUnattached(S.P);
+    else if (!Options.List)
       print(S);
     else if (All.size() > 1)
       fmt::print("{}:\n", S.P.Name.empty() ? "(no kernel)" : S.P.Name);

@@ -1,8 +1,10 @@
 #include "tool/build/Stage.h"
 #include "tool/GoalOptions.h"
+#include "tool/Targets.h"
 #include "tool/build/BuildOptions.h"
 #include "tool/commands/Commands.h"
 #include "tool/gate/OtherHosts.h"
+#include "tool/program/ProgramAnalysis.h"
 #include "tool/rewrite/Winners.h"
 
 #include <algorithm>
@@ -19,7 +21,9 @@ struct StageCommand {
 
   int run() {
     Review Seen;
-    const Analysis Found = Goal.applyTo(Source.analyze(&Seen));
+    const Analysis Found = Goal.applyTo(analyzeForResults(
+        Source, Goal.applyTo(asTuned(Source.analyze(&Seen), &Seen)), Target,
+        Seen));
     const TunableValues Values = valuesForBuild(
         Gate(Source, Found, Seen), Target,
         [&](const std::string &Message) { Build.lack(Message); });

@@ -1,7 +1,12 @@
 #include "runtime/tune/Tune.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/space/PlanSpace.h"
 #include "tool/Defaults.h"
+#include "tool/Targets.h"
 #include "tool/commands/Commands.h"
+#include "tool/lint/Checks.h"
+#include "tool/program/ProgramAnalysis.h"
+#include "tool/program/ProgramOptions.h"
 #include "tool/rewrite/Winners.h"
 
 #include <algorithm>
@@ -34,15 +39,12 @@ void warnBeforeMeasuring(const Gate &Checks, const RunOptions &Run) {
                  "{}: warning: 'rewrite' will refuse until the declared size "
                  "{} has a result too\n",
                  Checks.locate(P), Size);
-  for (const Tunable &T : Found.Tunables)
-    if (T.PlanIndex && !T.UnmeasuredKernels.empty())
-      fmt::print(stderr,
-                 "{}: warning: '{}' also changes '{}', which is not measured\n",
-                 T.Location, T.Param.Name,
-                 fmt::join(T.UnmeasuredKernels, "', '"));
+  for (const UnmeasuredKernel &Kernel : unmeasuredKernels(Found))
+    fmt::print(stderr, "{}: warning: {}, which is not measured\n",
+               Kernel.First->Location, Kernel.Message);
 }
 
-std::string targetOf(const std::vector<TuneResult> &Results) {
+std::string bakingTarget(const std::vector<TuneResult> &Results) {
   const std::string &First = Results[0].Tuned.Device;
   const bool Several = std::ranges::any_of(Results, [&](const TuneResult &R) {
     return R.Tuned.Kernel == Results[0].Tuned.Kernel && R.Tuned.Device != First;
@@ -53,13 +55,14 @@ std::string targetOf(const std::vector<TuneResult> &Results) {
 struct TuneCommand {
   SourceOptions Source;
   TuneOptions Options;
+  ProgramOptions Program;
   bool Bake = false;
-  std::optional<Analysis> Found;
+  Analysis Found;
   Review Seen;
 
   void printNextStep(const Gate &Checks,
                      const std::vector<TuneResult> &Results) const {
-    const std::string Device = targetOf(Results);
+    const std::string Device = bakingTarget(Results);
     bool HasOthers = false;
     for (const TuneResult &R : Results)
       for (const TunedResult &Stored : readTunedResults(*R.Kernels))
@@ -92,9 +95,9 @@ struct TuneCommand {
   std::vector<Plan> plans(bool Leads) {
     if (Leads) {
       applyDefaults(Source, Options);
-      Found = Source.analyzeKernels(&Seen);
-      warnBeforeMeasuring(Gate(Source, *Found, Seen), Options.Run);
-      return Found->Plans;
+      Found = Program.analyze(Source, Options.Run, Options.Mpi, &Seen);
+      warnBeforeMeasuring(Gate(Source, Found, Seen), Options.Run);
+      return Found.Plans;
     }
     // A rank that has no sources gets what it needs from rank 0.
     if (std::ranges::none_of(Source.Files, [](const std::string &File) {
@@ -102,33 +105,40 @@ struct TuneCommand {
         }))
       return {};
     try {
-      return Source.analyze().Plans;
+      // A rank copies the folder that rank 0 names.
+      Analysis Own = Source.analyze();
+      return Program.words().empty() ? Own.Plans
+                                     : asProgram(std::move(Own)).Plans;
     } catch (const Diagnosed &) {
       fail("its sources have errors, and those of rank 0 have none");
     }
   }
 
-  void finish(const std::vector<TuneResult> &Results) const {
-    Analysis Aimed = *Found;
+  void finish(const std::vector<TuneResult> &Results) {
+    Analysis Aimed =
+        analyzeForResults(Source, Found, bakingTarget(Results), Seen);
     for (Plan &P : Aimed.Plans)
       for (const TuneResult &R : Results)
         if (R.Kernels->Name == P.Name &&
-            R.Kernels->Fingerprint == P.Fingerprint)
-          P = *R.Kernels;
+            R.Kernels->Fingerprint == P.Fingerprint) {
+          P.Objective = R.Kernels->Objective;
+          P.Maximize = R.Kernels->Maximize;
+        }
     const Gate Checks(Source, Aimed, Seen);
     if (Bake) {
-      const TunableValues Values = tunedValues(Checks, targetOf(Results));
+      const TunableValues Values = tunedValues(Checks, bakingTarget(Results));
       const Rewrite Changes = rewrite(Aimed, Values);
       warnOfRewrite(Aimed, Values, Changes);
       writeInPlace(Aimed, Changes);
-    } else if (!Options.Run.AsJson) {
+    } else if (!Options.Run.AsJson && !Options.NoSave) {
       printNextStep(Checks, Results);
     }
   }
 
   int run() {
-    tune({std::bind_front(&TuneCommand::plans, this),
-          std::bind_front(&TuneCommand::finish, this)},
+    tune({.Plans = std::bind_front(&TuneCommand::plans, this),
+          .Done = std::bind_front(&TuneCommand::finish, this),
+          .Adapt = planAdapter(Source, Found, Options.Run)},
          Options);
     return 0;
   }
@@ -138,15 +148,21 @@ struct TuneCommand {
 
 Command tuneCommand() {
   const auto State = std::make_shared<TuneCommand>();
-  Command C{.Name = "tune",
-            .Summary = "Finds the fastest correct values, and stores them.",
-            .Example = "pragmatune tune gemm.cu --time-limit 60\n"
-                       "pragmatune tune gemm.cl --problem n=4096 -- -DBETA=0",
-            .Run = [State] { return State->run(); }};
+  Command C{
+      .Name = "tune",
+      .Summary = "Finds the fastest correct values, and stores them.",
+      .Example =
+          "pragmatune tune gemm.cu --time-limit 60\n"
+          "pragmatune tune gemm.cl --problem n=4096 -- -DBETA=0\n"
+          "pragmatune tune solver.cpp --build make --run './solver small.in'",
+      .Run = [State] { return State->run(); }};
   State->Source.addTo(C);
   State->Options.addTo(C);
-  C.Options.push_back(
-      {"--rewrite", "", "Bake the winners into the source", &State->Bake});
+  State->Program.addTo(C);
+  C.Options.push_back({.Names = "--rewrite",
+                       .Help = "Bake the winners into the source",
+                       .Target = &State->Bake,
+                       .Excludes = {"--no-save"}});
   return C;
 }
 

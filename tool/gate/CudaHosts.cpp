@@ -1,5 +1,7 @@
 #include "tool/gate/CudaHosts.h"
 
+#include "runtime/plan/Geometry.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
 
 #include <algorithm>
@@ -19,9 +21,16 @@ std::vector<ExprText> gridOf(const Launch &L) {
 
 bool needsOptIn(const HostComparison &Both, const Config &Values) {
   return Both.L.Dialect == Language::CUDA &&
-         std::ranges::any_of(
-             Both.valuesOf({Both.L.DynamicShared}, Values),
-             [](const Value &V) { return toInteger(V) > 48 << 10; });
+         std::ranges::any_of(Both.valuesOf({Both.L.DynamicShared}, Values),
+                             [](const Value &V) {
+                               return toInteger(V) > MostSharedWithoutOptIn;
+                             });
+}
+
+bool hasLargeClusters(const HostComparison &Both, const Config &Values) {
+  return std::ranges::any_of(
+      Both.valuesOf({Both.L.ClusterBlocks}, Values),
+      [](const Value &V) { return toInteger(V) > MostPortableClusterBlocks; });
 }
 
 } // namespace
@@ -54,6 +63,12 @@ bool compareCudaLaunches(const HostComparison &Both, std::string_view Name,
         !Host.mentions("MaxDynamicSharedMemorySize"))
       Report("shared-opt-in", "this launch has more than 48 KiB of shared "
                               "memory, and the host never asks for that");
+    if (hasLargeClusters(Both, Both.New) &&
+        !hasLargeClusters(Both, defaultConfig(Both.P)) &&
+        !Host.mentions("NonPortableClusterSizeAllowed"))
+      Report("cluster-opt-in",
+             "this launch has clusters of more than 8 blocks, "
+             "and the host never asks for that");
   }
   return Any;
 }

@@ -1,6 +1,8 @@
 #include "tool/gate/Gate.h"
 
-#include "runtime/plan/Variant.h"
+#include "runtime/measure/Shape.h"
+#include "runtime/plan/Formula.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/space/PlanSpace.h"
 #include "runtime/support/Error.h"
 #include "tool/gate/OtherHosts.h"
@@ -18,8 +20,20 @@ namespace {
 /// The other checks of `lint` are about the kernel, which was run.
 bool isAboutHost(const Assumption &Assumed) {
   constexpr std::array Checks{"launch-mismatch", "host-allocation",
-                              "shared-opt-in", "second-definition"};
+                              "shared-opt-in", "cluster-opt-in",
+                              "second-definition"};
   return std::ranges::count(Checks, Assumed.IfBroken.Check) > 0;
+}
+
+bool hasTooMuchStaticShared(const Plan &P, const Config &Values) try {
+  const Bindings Names = merged(Values, problemsOf(P, nullptr).at(0));
+  return std::ranges::any_of(P.Launches, [&](const Launch &L) {
+    return L.Dialect == Language::CUDA && !L.StaticShared.empty() &&
+           toInteger(evaluate(L.StaticShared, Names)) > MostSharedWithoutOptIn;
+  });
+} catch (const Error &) {
+  // It follows the device.
+  return false;
 }
 
 void addHostFindings(const Analysis &Source, const Review &Seen,
@@ -33,6 +47,18 @@ void addHostFindings(const Analysis &Source, const Review &Seen,
   }
   std::ranges::move(findInUnparsedLaunches(Source, Seen, Values),
                     std::back_inserter(Found));
+}
+
+/// Returns whether T, which is of another analysis, has a site that a rewrite
+/// of Ours leaves alone.
+bool hasOtherSites(const Tunable &T, const Analysis &Ours) {
+  return std::ranges::any_of(T.Sites, [&](const EditSite &Site) {
+    return std::ranges::none_of(Ours.Tunables, [&](const Tunable &Own) {
+      return std::ranges::any_of(Own.Sites, [&](const EditSite &Written) {
+        return Written.File == Site.File && Written.Offset == Site.Offset;
+      });
+    });
+  });
 }
 
 /// Adds what Values would break in another source that includes their file.
@@ -50,6 +76,13 @@ void addObjectionsOf(const SourceOptions &Sharer, const Analysis &Ours,
   if (!Theirs)
     return;
   const TunableValues Shared = translate(Ours, Values, *Theirs);
+  for (const auto &[Index, V] : Shared)
+    if (const Tunable &T = Theirs->Tunables[Index]; hasOtherSites(T, Ours))
+      Raised.push_back({Sharer.Files[0],
+                        fmt::format("this source shares the header, and needs "
+                                    "'{}' written in more places",
+                                    T.Param.Name),
+                        "Name it in the command too"});
   addHostFindings(*Theirs, Seen, Shared, Found);
   const Plan &Loose = Theirs->Unattached;
   Config Unmeasured = defaultConfig(Loose);
@@ -107,19 +140,41 @@ Objections Gate::check(TunableValues Values) const {
     addObjectionsOf(Sharer, Source, Values, Found, OfSharers);
   }
   Objections Raised = toObjections(std::move(Found));
+  for (const Plan &P : Source.Plans)
+    if (const Config New = configOf(Source, P, Values);
+        hasTooMuchStaticShared(P, New) &&
+        !hasTooMuchStaticShared(P, defaultConfig(P)))
+      Raised.push_back({locate(P),
+                        "the kernel would declare more than 48 KiB of shared "
+                        "memory, which nvcc refuses",
+                        "Choose other values"});
   Raised.insert(Raised.end(), OfSharers.begin(), OfSharers.end());
   return Raised;
 }
 
-Objections Gate::foresee() const {
+std::vector<Finding> Gate::foreseeInOtherHosts() const {
   TunableValues Example;
   for (std::size_t I = 0; I < Source.Tunables.size(); ++I)
     if (const Tunable &T = Source.Tunables[I]; T.PlanIndex && !T.Sites.empty())
       for (const Value &V : T.Param.Values)
         if (V != T.Param.Default)
           Example.emplace(I, V);
-  std::vector<Finding> Found = findInOtherHosts(
-      Project(Options, Source, Example), Source, Example, /*ByHeader=*/false);
+  return findInOtherHosts(Project(Options, Source, Example), Source, Example,
+                          /*ByHeader=*/false);
+}
+
+std::vector<Finding> Gate::findInDeclaredHosts() const {
+  if (Source.Hosts.empty())
+    return {};
+  std::vector<Finding> Found = foreseeInOtherHosts();
+  std::erase_if(Found, [&](const Finding &F) {
+    return !Source.Hosts.contains(F.Where.File);
+  });
+  return Found;
+}
+
+Objections Gate::foresee() const {
+  std::vector<Finding> Found = foreseeInOtherHosts();
   for (const Assumption &Assumed : Seen.Assumptions) {
     Plan Writable = planOf(Source, Assumed);
     for (Parameter &Param : Writable.Parameters)
@@ -133,7 +188,8 @@ Objections Gate::foresee() const {
 }
 
 std::string Gate::locate(const Plan &P) const {
-  return locationOf(Seen.Kernels.at(P.Launches.at(0).Kernel));
+  return P.Launches.empty() ? Source.Tunables.at(0).Location
+                            : locationOf(Seen.Kernels.at(P.Launches[0].Kernel));
 }
 
 } // namespace pragmatune

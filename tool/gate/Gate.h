@@ -32,6 +32,9 @@ public:
   /// meet, each with an example.
   Objections foresee() const;
 
+  /// Returns what the hosts of `host` clauses would have against some values.
+  std::vector<Finding> findInDeclaredHosts() const;
+
   /// Returns where objections to the results of P are shown.
   std::string locate(const Plan &P) const;
 
@@ -39,6 +42,8 @@ public:
   const Analysis &Source;
 
 private:
+  std::vector<Finding> foreseeInOtherHosts() const;
+
   const Review &Seen;
   Route By;
 };

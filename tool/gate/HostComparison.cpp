@@ -45,6 +45,7 @@ void HostComparison::findCopies(const char *Check) const {
     for (const std::size_t At : Host.find({Name, "="})) {
       const std::optional<Value> Copy =
           literalOf(All[At + 2 + (All[At + 2] == "(")]);
+      HasNewValue |= All[At + 2 + (All[At + 2] == "(")] == Name;
       if (!Copy)
         continue;
       if (convertLike(*Copy, Wanted) == Wanted ||
@@ -54,6 +55,14 @@ void HostComparison::findCopies(const char *Check) const {
         Report(All[At]);
     }
     for (const std::string_view Word : All) {
+      if (!Word.ends_with('"') && !Word.ends_with('\''))
+        continue;
+      if (Host.isEdited(Word, *T))
+        continue;
+      // An OpenCL host asks for a kernel by its name.
+      if (L.Entry == placeholder(T->Param.Name) &&
+          Word == stringLiteral(toString(T->Param.Default)))
+        Report(Word);
       const std::string Text = replaceAll(Word, "-D ", "-D"),
                         Option = "-D" + Name + "=";
       const std::size_t At = Text.find(Option);
@@ -84,6 +93,14 @@ std::vector<Value> HostComparison::valuesOf(const std::vector<ExprText> &Texts,
   return Results;
 }
 
+std::vector<const Tunable *>
+HostComparison::changedIn(const std::vector<ExprText> &Texts) const {
+  std::vector<const Tunable *> Used;
+  std::ranges::copy_if(Changed, std::back_inserter(Used),
+                       [&](const Tunable *T) { return uses(Texts, *T); });
+  return Used;
+}
+
 bool HostComparison::usesInKernel(const std::vector<ExprText> &Texts) const {
   return std::ranges::any_of(Changed, [&](const Tunable *T) {
     return T->Use.InKernel && uses(Texts, *T);
@@ -96,7 +113,7 @@ bool HostComparison::follows(Words Written,
                            After = valuesOf(Described, New);
   if (!After.empty() && Before == After)
     return true;
-  if (leftBehindIn(Written, Described))
+  if (leftBehindIn(Written, Described) || partlyMarkedIn(Written))
     return false;
   const std::set<std::string_view> Behind = Host.behind(Written);
   const auto Has = [&](const Value &V) {
@@ -114,6 +131,19 @@ bool HostComparison::follows(Words Written,
                              }) ||
          std::ranges::all_of(Changed, IsFollowed) ||
          (!After.empty() && std::ranges::all_of(After, Has));
+}
+
+const Tunable *HostComparison::partlyMarkedIn(Words Written) const {
+  const std::set<std::string_view> Behind = Host.behind(Written);
+  for (const Tunable *T : Changed) {
+    const auto *Old = std::get_if<std::int64_t>(&T->Param.Default);
+    if (Old && *Old > 2 && uses(L.Block, *T) &&
+        std::ranges::any_of(T->Sites, &EditSite::IsCopy) &&
+        std::ranges::count(valuesOf(L.Block, New), T->Param.Default) == 0 &&
+        hasLiteral(Behind, *Old - 1))
+      return T;
+  }
+  return nullptr;
 }
 
 const Tunable *

@@ -45,12 +45,20 @@ public:
   const Tunable *leftBehindIn(Words Written,
                               const std::vector<ExprText> &Described) const;
 
+  /// Returns the tunables in Texts that get another value.
+  std::vector<const Tunable *>
+  changedIn(const std::vector<ExprText> &Texts) const;
+
   const HostText &Host;
   const Plan &P;
   const Launch &L;
   const Config New;
 
 private:
+  /// Returns a changed side of the block for which Written rounds up with a
+  /// literal, as in `(n + 255) / /*BLOCK=*/256`.
+  const Tunable *partlyMarkedIn(Words Written) const;
+
   std::vector<const Tunable *> Changed;
   std::vector<Finding> &Found;
 };

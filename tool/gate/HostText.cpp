@@ -7,8 +7,9 @@
 
 namespace pragmatune {
 
-HostText::HostText(std::map<std::string, std::string> Given)
-    : Files(std::move(Given)) {
+HostText::HostText(std::map<std::string, std::string> Given,
+                   const Analysis *Edited)
+    : Files(std::move(Given)), HasEdits(Edited) {
   for (const auto &[Path, Bytes] : Files)
     for (const std::vector<std::string_view> &Line : tokenLines(Bytes)) {
       const bool Defines =
@@ -22,8 +23,29 @@ HostText::HostText(std::map<std::string, std::string> Given)
         All.emplace_back(";");
       InMacro.resize(All.size(), Defines);
     }
+  for (const Tunable &T : Edited ? Edited->Tunables : std::vector<Tunable>())
+    for (const EditSite &Site : T.Sites)
+      if (Site.IsCopy && Files.contains(Site.File)) {
+        const std::string_view Bytes = Files.at(Site.File);
+        const std::string &Name = T.Use.Identifier;
+        // The name stands before the value, in the mark or the definition.
+        std::ranges::replace_if(
+            All,
+            [&](std::string_view Word) {
+              return Word.data() == &Bytes[Site.Offset];
+            },
+            Bytes.substr(Bytes.rfind(Name, Site.Offset), Name.size()));
+      }
   // A reader may look a few words past any that it finds.
   All.insert(All.end(), 4, ";");
+}
+
+bool HostText::isEdited(std::string_view Word, const Tunable &T) const {
+  const FileRange Where = rangeOf(Word);
+  return HasEdits && std::ranges::any_of(T.Sites, [&](const EditSite &Site) {
+           return Site.File == Where.File && Site.Offset >= Where.Offset &&
+                  Site.Offset < Where.Offset + Where.Length;
+         });
 }
 
 bool HostText::mentions(std::string_view Text) const {

@@ -14,8 +14,10 @@ class HostText {
 public:
   using Words = std::span<const std::string_view>;
 
-  /// Files has the bytes of each file, by its real path.
-  explicit HostText(std::map<std::string, std::string> Files);
+  /// Files has the bytes of each file, by its real path. With Edited, a value
+  /// that a rewrite of that will replace reads as the name of its tunable.
+  explicit HostText(std::map<std::string, std::string> Files,
+                    const Analysis *Edited = nullptr);
   HostText(const HostText &) = delete;
 
   /// `#define A 1` reads as `A = 1 ;`, and other directives are left out.
@@ -35,10 +37,13 @@ public:
   /// Returns whether Written has T's old value as a literal, and has neither
   /// its name nor New.
   bool repeats(Words Written, const Tunable &T, const Value &New) const;
+  /// Returns whether a rewrite will give Word, or a part of it, T's value.
+  bool isEdited(std::string_view Word, const Tunable &T) const;
   bool isInMacro(std::size_t Position) const { return InMacro.at(Position); }
 
 private:
   const std::map<std::string, std::string> Files;
+  bool HasEdits;
   std::vector<std::string_view> All;
   /// For each word: it is part of a `#define`.
   std::vector<bool> InMacro;

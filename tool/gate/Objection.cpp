@@ -20,6 +20,9 @@ std::string_view remedyFor(const std::string &Check) {
   if (Check == "shared-opt-in")
     return "Ask for enough with cudaFuncSetAttribute and "
            "cudaFuncAttributeMaxDynamicSharedMemorySize";
+  if (Check == "cluster-opt-in")
+    return "Allow them with cudaFuncSetAttribute and "
+           "cudaFuncAttributeNonPortableClusterSizeAllowed";
   if (Check == "host-copy")
     return "Give the host the new value first, or let both include one header";
   return "Use the tunable itself";

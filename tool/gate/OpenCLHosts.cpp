@@ -1,7 +1,9 @@
 #include "tool/gate/OpenCLHosts.h"
 
 #include "pragmas/host/Dependencies.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
+#include "runtime/store/TunedResult.h"
 #include "runtime/support/Lexer.h"
 #include "runtime/support/Text.h"
 #include "tool/rewrite/WorkSizes.h"
@@ -111,12 +113,31 @@ private:
            Both.valuesOf({Count}, defaultConfig(Both.P));
   }
 
-  /// Returns whether Global is rounded to the old work-group size, of which the
-  /// new one is no divisor.
+  /// Returns whether Global may be no multiple of a work-group size that has
+  /// changed. Unless it follows the tunable, all that is known of it is that
+  /// the old size divides it.
   bool isRoundedAsBefore(Words Global) const {
-    const Tunable *T = Both.leftBehindIn(Global, L.Block);
-    const std::int64_t Size = T ? toInteger(Both.New.at(T->Param.Name)) : 0;
-    return Size > 0 && toInteger(T->Param.Default) % Size != 0;
+    const std::set<std::string_view> Behind = Host.behind(Global);
+    return std::ranges::any_of(Both.changedIn(L.Block), [&](const Tunable *T) {
+      const auto *Size = std::get_if<std::int64_t>(&Both.New.at(T->Param.Name));
+      if (!Size || *Size <= 0 || toInteger(T->Param.Default) % *Size == 0)
+        return false;
+      if (Host.repeats(Global, *T, *Size))
+        return true;
+      const auto Suits = [&](std::string_view Word) {
+        const std::int64_t Number =
+            toInteger(literalOf(Word).value_or(std::int64_t()));
+        return Word == T->Use.Identifier || Word == "<" ||
+               Word.starts_with("tuned_") ||
+               (Number > 0 && Number % *Size == 0);
+      };
+      const auto Restricts = [&](const std::string &Condition) {
+        return namesIn(Condition).contains(T->Param.Name);
+      };
+      return hasLiteral(Behind, toInteger(T->Param.Default) - 1) ||
+             (std::ranges::none_of(Behind, Suits) &&
+              std::ranges::none_of(sizeRestrictions(Both.P), Restricts));
+    });
   }
 
   void compareWorkSizes(std::size_t At, std::size_t GlobalAt,

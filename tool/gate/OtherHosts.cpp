@@ -37,17 +37,21 @@ bool loads(const HostText &Host, const fs::path &File, const fs::path &Path,
 }
 
 /// Calls Visit for each other file that loads or launches a kernel of P, once
-/// for each such kernel.
-void forEachHost(const Project &Around, const Plan &P,
+/// for each such kernel. With Edits, it is read as a rewrite leaves it.
+void forEachHost(const Project &Around, const Plan &P, bool Edits,
                  const std::function<void(const fs::path &, const HostText &,
                                           const Launch &)> &Visit) {
+  if (P.Launches.empty())
+    return;
   const bool IsOpenCL = P.Launches[0].Dialect == Language::OpenCL;
   for (const std::string &Path : P.Files)
     for (const fs::path &File : Around.hostsAround(Path, IsOpenCL)) {
-      const HostText Host(Around.withHeaders(File));
+      const HostText Host(Around.withHeaders(File),
+                          Edits ? &Around.source() : nullptr);
       for (const Launch &L : P.Launches)
         if (const std::string Name = plainKernelName(L.Kernel);
-            IsOpenCL ? loads(Host, File, fs::canonical(Path), Name)
+            IsOpenCL ? Around.source().Hosts.contains(File) ||
+                           loads(Host, File, fs::canonical(Path), Name)
                      : !defines(Host, Name) &&
                            !Host.find({Name, "<", "<", "<"}).empty())
           Visit(File, Host, L);
@@ -60,7 +64,7 @@ std::vector<Finding> findInUnparsedLaunches(const Analysis &Source,
                                             const Review &Seen,
                                             const TunableValues &Changes) {
   std::vector<Finding> Found;
-  const HostText Host(Source.Contents);
+  const HostText Host(Source.Contents, &Source);
   for (const Plan &P : Source.Plans)
     for (const Launch &L : P.Launches)
       if (L.Dialect != Language::OpenCL)
@@ -80,7 +84,7 @@ std::vector<Finding> findInOtherHosts(const Project &Around,
     if (configOf(Source, P, Changes) == defaultConfig(P))
       continue;
     forEachHost(
-        Around, P,
+        Around, P, /*Edits=*/!ByHeader,
         [&](const fs::path &, const HostText &Host, const Launch &L) {
           const HostComparison Both(Host, Source, P, L, Changes, Found);
           if (L.Dialect != Language::OpenCL) {
@@ -98,7 +102,7 @@ std::vector<std::string> hostsOf(const Project &Around,
                                  const Analysis &Source) {
   std::vector<std::string> Hosts;
   for (const Plan &P : Source.Plans)
-    forEachHost(Around, P,
+    forEachHost(Around, P, /*Edits=*/false,
                 [&](const fs::path &File, const HostText &, const Launch &) {
                   if (!std::ranges::count(Hosts, displayPath(File)))
                     Hosts.push_back(displayPath(File));

@@ -14,8 +14,9 @@ namespace {
 namespace fs = std::filesystem;
 using Extensions = std::initializer_list<std::string_view>;
 
-const Extensions KernelSources = {".cu", ".hip", ".cl"},
-                 AllSources = {".cu", ".hip", ".cl", ".cc", ".cpp", ".cxx"},
+const Extensions KernelSources = {".cu", ".hip", ".cl", ".opencl"},
+                 AllSources = {".cu", ".hip", ".cl", ".opencl",
+                               ".cc", ".cpp", ".cxx"},
                  Headers = {".h", ".hh", ".hpp", ".cuh"},
                  HostSources = {".c",  ".cc",  ".cpp", ".cxx",
                                 ".cu", ".hip", ".py"};
@@ -30,10 +31,6 @@ bool hasExtension(const fs::path &File, Extensions Wanted) {
 bool has(const fs::path &Folder, const char *Name) {
   std::error_code Unreadable;
   return fs::exists(Folder / Name, Unreadable);
-}
-
-bool isWithin(const fs::path &Path, const fs::path &Folder) {
-  return std::ranges::mismatch(Folder, Path).in1 == Folder.end();
 }
 
 fs::path rootOf(const std::set<std::string> &Files) {
@@ -105,6 +102,8 @@ Project::Project(const SourceOptions &Options, const Analysis &Source,
 std::vector<std::string> Project::sharers() const {
   std::set<fs::path> Candidates;
   for (const std::string &File : Changed) {
+    if (Source.Hosts.contains(File))
+      continue;
     // A source may be included too, but hardly from afar.
     const bool IsHeader = !Named.contains(File) || hasExtension(File, Headers);
     for (fs::path &Path :
@@ -138,6 +137,7 @@ std::vector<fs::path> Project::hostsAround(const std::string &Path,
   std::erase_if(Found, [&](const fs::path &File) {
     return Source.Contents.contains(File);
   });
+  Found.insert(Found.end(), Source.Hosts.begin(), Source.Hosts.end());
   return Found;
 }
 
@@ -147,8 +147,10 @@ Project::withHeaders(const fs::path &File) const try {
   Graph.add(File);
   std::map<std::string, std::string> Contents;
   for (const auto &[Path, Read] : Graph.files())
-    if (isWithin(Path, Root) && !isTunedHeader(Path))
-      Contents[Path] = Read.Bytes;
+    if ((isWithin(Path, Root) || Source.Hosts.contains(Path)) &&
+        !isTunedHeader(Path))
+      Contents[Path] = Source.Contents.contains(Path) ? Source.Contents.at(Path)
+                                                      : Read.Bytes;
   return Contents;
 } catch (const Error &) {
   return {};

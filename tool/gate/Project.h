@@ -24,13 +24,15 @@ public:
   Project(const SourceOptions &Options, const Analysis &Source,
           const TunableValues &Changes);
 
+  const Analysis &source() const { return Source; }
+
   /// Returns the other sources that include a file that changes, and have
   /// kernels or a `static_assert`.
   std::vector<std::string> sharers() const;
 
   /// Returns the files that may hold host code for the kernels in Path, other
-  /// than those that were analysed: the ones beside it, or with Nearby, those
-  /// in the folder above and in its subfolders.
+  /// than those that were parsed: the declared hosts, and the ones beside it,
+  /// or with Nearby, those in the folder above and in its subfolders.
   std::vector<std::filesystem::path> hostsAround(const std::string &Path,
                                                  bool Nearby) const;
 

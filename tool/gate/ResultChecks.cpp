@@ -1,6 +1,7 @@
 #include "tool/gate/ResultChecks.h"
 
 #include "runtime/plan/CodeFlags.h"
+#include "runtime/plan/Formula.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/space/PlanSpace.h"
 #include "runtime/store/Store.h"
@@ -121,8 +122,19 @@ Objections checkResults(const Plan &P, const Choice &Chosen, const Results &All,
              Run + ", or put the tuned sizes into problem(...)");
 
   const bool Changes = Chosen.Values != defaultConfig(P);
-  const bool HasReference = std::ranges::none_of(
-      P.Launches, [](const Launch &L) { return L.Answer.Entry.empty(); });
+  for (const CompiledSize &Size : P.CompiledSizes)
+    if (Changes && !Size.InSource.empty() &&
+        std::ranges::none_of(Chosen.Used, [&](const TunedResult &R) {
+          return R.Size.contains(Size.Name) &&
+                 R.Size.at(Size.Name) == evaluate(Size.InSource, {});
+        }))
+      Object(fmt::format("the program is built with {}={}, which has no result",
+                         Size.Name, toString(evaluate(Size.InSource, {}))),
+             "Add that value to problem(...), and tune again");
+  const bool HasReference =
+      !P.Launches.empty() &&
+      std::ranges::none_of(
+          P.Launches, [](const Launch &L) { return L.Answer.Entry.empty(); });
   const Results Current = applicableResults(P, All);
   for (const TunedResult &R : Chosen.Used) {
     if (!Changes && Chosen.Values == R.Default.Values)

@@ -2,6 +2,7 @@
 
 #include "runtime/backend/Architectures.h"
 #include "runtime/exec/WorkerPool.h"
+#include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/space/PlanSpace.h"
 #include "runtime/store/TunedFile.h"
@@ -15,14 +16,24 @@ namespace pragmatune {
 namespace {
 
 /// Why an application cannot launch L through us, or else "".
-std::string whyNotOnline(const Launch &L) {
+std::string whyNotOnline(const Plan &P, const Launch &L) {
   if (!L.DriverEntry.empty())
     return "it has a driver";
-  const auto Symbol =
-      std::ranges::find(L.Arguments, Passing::Symbol, &Argument::How);
-  return Symbol == L.Arguments.end()
-             ? ""
-             : fmt::format("a call cannot set '{}'", Symbol->Name);
+  if (!P.CompiledSizes.empty())
+    return fmt::format("its size '{}' is compiled in", P.CompiledSizes[0].Name);
+  for (const Argument &A : L.Arguments) {
+    if (A.How == Passing::Symbol)
+      return fmt::format("a call cannot set '{}'", A.Name);
+    if (const auto Whole =
+            std::ranges::find(L.Arguments, A.Parent, &Argument::Name);
+        !A.Parent.empty() && Whole->How != Passing::ByValue)
+      return fmt::format("'{}' is a pointer in the device's memory", A.Name);
+    if (std::ranges::any_of(A.Computed.Operands, [&](const ExprText &Text) {
+          return followsTunable(P, Text);
+        }))
+      return fmt::format("the host computes '{}' from a tunable", A.Name);
+  }
+  return "";
 }
 
 /// A std::string with any bytes.
@@ -92,6 +103,8 @@ std::string planText(Plan P) {
     L.Answer = {};
     L.DriverCode = {};
     L.DriverFiles.clear();
+    for (Argument &A : L.Arguments)
+      A.Computed.Code = {};
   }
   // The application's own data takes the place of a file.
   return writePlan(P, {[](const Source &Code) { return stringOf(Code.Text); },
@@ -114,7 +127,7 @@ onlineFiles(const Analysis &Source, const std::filesystem::path &Header,
         readTunedFile(Results).empty() ? "" : readFile(Results);
     for (std::size_t I = 0; I < P.Launches.size(); ++I) {
       const Launch &L = P.Launches[I];
-      if (const std::string Why = whyNotOnline(L); !Why.empty()) {
+      if (const std::string Why = whyNotOnline(P, L); !Why.empty()) {
         fmt::print(stderr, "pragmatune: warning: '{}' gets no plan, since {}\n",
                    L.Kernel, Why);
         continue;

@@ -62,7 +62,8 @@ public:
                    {"Objective", of(P.Objective)},
                    {"Maximize", flag(P.Maximize)},
                    {"Definitions", of(P.Definitions)},
-                   {"InputDigests", of(P.InputDigests)}});
+                   {"InputDigests", of(P.InputDigests)},
+                   {"CompiledSizes", of(P.CompiledSizes)}});
   }
 
 private:
@@ -117,7 +118,9 @@ private:
   std::string of(const Source &S) const {
     return record({{"Name", of(S.Name)},
                    {"Text", S.Text.empty() ? "" : Hooks.Text(S)},
-                   {"Flags", of(S.Flags)}});
+                   {"Flags", of(S.Flags)},
+                   {"LibraryNames", of(S.LibraryNames)},
+                   {"SynchronizesGrid", of(S.SynchronizesGrid)}});
   }
 
   static std::string of(const Field &F) {
@@ -151,7 +154,31 @@ private:
          {"File", A.File.empty() ? "" : Hooks.DataFile(A.File)},
          {"ShapesLaunch", flag(A.ShapesLaunch)},
          {"SameAs", of(A.SameAs)},
-         {"GetsResults", flag(A.GetsResults)}});
+         {"GetsResults", flag(A.GetsResults)},
+         {"IsNull", flag(A.IsNull)},
+         {"Parent", of(A.Parent)},
+         {"Offset", A.Offset == 0 ? "" : std::to_string(A.Offset)},
+         {"Computed", record({{"Entry", of(A.Computed.Entry)},
+                              {"Code", of(A.Computed.Code)},
+                              {"Operands", of(A.Computed.Operands)}})},
+         {"ExpectedFill", of(A.ExpectedFill)},
+         {"ExpectedFile",
+          A.ExpectedFile.empty() ? "" : Hooks.DataFile(A.ExpectedFile)}});
+  }
+
+  static std::string of(const CompiledSize &Size) {
+    return record({{"Name", of(Size.Name)}, {"InSource", of(Size.InSource)}});
+  }
+
+  std::string of(const Reference &Answer) const {
+    return record({{"Entry", of(Answer.Entry)},
+                   {"OnHost", flag(Answer.OnHost)},
+                   {"Code", of(Answer.Code)},
+                   {"Arguments", of(Answer.Arguments)},
+                   {"Block", of(Answer.Block)},
+                   {"Grid", of(Answer.Grid)},
+                   {"Threads", of(Answer.Threads)},
+                   {"DynamicShared", of(Answer.DynamicShared)}});
   }
 
   std::string of(const InputFile &F) const {
@@ -174,16 +201,15 @@ private:
                    {"DynamicShared", of(L.DynamicShared)},
                    {"StaticShared", of(L.StaticShared)},
                    {"Arguments", of(L.Arguments)},
-                   {"Answer", record({{"Entry", of(L.Answer.Entry)},
-                                      {"OnHost", flag(L.Answer.OnHost)},
-                                      {"Code", of(L.Answer.Code)}})},
+                   {"Answer", of(L.Answer)},
                    {"RelativeTolerance", of(L.RelativeTolerance)},
                    {"AbsoluteTolerance", of(L.AbsoluteTolerance)},
                    {"Flops", of(L.Flops)},
                    {"Bytes", of(L.Bytes)},
                    {"DriverEntry", of(L.DriverEntry)},
                    {"DriverCode", of(L.DriverCode)},
-                   {"DriverFiles", of(L.DriverFiles)}});
+                   {"DriverFiles", of(L.DriverFiles)},
+                   {"ClusterBlocks", of(L.ClusterBlocks)}});
   }
 
   const PlanHooks &Hooks;

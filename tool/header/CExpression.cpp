@@ -33,12 +33,17 @@ std::string print(const Expr &E) {
     const Formula Constant(E, {}, {});
     Constant.run(nullptr, Outcome);
     // What faults stands in a branch that a verified configuration never takes.
-    return Outcome == Fault::None ? cLiteral(Constant.value(nullptr)) : "0";
+    if (Outcome != Fault::None)
+      return "0";
+    return (Constant.isUnsigned() ? "(unsigned long long)" : "") +
+           cLiteral(Constant.value(nullptr));
   }
   if (E.op() == Op::Name)
     return cParameter(toString(E.value()));
   if (E.op() == Op::Match)
     return printMatch(E.operands());
+  if (isWrap(E))
+    return castOf(E) + print(E.operands()[0]);
   std::vector<std::string> Parts;
   std::ranges::transform(E.operands(), std::back_inserter(Parts), print);
   if (E.op() == Op::Conditional)
@@ -81,6 +86,8 @@ std::string cLiteral(const Value &V) {
     return stringLiteral(*Type);
   if (const auto *Switch = std::get_if<bool>(&V))
     return *Switch ? "1" : "0";
+  if (V == Value(INT64_MIN))
+    return "(-9223372036854775807LL - 1)";
   const std::string Text =
       toString(V) + (std::holds_alternative<double>(V) ? "" : "LL");
   return Text.starts_with('-') ? "(" + Text + ")" : Text;

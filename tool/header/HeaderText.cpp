@@ -1,11 +1,13 @@
 #include "tool/header/HeaderText.h"
 
 #include "pragmas/parse/ParseJob.h"
+#include "runtime/plan/Formula.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Embedded.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Text.h"
 #include "tool/header/CExpression.h"
+#include "tool/header/TemplateSizes.h"
 
 #include <algorithm>
 #include <utility>
@@ -21,6 +23,23 @@ std::string conditionOf(const std::string &Architecture) {
              ? fmt::format("defined(__CUDA_ARCH__) && __CUDA_ARCH__ == {}0",
                            Architecture.substr(3))
              : fmt::format("defined(__{}__)", Architecture);
+}
+
+/// The header comes first, so a size that is not defined yet has the source's
+/// value.
+std::string conditionOf(const HeaderTable &Table) {
+  std::vector<std::string> Tests;
+  for (const CompiledSize &Size : Table.Kernels.CompiledSizes)
+    if (const auto Given = Table.MacroSizes.find(Size.Name);
+        Given != Table.MacroSizes.end()) {
+      const bool IsUsual = !Size.InSource.empty() &&
+                           evaluate(Size.InSource, {}) == Given->second;
+      Tests.push_back(fmt::format("({1}defined({0}) {2} {0} == {3})",
+                                  Size.Name.substr(Size.Name.rfind(':') + 1),
+                                  IsUsual ? "!" : "", IsUsual ? "||" : "&&",
+                                  toInteger(Given->second)));
+    }
+  return fmt::format("{}", fmt::join(Tests, " && "));
 }
 
 class Macros {
@@ -44,7 +63,7 @@ public:
     for (const auto &[Architecture, Values] : Table.ByArchitecture)
       Text += fmt::format("{} {}\n{}", std::exchange(Keyword, "#elif"),
                           conditionOf(Architecture),
-                          definitions(Values, true, true));
+                          definitions(Values, true, true, Architecture));
     return Text +
            "#elif defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)\n" +
            definitions(Table.Fallback, true, true) +
@@ -67,8 +86,8 @@ private:
     return T.Use.Identifier;
   }
 
-  std::string definitions(const Config &Values, bool Varying,
-                          bool Prefixed) const {
+  std::string definitions(const Config &Values, bool Varying, bool Prefixed,
+                          const std::string &Architecture = "") const {
     std::string Text;
     for (const Tunable *T : Table.Tunables) {
       if (Table.Varying.contains(T->Param.Name) != Varying)
@@ -76,8 +95,9 @@ private:
       const std::string Spelt = macroText(*T, Values);
       for (const std::string &Name :
            Prefixed ? Names : std::vector<std::string>())
-        Text += fmt::format("#define TUNED_{}_{} {}\n", Name,
-                            cIdentifier(T->Param.Name), Spelt);
+        Text += fmt::format("#define TUNED_{}_{}{}\n", Name,
+                            cIdentifier(T->Param.Name),
+                            valueMacro(Table, *T, Values, Architecture));
       if (overrides(*T))
         Text += fmt::format(
             fmt::runtime(Table.isOpenCL()
@@ -138,12 +158,26 @@ std::string headerText(const Analysis &Source,
   std::string Functions, Definitions;
   for (const HeaderTable &Table : Tables) {
     std::vector<std::string> Own;
+    const bool Continues =
+        &Table != Tables.data() && !(&Table - 1)->MacroSizes.empty();
+    const std::string Opening =
+        !Table.MacroSizes.empty()
+            ? fmt::format("\n#{} {}", Continues ? "elif" : "if",
+                          conditionOf(Table))
+        : Continues ? "\n#else"
+                    : "";
+    Functions += Opening;
+    Definitions += Opening;
     for (const Launch &L : Table.Kernels.Launches) {
       Own.push_back(Names.at(&L));
       if (!Table.Entries.empty())
         Functions += "\n" + lookUpText(Table, L, Own.back());
     }
     Definitions += "\n" + Macros(Source, Table, Own).text();
+    if (Continues && Table.MacroSizes.empty()) {
+      Functions += "\n#endif\n";
+      Definitions += "#endif\n";
+    }
   }
   const std::string Body =
       (Functions.empty() ? "" : "\n" + std::string(headerPart("common.inc"))) +

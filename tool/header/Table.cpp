@@ -1,5 +1,6 @@
 #include "tool/header/Table.h"
 
+#include "runtime/plan/CompiledSizes.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/support/Error.h"
 #include "tool/Defaults.h"
@@ -8,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace pragmatune {
 namespace {
@@ -98,6 +100,14 @@ Results usable(const Gate &Checks, const Plan &P,
   return Used;
 }
 
+/// Returns whether R has Values as no worse than the default, beyond noise.
+bool isNoSlower(const TunedResult &R, const Config &Values) {
+  constexpr double Noise = 0.02;
+  const TimedConfig *Timed = R.find(Values);
+  return Timed && R.cost(*Timed) <=
+                      R.cost(R.Default) + Noise * std::abs(R.cost(R.Default));
+}
+
 class Tabulator {
 public:
   Tabulator(HeaderTable &Table, Results Used)
@@ -111,14 +121,14 @@ public:
 
   /// Gives every configuration that some target is built with.
   std::vector<Config> chooseBuilds(const std::string &Only) {
-    Table.Fallback = choose(P, Used, Only.empty() ? "portable" : Only).Values;
+    Table.Fallback = chooseBuild(Only.empty() ? "portable" : Only).Values;
     std::vector<Config> Builds = {Table.Fallback};
     if (Only.empty() && Table.isOpenCL())
       for (const auto &[Device, Architecture] : Devices)
-        Builds.push_back(choose(P, Used, Device).Values);
+        Builds.push_back(chooseBuild(Device).Values);
     else if (Only.empty())
       for (const std::string &Name : Architectures)
-        if (const Choice Chosen = choose(P, Used, Name);
+        if (const Choice Chosen = chooseBuild(Name);
             Chosen.From == Basis::Architecture && isSelectable(Name))
           Builds.push_back(Table.ByArchitecture[Name] = Chosen.Values);
     return Builds;
@@ -135,6 +145,48 @@ public:
   }
 
 private:
+  /// Values that are compiled in serve every size, so none may get slower.
+  Choice chooseBuild(const std::string &Target) const {
+    Choice Best = choose(P, Used, Target);
+    if (Table.compiled(Best.Values).empty())
+      return Best;
+    const Choice Safe = choose(P, Used, Target, [&](const Config &Values) {
+      return std::ranges::all_of(Best.Used, [&](const TunedResult &R) {
+        return std::ranges::count(Best.Used, R.Device, &TunedResult::Device) ==
+                   1 ||
+               isNoSlower(R, Values);
+      });
+    });
+    return Safe.From == Basis::Defaults ? Best : Safe;
+  }
+
+  /// Returns whether no tuned size of Device lies between A and B.
+  bool areNeighbours(const std::string &Device, const Problem &A,
+                     const Problem &B) const {
+    return A != B && compiledPart(P, A) == compiledPart(P, B) &&
+           std::ranges::none_of(Used, [&](const TunedResult &R) {
+             return R.Device == Device && R.Size != A && R.Size != B &&
+                    std::ranges::all_of(R.Size, [&](const auto &Entry) {
+                      const auto &[Name, V] = Entry;
+                      return std::min(A.at(Name), B.at(Name)) <= V &&
+                             V <= std::max(A.at(Name), B.at(Name));
+                    });
+           });
+  }
+
+  /// Returns HeaderEntry::SlowerAt, for what was chosen from the results
+  /// AtSize.
+  std::vector<Problem> slowerAt(const Config &Values,
+                                const Results &AtSize) const {
+    std::set<Problem> Sizes;
+    for (const TunedResult &Own : AtSize)
+      for (const TunedResult &R : Used)
+        if (R.Device == Own.Device &&
+            areNeighbours(R.Device, Own.Size, R.Size) && !isNoSlower(R, Values))
+          Sizes.insert(R.Size);
+    return {Sizes.begin(), Sizes.end()};
+  }
+
   /// Whether device code can tell that it is compiled for it.
   static bool isSelectable(const std::string &Name) {
     return (Name.starts_with("sm_") || Name.starts_with("gfx")) &&
@@ -153,13 +205,15 @@ private:
               R, [&](const Config &C) { return Table.compiled(C) == Built; }))
         BySize[R.Size].push_back(std::move(*Left));
     for (const auto &[Size, AtSize] : BySize) {
-      const auto Add = [&](const Choice &Chosen, bool OnlyAtSize) {
+      const auto Add = [&](const Choice &Chosen, bool OnlyAtSize,
+                           std::vector<Problem> SlowerAt = {}) {
         if (Chosen.From == From ||
             (From == Basis::Portable && Chosen.From == Basis::Device))
           Table.Entries.push_back(
               {From, Name, Architecture, Size, Chosen.Values, OnlyAtSize,
                From == Basis::Portable &&
-                   std::ranges::all_of(Chosen.Used, &TunedResult::OnCpu)});
+                   std::ranges::all_of(Chosen.Used, &TunedResult::OnCpu),
+               std::move(SlowerAt)});
       };
       const Choice Best = choose(P, AtSize, Target);
       const auto NeverFailed = [&](const Config &Values) {
@@ -169,9 +223,21 @@ private:
                  hasFailed(P, R, Values);
         });
       };
-      Add(Best, !NeverFailed(Best.Values));
-      if (!NeverFailed(Best.Values))
-        Add(choose(P, AtSize, Target, NeverFailed), false);
+      const Choice Safe = choose(P, AtSize, Target, [&](const Config &Values) {
+        // The narrowed results no longer know the default.
+        return NeverFailed(Values) && slowerAt(Values, Best.Used).empty() &&
+               std::ranges::all_of(Used, [&](const TunedResult &R) {
+                 return R.Size != Size ||
+                        std::ranges::count(Best.Used, R.Device,
+                                           &TunedResult::Device) == 0 ||
+                        isNoSlower(R, Values);
+               });
+      });
+      const bool HasSafe = Safe.From != Basis::Defaults;
+      Add(Best, !NeverFailed(Best.Values),
+          HasSafe ? slowerAt(Best.Values, Best.Used) : std::vector<Problem>());
+      if (HasSafe ? Safe.Values != Best.Values : !NeverFailed(Best.Values))
+        Add(HasSafe ? Safe : choose(P, AtSize, Target, NeverFailed), false);
     }
   }
 
@@ -240,6 +306,34 @@ Objections checkMacros(const Gate &Checks, std::size_t PlanIndex,
   return {};
 }
 
+HeaderTable fill(const Gate &Checks, std::size_t PlanIndex,
+                 const HeaderTable &Empty, Results Used,
+                 const std::string &Only, const BuildOptions &Build) {
+  HeaderTable Table = Empty;
+  Tabulator Filler(Table, std::move(Used));
+  if (!canApply(Table, Filler.chooseBuilds(Only)))
+    return Table;
+  Filler.addEntries(Only);
+  const Objections Raised = checkMacros(Checks, PlanIndex, Table);
+  if (Raised.empty())
+    return Table;
+  Build.lack(
+      describe(fmt::format("the header keeps the source's values of '{}':",
+                           Table.Kernels.Name),
+               Raised));
+  return fill(Checks, PlanIndex, Empty, {}, Only, Build);
+}
+
+/// Returns those of Size's values that `#if` can test.
+Problem macroPart(const Plan &P, const Problem &Size) {
+  Problem Macros = compiledPart(P, Size);
+  std::erase_if(Macros, [&](const auto &Entry) {
+    return std::holds_alternative<std::string>(Entry.second) ||
+           isTemplateArgument(P, Entry.first);
+  });
+  return Macros;
+}
+
 } // namespace
 
 Config HeaderTable::compiled(const Config &Values) const {
@@ -255,32 +349,28 @@ Config HeaderTable::compiled(const Config &Values) const {
   return Fixed;
 }
 
-HeaderTable tabulate(const Gate &Checks, std::size_t PlanIndex,
-                     const std::vector<std::string> &Targets,
-                     const BuildOptions &Build) {
+std::vector<HeaderTable> tabulate(const Gate &Checks, std::size_t PlanIndex,
+                                  const std::vector<std::string> &Targets,
+                                  const BuildOptions &Build) {
   const Analysis &Source = Checks.Source;
   HeaderTable Table{Source.Plans[PlanIndex]};
   for (const Tunable &T : Source.Tunables)
     if (T.PlanIndex == PlanIndex)
       Table.Tunables.push_back(&T);
   const std::string Only = Targets.size() == 1 ? Targets[0] : "";
-  const HeaderTable Empty = Table;
-  Tabulator Filler(Table, usable(Checks, Table.Kernels, Targets, Build));
-  if (!canApply(Table, Filler.chooseBuilds(Only)))
-    return Table;
-  Filler.addEntries(Only);
-  const Objections Raised = checkMacros(Checks, PlanIndex, Table);
-  if (Raised.empty())
-    return Table;
-  Build.lack(
-      describe(fmt::format("the header keeps the source's values of '{}':",
-                           Table.Kernels.Name),
-               Raised));
-  HeaderTable Unchanged = Empty;
-  Tabulator OfDefaults(Unchanged, {});
-  OfDefaults.chooseBuilds(Only);
-  OfDefaults.addEntries(Only);
-  return Unchanged;
+  // An OpenCL host passes such sizes to the look-up, as it does the others.
+  std::map<Problem, Results, std::greater<>> ByMacros;
+  ByMacros[{}];
+  for (TunedResult &R : usable(Checks, Table.Kernels, Targets, Build))
+    ByMacros[Table.isOpenCL() ? Problem() : macroPart(Table.Kernels, R.Size)]
+        .push_back(std::move(R));
+  std::vector<HeaderTable> Tables;
+  for (auto &[Macros, Used] : ByMacros) {
+    Table.MacroSizes = Macros;
+    Tables.push_back(
+        fill(Checks, PlanIndex, Table, std::move(Used), Only, Build));
+  }
+  return Tables;
 }
 
 } // namespace pragmatune

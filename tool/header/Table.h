@@ -23,6 +23,9 @@ struct HeaderEntry {
   bool OnlyAtSize = false;
   /// Only CPUs have verified it, so it serves no GPU.
   bool OnlyOnCpu = false;
+  /// The neighbouring sizes at which it is not known to be as fast as the
+  /// default. It serves no size on the way to those.
+  std::vector<Problem> SlowerAt;
 };
 
 struct HeaderTable {
@@ -35,6 +38,11 @@ struct HeaderTable {
   std::set<std::string> Varying;
   /// Empty where the header cannot give the kernels these values.
   std::vector<HeaderEntry> Entries;
+  /// The plan on the architectures of Entries, where the source tests those.
+  std::map<std::string, Plan> KernelsByArchitecture;
+  /// The values of the source's macros for which the table is, where those are
+  /// compiled sizes. With none, it is for all that no earlier table has.
+  Problem MacroSizes;
 
   bool isOpenCL() const {
     return Kernels.Launches[0].Dialect == Language::OpenCL;
@@ -45,9 +53,11 @@ struct HeaderTable {
 
 /// With no Targets, for all that are tuned. Throws Error where the source gives
 /// no safe way to have them.
-HeaderTable tabulate(const Gate &Checks, std::size_t PlanIndex,
-                     const std::vector<std::string> &Targets,
-                     const BuildOptions &Build);
+/// A plan whose sizes are macros has a table for each value, and one for
+/// others.
+std::vector<HeaderTable> tabulate(const Gate &Checks, std::size_t PlanIndex,
+                                  const std::vector<std::string> &Targets,
+                                  const BuildOptions &Build);
 
 } // namespace pragmatune
 

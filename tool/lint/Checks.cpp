@@ -1,5 +1,9 @@
 #include "tool/lint/Checks.h"
 
+#include "runtime/plan/Formula.h"
+#include "runtime/plan/Uses.h"
+#include "runtime/plan/Variant.h"
+#include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
 #include "tool/lint/Assumptions.h"
 
@@ -49,6 +53,26 @@ std::vector<const Plan *> LintedFile::plans() const {
   return All;
 }
 
+/// Returns whether changing one tunable changes the count of A at a declared
+/// size.
+static bool hasVaryingSize(const Plan &P, const Argument &A) try {
+  for (Bindings Known : problemsOf(P, nullptr)) {
+    Known.merge(defaultConfig(P));
+    for (const Parameter &Param : P.Parameters)
+      for (const Value &V : namesIn(A.Count).contains(Param.Name)
+                                ? Param.Values
+                                : std::vector<Value>()) {
+        Bindings Changed = Known;
+        Changed[Param.Name] = V;
+        if (evaluate(A.Count, Changed) != evaluate(A.Count, Known))
+          return true;
+      }
+  }
+  return false;
+} catch (const Error &) {
+  return false;
+}
+
 void findUnusedParams(const LintedFile &File) {
   for (const Tunable &T : File.Source.Tunables)
     // With no description, the host's launch may be what uses it.
@@ -61,14 +85,49 @@ void findUnusedParams(const LintedFile &File) {
                        T.Param.Name)});
 }
 
+std::vector<UnmeasuredKernel> unmeasuredKernels(const Analysis &Source) {
+  std::map<std::string, std::vector<const Tunable *>> ByKernel;
+  for (const Tunable &T : Source.Tunables)
+    if (T.PlanIndex)
+      for (const std::string &Kernel : T.UnmeasuredKernels)
+        ByKernel[Kernel].push_back(&T);
+  std::vector<UnmeasuredKernel> Found;
+  for (const auto &[Kernel, Tunables] : ByKernel) {
+    std::string Names;
+    for (const Tunable *T : Tunables)
+      Names += fmt::format("{}'{}'",
+                           T == Tunables.front()  ? ""
+                           : T == Tunables.back() ? " and "
+                                                  : ", ",
+                           T->Param.Name);
+    Found.push_back(
+        {Tunables[0], fmt::format("{} also change{} '{}'", Names,
+                                  Tunables.size() == 1 ? "s" : "", Kernel)});
+  }
+  return Found;
+}
+
 void findUnmeasuredKernels(const LintedFile &File) {
-  for (const Tunable &T : File.Source.Tunables)
-    if (T.PlanIndex && !T.UnmeasuredKernels.empty())
-      File.Found.push_back(
-          {"unmeasured-kernel", File.locate(T),
-           fmt::format(
-               "'{}' also changes '{}', which has no launch description",
-               T.Param.Name, fmt::join(T.UnmeasuredKernels, "', '"))});
+  for (const UnmeasuredKernel &Kernel : unmeasuredKernels(File.Source))
+    File.Found.push_back(
+        {"unmeasured-kernel", File.locate(*Kernel.First),
+         Kernel.Message + ", which has no launch description"});
+}
+
+void findVaryingOutputs(const LintedFile &File) {
+  for (const Plan &P : File.Source.Plans)
+    for (const Launch &L : P.Launches)
+      for (const Argument &A : L.Arguments)
+        if (L.Answer.Entry.empty() && A.How == Passing::Buffer &&
+            (A.Use == Role::Out || A.Use == Role::InOut) &&
+            A.Types.size() == 1 && hasVaryingSize(P, A))
+          File.Found.push_back(
+              {"varying-output", File.Seen.Kernels.at(L.Kernel),
+               fmt::format(
+                   "the size of '{}' follows a tunable, so the default's "
+                   "output cannot check it; give a reference(...), or a "
+                   "driver that finishes the result and calls 'expect'",
+                   A.Name)});
 }
 
 const std::vector<LintCheck> &lintChecks() {
@@ -86,7 +145,13 @@ const std::vector<LintCheck> &lintChecks() {
       {"launch-mismatch", "A host launch that differs from the annotation"},
       {"host-allocation", "A host allocation that is too small for a buffer"},
       {"shared-opt-in", "Shared memory that the host does not ask for"},
+      {"cluster-opt-in", "Large clusters that the host does not ask for"},
       {"second-definition", "A copy of a tunable that a rewrite leaves behind"},
+      {"mark-mismatch", "A marked literal that has another value"},
+      {"host-copy", "A work size in a declared host that does not follow"},
+      {"varying-output",
+       "An output whose size follows a tunable, with nothing to check it",
+       findVaryingOutputs},
       {"launch-bounds", "A literal bound that cuts off part of the space",
        findLiteralBounds},
       {"device-limit", "Threads or shared memory beyond a target's limits",

@@ -38,6 +38,7 @@ void runChecks(const LintedFile &File, const std::set<std::string> &Chosen);
 
 void findUnusedParams(const LintedFile &File);
 void findUnmeasuredKernels(const LintedFile &File);
+void findVaryingOutputs(const LintedFile &File);
 void findDefaultsOutside(const LintedFile &File);
 void findRedundantRestrictions(const LintedFile &File);
 void findDeadValues(const LintedFile &File);
@@ -46,6 +47,14 @@ void findHugeSpaces(const LintedFile &File);
 void findDeviceLimits(const LintedFile &File);
 void findStaleResults(const LintedFile &File);
 void dropWarpSizeFor32Lanes(const LintedFile &File);
+
+/// A kernel with no launch description that tuning others would change.
+struct UnmeasuredKernel {
+  const Tunable *First;
+  /// As in "'A' and 'B' also change 'k'".
+  std::string Message;
+};
+std::vector<UnmeasuredKernel> unmeasuredKernels(const Analysis &Source);
 
 } // namespace pragmatune
 

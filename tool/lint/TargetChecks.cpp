@@ -5,6 +5,7 @@
 #include "runtime/store/Choice.h"
 #include "tool/lint/Checks.h"
 #include "tool/lint/Spaces.h"
+#include "tool/program/ProgramAnalysis.h"
 
 #include <fmt/format.h>
 
@@ -71,8 +72,21 @@ void dropWarpSizeFor32Lanes(const LintedFile &File) {
                   [](const Finding &F) { return F.Check == "warp-size"; });
 }
 
+/// A whole program's fingerprint is of all its files, so one with several is
+/// judged when they are linted together.
+static std::vector<Plan> plansWithResults(const Analysis &Source) {
+  std::vector<Plan> Plans = asTuned(Source).Plans;
+  std::erase_if(Plans, [](const Plan &P) {
+    return P.Launches.empty() &&
+           std::ranges::any_of(readTunedResults(P), [&](const TunedResult &R) {
+             return R.Best.Values.size() != P.Parameters.size();
+           });
+  });
+  return Plans;
+}
+
 void findStaleResults(const LintedFile &File) {
-  for (const Plan &P : File.Source.Plans) {
+  for (const Plan &P : plansWithResults(File.Source)) {
     const std::vector<TunedResult> Results = readTunedResults(P);
     std::set<std::string> Stale, Targets = {"portable"};
     std::set<Config> Accepted;

@@ -2,6 +2,8 @@
 
 #include "tool/rewrite/Diff.h"
 
+#include "runtime/support/Text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -107,6 +109,30 @@ std::string diffOf(const FileChange &Change) {
 }
 
 } // namespace
+
+FileChange changeOfLines(std::string Path, std::string Before,
+                         std::string After) {
+  const Lines Old = linesOf(Before), New = linesOf(After);
+  FileChange Change{std::move(Path), {}, std::move(Before), std::move(After)};
+  std::size_t Offset = 0, Next = 0;
+  for (std::size_t I = 0; I < Old.size(); Offset += Old[I++].size()) {
+    std::string Text;
+    // A definition whose value has changed starts as it did.
+    const std::string_view Start = std::string_view(Old[I]).substr(
+        0, Old[I].find_first_of("0123456789/\r\n"));
+    while (New.size() - Next > Old.size() - I && New[Next] != Old[I] &&
+           New[Next].find('#') <= textStart(New[Next]) &&
+           (Start.empty() || !New[Next].starts_with(Start)))
+      Text += New[Next++];
+    for (const std::size_t End = I + 1 < Old.size() ? Next + 1 : New.size();
+         Next < std::min(End, New.size());)
+      Text += New[Next++];
+    if (Text != Old[I])
+      Change.Edits.emplace_back(EditSite{Change.Path, Offset, Old[I].size()},
+                                Text);
+  }
+  return Change;
+}
 
 std::string unifiedDiff(const Rewrite &Result) {
   std::string Text;

@@ -102,7 +102,8 @@ void warnOfRewrite(const Analysis &Source, const TunableValues &Values,
   for (const Plan &P : Source.Plans)
     if (const Config New = configOf(Source, P, Values); New != defaultConfig(P))
       for (const Launch &L : P.Launches)
-        if (L.Dialect == Language::OpenCL && L.DriverEntry.empty())
+        if (L.Dialect == Language::OpenCL && L.DriverEntry.empty() &&
+            Source.Hosts.empty())
           fmt::print(stderr, "note: {}\n", describeWorkSizes(L, New));
 }
 
@@ -118,8 +119,11 @@ void writeInPlace(const Analysis &Source, const Rewrite &Result) {
   replaceFiles(Files);
   for (const auto &[Index, V] : Result.Changed) {
     const Tunable &T = Source.Tunables[Index];
-    fmt::print(stderr, "{}: {}\n", displayPath(T.Sites[0].File),
-               describeChange(T, V));
+    std::set<std::string> Changed;
+    for (const EditSite &Site : T.Sites)
+      if (Changed.insert(Site.File).second)
+        fmt::print(stderr, "{}: {}\n", displayPath(Site.File),
+                   describeChange(T, V));
   }
   if (Files.empty())
     fmt::print(stderr, "the source already has these values\n");

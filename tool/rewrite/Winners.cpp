@@ -113,6 +113,8 @@ private:
                  chooseWritable(From, P, Results, Target)};
     for (const Launch &L : P.Launches)
       V.Launches.insert(L.Kernel);
+    if (P.Launches.empty())
+      V.Launches.insert(P.Name);
     const TunableValues Theirs = valuesFor(From, Index, V.Chosen.Values);
     V.Values = translate(From, Theirs, Source);
     if (V.Chosen.Stale)
@@ -223,6 +225,8 @@ private:
     for (const PlanWinner *V : Used) {
       requireAgreement(*V);
       say("{}: using {}\n", V->Kernels, V->Chosen.Reason);
+      if (V->Kernels == Own.Kernels)
+        sayGains(Source.Plans[Index], V->Chosen);
       Raised.insert(Raised.end(), V->Raised.begin(), V->Raised.end());
       Values.insert(V->Values.begin(), V->Values.end());
     }
@@ -242,6 +246,18 @@ private:
                       describe(P.Parameters, configOf(Source, P, Values))),
           Raised));
     return Values;
+  }
+
+  /// One configuration has to serve all compiled sizes, each of which has a
+  /// winner of its own.
+  void sayGains(const Plan &P, const Choice &Chosen) const {
+    for (const TunedResult &R : Chosen.Used)
+      if (const TimedConfig *Baked = R.find(Chosen.Values);
+          Baked && !P.CompiledSizes.empty())
+        say("  {}: {:.2f}x the default's speed, where its own winner has "
+            "{:.2f}x\n",
+            toString(R.Size), R.Default.TimeMs / Baked->TimeMs,
+            R.Default.TimeMs / R.Best.TimeMs);
   }
 
   void requireAgreement(const PlanWinner &One) const {
@@ -302,7 +318,15 @@ TunableValues setValues(const Gate &Checks,
   const Analysis &Source = Checks.Source;
   std::vector<Plan> Plans = Source.Plans;
   Plans.push_back(Source.Unattached);
-  const std::vector<Config> Given = parseSettings(Plans, Settings);
+  std::vector<Config> Given;
+  for (const ValueLists &Lists : parseSettings(Plans, Settings)) {
+    Config &Values = Given.emplace_back();
+    for (const auto &[Name, Listed] : Lists) {
+      if (Listed.size() > 1)
+        fail<UsageError>("--set: only one value of '{}' can be written", Name);
+      Values[Name] = Listed[0];
+    }
+  }
   TunableValues Result;
   for (std::size_t I = 0; I < Plans.size(); ++I) {
     const Plan &P = Plans[I];

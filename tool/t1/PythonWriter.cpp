@@ -19,11 +19,6 @@ Sign signOf(const Value &V) {
   return toReal(V) > 0 ? Sign::Positive : Sign::NonNegative;
 }
 
-bool isTest(Op Operator) {
-  return (Operator >= Op::Less && Operator <= Op::NotEqual) ||
-         Operator == Op::Not || Operator == Op::And || Operator == Op::Or;
-}
-
 class Writer {
 public:
   explicit Writer(const std::vector<Parameter> &Parameters) {
@@ -77,7 +72,7 @@ private:
       return signOf(E.value());
     if (E.op() == Op::Name)
       return Signs.at(toString(E.value()));
-    if (isTest(E.op()))
+    if (isTest(E.op()) || E.op() == Op::ToUnsigned)
       return Sign::NonNegative;
     Sign Least = Sign::Positive;
     for (const Expr &Operand : E.operands())
@@ -86,7 +81,7 @@ private:
                                  Op::Min,     Op::Max,      Op::CeilDiv,
                                  Op::RoundUp, Op::ToDouble};
     if (E.op() == Op::Negate || E.op() == Op::Subtract ||
-        E.op() == Op::Complement)
+        E.op() == Op::Complement || E.op() == Op::ToSigned)
       return Sign::Any;
     return std::ranges::count(Keeping, E.op())
                ? Least
@@ -115,6 +110,15 @@ private:
                                         ? "-(-{0} // {1})"
                                         : "({0} + {1} - 1) // {1}"),
                        operand(A), operand(B));
+  }
+
+  std::string wrap(const Expr &E) const {
+    const std::int64_t Bits = toInteger(E.operands()[1].value());
+    const std::string A = operand(E.operands()[0]);
+    return E.op() == Op::ToUnsigned
+               ? fmt::format("{} % 2**{}", A, Bits)
+               : fmt::format("({0} + 2**{1}) % 2**{2} - 2**{1}", A, Bits - 1,
+                             Bits);
   }
 
   std::string match(const std::vector<Expr> &Of) const {
@@ -150,6 +154,9 @@ private:
       return quotientUp(Of[0], Of[1]) + " * " + operand(Of[1]);
     case Op::ToDouble:
       return "float(" + write(Of[0]) + ")";
+    case Op::ToSigned:
+    case Op::ToUnsigned:
+      return wrap(E);
     case Op::Match:
       return match(Of);
     default:

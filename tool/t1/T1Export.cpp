@@ -233,6 +233,14 @@ Json exportT1(const Plan &P, const Problem &Size, const DeviceInfo *Device,
   if (P.Launches.size() > 1 || !P.Launches[0].DriverEntry.empty())
     fail("T1 describes one launch of one kernel, but '{}' {}", P.Name,
          P.Launches.size() > 1 ? "has several" : "has a driver");
+  for (const Argument &A : P.Launches[0].Arguments)
+    if (A.IsNull || !A.Parent.empty() || !A.SameAs.empty() ||
+        !A.Computed.Entry.empty())
+      fail("T1 has only plain values and separate buffers, and '{}' is neither",
+           A.Name);
+  if (!P.CompiledSizes.empty())
+    fail("T1 has no sizes that are compiled in, as '{}' is",
+         P.CompiledSizes[0].Name);
   Json Spec = LaunchWriter(P, merged(Size, deviceBindings(Device)))
                   .specification(KernelFile);
   // Kernel Tuner requires a device and a search, although T1 does not.

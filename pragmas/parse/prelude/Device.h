@@ -12,15 +12,16 @@
 #define __align__(n) __attribute__((aligned(n)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __grid_constant__
-#define __cluster_dims__(...)
+#define __cluster_dims__(...)                                                  \
+  __attribute__((annotate("cluster_dims", __cluster_dims(__VA_ARGS__))))
+constexpr int __cluster_dims(long = 1, long = 1, long = 1) { return 0; }
 #define __maxnreg__(n)
 #define PRAGMATUNE_EVERYWHERE __host__ __device__
 
-#ifdef __HIP__
+#if PRAGMATUNE_HIP
 #ifndef __HIPCC__
 #define __HIPCC__ 1
 #endif
-#define __HIP_PLATFORM_AMD__ 1
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_SYMBOL(name) name
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
@@ -38,14 +39,11 @@
 #define hipGridDim_x gridDim.x
 #define hipGridDim_y gridDim.y
 #define hipGridDim_z gridDim.z
-constexpr int warpSize = 64;
-#else
-#define __CUDACC__ 1
-#define __CUDACC_VER_MAJOR__ 13
-#define __CUDACC_VER_MINOR__ 0
-#define CUDART_VERSION 13000
-constexpr int warpSize = 32;
 #endif
+#ifndef __HIP__
+#define __CUDACC__ 1
+#endif
+constexpr int warpSize = PRAGMATUNE_WARP_SIZE;
 
 #include "Types.h"
 
@@ -73,6 +71,11 @@ constexpr int warpSize = 32;
 extern const __device__ uint3 threadIdx, blockIdx;
 extern const __device__ dim3 blockDim, gridDim;
 
+using clock_t = long;
+
+typedef unsigned char __nv_fp8_storage_t;
+typedef unsigned short __nv_fp8x2_storage_t;
+typedef unsigned __nv_fp8x4_storage_t;
 struct __nv_fp8_e4m3 {
   unsigned char __x;
 };

@@ -22,15 +22,6 @@ CpuIndex toIndex(const Extent &Size) {
           static_cast<unsigned>(Size[2])};
 }
 
-CpuIndex unflatten(std::int64_t Number, const Extent &Size) {
-  return toIndex({Number % Size[0], Number / Size[0] % Size[1],
-                  Number / Size[0] / Size[1]});
-}
-
-std::string toString(CpuIndex Index) {
-  return fmt::format("({}, {}, {})", Index.X, Index.Y, Index.Z);
-}
-
 bool isSameSite(const CpuSite &A, const CpuSite &B) {
   return A.Line == B.Line && A.Id == B.Id &&
          (A.File == B.File || std::strcmp(A.File, B.File) == 0);
@@ -38,12 +29,17 @@ bool isSameSite(const CpuSite &A, const CpuSite &B) {
 
 LaneMask bit(unsigned Lane) { return LaneMask{1} << Lane; }
 
+/// The runner of this thread, if it checks. A variant's own thread-local
+/// variables are too slow to reach at every access.
+thread_local BlockRunner *Checked = nullptr;
+
 BlockRunner &runner(void *Block) { return *static_cast<BlockRunner *>(Block); }
 
 } // namespace
 
-BlockRunner::BlockRunner(const CpuLaunch &Launch, CpuStacks &Stacks)
-    : Launch(Launch), Stacks(Stacks),
+BlockRunner::BlockRunner(const CpuLaunch &Launch, CpuStacks &Stacks,
+                         BlockQueue &Queue, LaunchChecker *Checks)
+    : Launch(Launch), Stacks(Stacks), Queue(Queue),
       Variables(Launch.Module.exports().Variables()), State(*Variables.State),
       Shared(Launch.Module.staticShared(Variables)) {
   const Extent &Block = Launch.Shape.Block;
@@ -54,20 +50,23 @@ BlockRunner::BlockRunner(const CpuLaunch &Launch, CpuStacks &Stacks)
   Shared.push_back({reinterpret_cast<std::byte *>(Variables.DynamicShared),
                     Launch.Shape.DynamicShared, "dynamic shared memory"});
   bindCallbacks();
-  if (!Launch.Sanitize)
+  if (!Checks)
     return;
 
-  std::vector<CpuRegion> Regions = Launch.Module.globals();
-  Regions.insert(Regions.end(), Shared.begin(), Shared.end());
-  Regions.insert(Regions.end(), Launch.Memory.begin(), Launch.Memory.end());
-  Regions.push_back({reinterpret_cast<std::byte *>(&State), sizeof State});
+  std::vector<CpuRegion> Private = {
+      {Stacks.memory().data(), Stacks.memory().size()},
+      {reinterpret_cast<std::byte *>(&State), sizeof State}};
   for (CpuIndex *Index : {Variables.ThreadIndex, Variables.BlockIndex,
                           Variables.BlockSize, Variables.GridSize})
-    Regions.push_back({reinterpret_cast<std::byte *>(Index), sizeof *Index});
-  Sanitizer.emplace(std::move(Regions));
+    Private.push_back({reinterpret_cast<std::byte *>(Index), sizeof *Index});
+  Checker = std::make_unique<AccessChecker>(*Checks, Shared, Private);
+  Checked = this;
 }
 
-BlockRunner::~BlockRunner() { State.Block = nullptr; }
+BlockRunner::~BlockRunner() {
+  State.Block = nullptr;
+  Checked = nullptr;
+}
 
 void BlockRunner::formWarps() {
   const Extent &Block = Launch.Shape.Block;
@@ -98,6 +97,8 @@ void BlockRunner::setDirection(bool Backwards) {
 
 void BlockRunner::bindCallbacks() {
   State.Block = this;
+  State.Source = CpuNoLane;
+  State.WholeGrid = false;
   State.Barrier = [](void *Block, CpuSite Site, bool Vote) {
     runner(Block).barrier(Site, Vote);
   };
@@ -111,14 +112,52 @@ void BlockRunner::bindCallbacks() {
     runner(Block).stop(Site, Message,
                        AtLaunch ? Status::LaunchFailed : Status::Crashed);
   };
-  State.Access = [](void *Block, const void *At, std::size_t Size, bool Write) {
-    runner(Block).access(At, Size, Write);
+  State.KeepStep = [](void *Block, const void *At, bool Write,
+                      const void *Place) {
+    runner(Block).keepStep(At, Write, Place);
+  };
+  State.Access = [](void *Block, const void *At, std::size_t Size,
+                    CpuAccess Kind, const void *Place) {
+    if (BlockRunner &Self = runner(Block);
+        Self.Checker && !Self.Checker->accessStrongly(At, Size, Place, Kind))
+      Self.stopOutOfBounds(At, Size, Kind != CpuAccess::Load);
+  };
+  State.Fence = [](void *Block, bool WholeDevice) {
+    if (runner(Block).Checker)
+      runner(Block).Checker->fence(WholeDevice);
+  };
+  State.StartCopy = [](void *Block, void *To, const void *From, unsigned Size,
+                       unsigned Valid) {
+    runner(Block).startCopy(To, From, Size, Valid, __builtin_return_address(0));
+  };
+  State.EndCopies = [](void *Block, bool Commits, unsigned Pending) {
+    BlockRunner &Self = runner(Block);
+    Self.Copies.resize(Self.Threads.size());
+    AsyncCopies &Own = Self.Copies[Self.numberOf(*Self.Current)];
+    if (Commits)
+      Own.commit();
+    Own.wait(Pending, Self.Checker.get());
+  };
+}
+
+void BlockRunner::connectHooks(const CpuLaunch &Launch) {
+  CpuHooks &Hooks = *Launch.Module.exports().Hooks;
+  Hooks = {};
+  if (Launch.Level == Checks::None)
+    return;
+  Hooks.Read = [](const void *At, std::size_t Size, const void *Place) {
+    if (Checked && !Checked->Checker->read(At, Size, Place))
+      Checked->stopOutOfBounds(At, Size, /*Write=*/false);
+  };
+  Hooks.Write = [](const void *At, std::size_t Size, const void *Place) {
+    if (Checked && !Checked->Checker->write(At, Size, Place))
+      Checked->stopOutOfBounds(At, Size, /*Write=*/true);
   };
 }
 
 /// Blocks take turns at NaN, which spoils a sum but not a maximum, and at a
 /// huge number, which spoils a maximum but not a product with zero.
-std::byte BlockRunner::poisonShared(std::int64_t Number) {
+std::byte BlockRunner::poisonShared() {
   // Out of step with the direction, so that each meets both.
   std::byte Poison = (Number + 1) / 2 % 2 ? std::byte{0x7f} : std::byte{0xff};
   for (const CpuRegion &Region : Shared)
@@ -127,15 +166,23 @@ std::byte BlockRunner::poisonShared(std::int64_t Number) {
   return Poison;
 }
 
-std::optional<CpuFault> BlockRunner::run(std::int64_t Number) {
+std::optional<CpuFault> BlockRunner::run(std::int64_t Block) {
+  Number = Block;
+  Yields = 0;
+  SeenAtPause = -1;
   *Variables.BlockIndex = unflatten(Number, Launch.Shape.Grid);
-  std::byte Poison = poisonShared(Number);
+  std::byte Poison = poisonShared();
+  if (Checker)
+    Checker->startBlock(Number, Poison);
   for (Thread &Each : Threads)
     Each.Now = Phase::New;
   Bypasser = nullptr;
   setDirection(Number % 2);
   enterWarp(Warps.front());
   switchTo(next(), Home);
+  // What the checker has found came before whatever ended the block.
+  if (auto Finding = Checker ? Checker->finishBlock() : std::nullopt)
+    return Finding;
 
   const CpuRegion &Dynamic = Shared.back();
   const std::byte *Guard = Dynamic.Start + Dynamic.Size;
@@ -143,8 +190,7 @@ std::optional<CpuFault> BlockRunner::run(std::int64_t Number) {
                  std::memcmp(Guard, Guard + 1, CpuSharedGuard - 1) != 0))
     Fault = {.Message = fmt::format(
                  "out-of-bounds write in shared memory, past the {} bytes of "
-                 "its dynamic part, in block {}; 'check --sanitize' names the "
-                 "line",
+                 "its dynamic part, in block {}; 'check' names the line",
                  Dynamic.Size, toString(*Variables.BlockIndex))};
   return std::move(Fault);
 }
@@ -155,6 +201,8 @@ void BlockRunner::makeCurrent(Thread &Next) {
   State.Lane = Next.Lane;
   State.Polls = 0;
   State.Returned = false;
+  if (Checker)
+    Checker->switchTo(numberOf(Next));
 }
 
 inline void BlockRunner::switchTo(Thread *Next, void *&From) {
@@ -187,7 +235,10 @@ void BlockRunner::runThreads() {
   auto *Run = Launch.Module.exports().Run;
   void *const *Arguments = Launch.Arguments.data();
   while (true) {
+    Current->Polls = 0;
     Run(Arguments);
+    if (!Copies.empty())
+      State.EndCopies(this, /*Commits=*/true, 0);
     Current->Now = Phase::Done;
     if (!Bypasser && !State.Returned)
       Bypasser = Current;
@@ -234,6 +285,7 @@ LaneMask BlockRunner::exchange(CpuSite Site, LaneMask Mask, LaneMask Value) {
   Current->Site = Site;
   Current->Mask = Mask;
   Current->Value = Value;
+  Current->Source = std::exchange(State.Source, CpuNoLane);
   Running->Exchanging |= bit(State.Lane);
   wait();
   return Current->Mask;
@@ -245,13 +297,39 @@ void BlockRunner::yield() {
   wait();
 }
 
-void BlockRunner::access(const void *Address, std::size_t Size, bool Write) {
-  auto At = reinterpret_cast<std::uintptr_t>(Address);
-  if (Sanitizer->allows(At, Size, Current->Stack))
+/// Kernels that use volatile memory in place of `__syncwarp` count on the lanes
+/// of a warp moving together. One that only reads it may be polling.
+void BlockRunner::keepStep(const void *Address, bool Write, const void *Place) {
+  constexpr unsigned PollsBeforeYield = 64;
+  if (reinterpret_cast<std::uintptr_t>(Address) -
+          reinterpret_cast<std::uintptr_t>(Current->Stack.data()) <
+      Current->Stack.size())
     return;
+  Current->Polls = Write ? 0 : Current->Polls + 1;
+  if (!Write && Current->Polls % PollsBeforeYield == 0)
+    yield();
+  CpuSite Site{"", 0};
+  Site.Id = static_cast<const std::byte *>(Place) - Launch.Module.base();
+  exchange(Site, 0, 0);
+}
+
+void BlockRunner::startCopy(void *To, const void *From, unsigned Size,
+                            unsigned Valid, const void *Place) {
+  if (Checker && Valid > 0 && !Checker->read(From, Valid, Place))
+    return stopOutOfBounds(From, Valid, /*Write=*/false);
+  Copies.resize(Threads.size());
+  const std::span Data =
+      Copies[numberOf(*Current)].start(To, From, Size, Valid);
+  if (Checker && !Checker->startCopy(To, Data, Place))
+    stopOutOfBounds(To, Size, /*Write=*/true);
+}
+
+void BlockRunner::stopOutOfBounds(const void *Address, std::size_t Size,
+                                  bool Write) {
   // The thread never goes on, so nothing on its stack may own memory.
   std::array<char, 512> Message{};
-  Sanitizer->explain(At, Size, Write, Current->Stack)
+  Checker->memory()
+      .explain(Address, Size, Write)
       .copy(Message.data(), Message.size() - 1);
   stop({nullptr, 0}, Message.data(), Status::Crashed);
 }
@@ -292,6 +370,7 @@ bool BlockRunner::startRound() {
   } else if (Running != &Warps.back()) {
     enterWarp(Running[1]);
   } else if (resumeYielded()) {
+    pause();
     enterWarp(Warps.front());
   } else if (Waiter && !Fault) {
     releaseBarrier();
@@ -313,6 +392,44 @@ bool BlockRunner::resumeYielded() {
   return Any;
 }
 
+/// Threads that go on yielding may be polling for another block.
+void BlockRunner::pause() {
+  constexpr int YieldsBeforePause = 16;
+  if (++Yields % YieldsBeforePause != 0)
+    return;
+  if (Checker)
+    Checker->suspend();
+  if (!Queue.pause(SeenAtPause))
+    Fault.emplace();
+  if (Checker)
+    Checker->resume();
+}
+
+void BlockRunner::waitForGrid() {
+  if (Launch.blocks() > Queue.mostResident()) {
+    setFault(BarrierSite,
+             fmt::format("a barrier across the grid needs all {} blocks at "
+                         "once, and the device holds {} of this size",
+                         Launch.blocks(), Queue.mostResident()));
+    Fault->Outcome = Status::LaunchFailed;
+    return;
+  }
+  if (Checker)
+    Checker->suspend();
+  const std::optional<std::uint64_t> Passed = Queue.waitForGrid();
+  if (Checker)
+    Checker->resume();
+  if (Passed && Checker)
+    Checker->passGridBarrier(*Passed);
+  else if (!Passed && Queue.isAbandoned())
+    Fault.emplace();
+  else if (!Passed)
+    setFault(BarrierSite,
+             fmt::format("divergent barrier: {} waits here for the grid, and "
+                         "another block has ended",
+                         describe(*Waiter)));
+}
+
 void BlockRunner::releaseBarrier() {
   if (Bypasser)
     return setFault(
@@ -320,6 +437,10 @@ void BlockRunner::releaseBarrier() {
         fmt::format("divergent barrier: {} waits here, and thread {} goes past "
                     "it to the end of the kernel",
                     describe(*Waiter), toString(Bypasser->Index)));
+  if (Checker)
+    Checker->passBarrier();
+  if (std::exchange(State.WholeGrid, false))
+    waitForGrid();
   for (Thread &Each : Threads)
     if (Each.Now == Phase::AtBarrier)
       Each.Now = Phase::Ready;
@@ -360,7 +481,27 @@ LaneMask BlockRunner::convergedGroup() const {
   return Group;
 }
 
-void BlockRunner::release(LaneMask Group) {
+void BlockRunner::checkExchange(LaneMask Group, LaneMask Alive) {
+  std::array<ShuffleRead, CpuMaxLanes> Reads;
+  std::size_t Count = 0;
+  for (LaneMask Rest = Group; Rest; Rest &= Rest - 1)
+    if (const Thread &Member = firstOf(Rest);
+        Member.Source < Running->Lanes.size())
+      Reads[Count++] = {Member.Lane, Member.Source,
+                        !(Alive & bit(Member.Source)) &&
+                            (!Member.Mask || Member.Mask & bit(Member.Source)),
+                        Member.Site};
+  // A lane that has left is ordered too, unless the mask leaves it out.
+  const LaneMask All = ~LaneMask{0} >> (CpuMaxLanes - Running->Lanes.size()),
+                 Mask = firstOf(Group).Mask,
+                 Ordered = Group | (All & ~Alive & (Mask ? Mask : All));
+  Checker->syncLanes(numberOf(Running->Lanes[0]), Ordered, Ordered == All,
+                     {Reads.data(), Count});
+}
+
+void BlockRunner::release(LaneMask Group, LaneMask Alive) {
+  if (Checker && Group)
+    checkExchange(Group, Alive);
   Running->Exchanging &= ~Group;
   for (LaneMask Rest = Group; Rest; Rest &= Rest - 1) {
     Thread &Member = firstOf(Rest);
@@ -377,9 +518,9 @@ bool BlockRunner::releaseExchanges() {
     if (Each.Now != Phase::Done)
       Alive |= bit(Each.Lane);
   for (LaneMask Rest = Waiting; Rest; Rest &= (Rest - 1) & Waiting)
-    release(namedGroup(firstOf(Rest), Alive));
+    release(namedGroup(firstOf(Rest), Alive), Alive);
   if (Waiting == Before)
-    release(convergedGroup());
+    release(convergedGroup(), Alive);
   if (Waiting == Before && !Running->Yielded) {
     const Thread &Stuck = firstOf(Waiting);
     setFault(Stuck.Site,
@@ -395,8 +536,7 @@ BlockRunner::Thread &BlockRunner::firstOf(LaneMask Lanes) const {
 }
 
 std::string BlockRunner::describe(const Thread &Which) const {
-  return fmt::format("thread {} of block {}", toString(Which.Index),
-                     toString(*Variables.BlockIndex));
+  return Launch.describe(Number, numberOf(Which));
 }
 
 void BlockRunner::setFault(CpuSite Site, std::string_view Message) {

@@ -10,41 +10,27 @@
 #ifndef PRAGMATUNE_RUNTIME_BACKEND_CPU_BLOCK_H
 #define PRAGMATUNE_RUNTIME_BACKEND_CPU_BLOCK_H
 
-#include "runtime/backend/Backend.h"
-#include "runtime/backend/cpu/Sanitizer.h"
-#include "runtime/backend/cpu/Stacks.h"
+#include "runtime/backend/cpu/AsyncCopies.h"
+#include "runtime/backend/cpu/BlockQueue.h"
 
 namespace pragmatune {
-
-/// What all the cores of a launch have in common.
-struct CpuLaunch {
-  const CpuModule &Module;
-  Geometry Shape;
-  unsigned Lanes = 32;
-  bool Sanitize = false;
-  /// One for each parameter.
-  std::vector<void *> Arguments;
-  /// The buffers, and the storage of Arguments.
-  std::vector<CpuRegion> Memory;
-};
-
-struct CpuFault {
-  Status Outcome = Status::Crashed;
-  std::string Message;
-  /// Where Message has no location, the call stack that tells it.
-  std::vector<void *> Calls;
-};
 
 /// Lives on the thread of the core that it serves.
 class BlockRunner {
 public:
-  BlockRunner(const CpuLaunch &Launch, CpuStacks &Stacks);
+  /// Checks is null unless the launch is checked.
+  BlockRunner(const CpuLaunch &Launch, CpuStacks &Stacks, BlockQueue &Queue,
+              LaunchChecker *Checks);
   BlockRunner(const BlockRunner &) = delete;
   BlockRunner &operator=(const BlockRunner &) = delete;
   ~BlockRunner();
 
-  /// Blocks are numbered with x fastest. After a fault, run no more.
-  std::optional<CpuFault> run(std::int64_t Number);
+  /// Tells the variant where to report its plain accesses, if anywhere.
+  static void connectHooks(const CpuLaunch &Launch);
+
+  /// Blocks are numbered with x fastest. After a fault, run no more. A fault
+  /// with no message only follows from another block's.
+  std::optional<CpuFault> run(std::int64_t Block);
 
 private:
   enum class Phase : std::uint8_t {
@@ -65,6 +51,9 @@ private:
     /// The exchange that it waits at. Mask becomes the lanes that came.
     CpuSite Site;
     LaneMask Mask = 0, Value = 0;
+    unsigned Source = CpuNoLane;
+    /// Its volatile loads since its last volatile store.
+    unsigned Polls = 0;
   };
 
   struct Warp {
@@ -77,7 +66,7 @@ private:
   void formWarps();
   void bindCallbacks();
   void setDirection(bool Backwards);
-  std::byte poisonShared(std::int64_t Number);
+  std::byte poisonShared();
 
   // These run on the threads' stacks.
   void runThreads();
@@ -85,7 +74,11 @@ private:
   LaneMask exchange(CpuSite Site, LaneMask Mask, LaneMask Value);
   void yield();
   [[gnu::cold]] void stopAtOtherBarrier(CpuSite Site);
-  void access(const void *Address, std::size_t Size, bool Write);
+  void keepStep(const void *Address, bool Write, const void *Place);
+  void startCopy(void *To, const void *From, unsigned Size, unsigned Valid,
+                 const void *Place);
+  [[gnu::cold]] void stopOutOfBounds(const void *Address, std::size_t Size,
+                                     bool Write);
   void stop(CpuSite Site, std::string_view Message, Status Outcome);
   void wait();
 
@@ -94,30 +87,44 @@ private:
   bool startRound();
   void enterWarp(Warp &Next);
   bool resumeYielded();
+  void pause();
+  void waitForGrid();
   void releaseBarrier();
   bool releaseExchanges();
   LaneMask namedGroup(const Thread &Member, LaneMask Alive) const;
   LaneMask convergedGroup() const;
-  void release(LaneMask Group);
+  void release(LaneMask Group, LaneMask Alive);
+  void checkExchange(LaneMask Group, LaneMask Alive);
   Thread &firstOf(LaneMask Lanes) const;
 
   void start(Thread &Fresh);
   void makeCurrent(Thread &Next);
   /// Goes on with Next, or with none in `run`, and saves where it was in From.
   void switchTo(Thread *Next, void *&From);
+  unsigned numberOf(const Thread &Which) const {
+    return &Which - Threads.data();
+  }
   std::string describe(const Thread &Which) const;
   void setFault(CpuSite Site, std::string_view Message);
 
   const CpuLaunch &Launch;
   CpuStacks &Stacks;
+  BlockQueue &Queue;
   CpuVariables Variables;
   CpuState &State;
   std::vector<CpuRegion> Shared;
-  std::optional<CpuSanitizer> Sanitizer;
+  std::unique_ptr<AccessChecker> Checker;
   std::vector<Thread> Threads;
+  /// One for each thread, once any has made a copy.
+  std::vector<AsyncCopies> Copies;
   /// In the order in which they run.
   std::vector<Warp> Warps;
   bool Reversed = false;
+
+  std::int64_t Number = 0;
+  /// How often the block has resumed threads that yielded, and what
+  /// BlockQueue::pause remembers.
+  std::int64_t Yields = 0, SeenAtPause = -1;
 
   Thread *Current = nullptr;
   Warp *Running = nullptr;

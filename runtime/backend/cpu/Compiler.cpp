@@ -39,23 +39,25 @@ void writeScratch(const fs::path &Path, std::string_view Text) {
     fail("cannot write '{}'", Path.string());
 }
 
-Arguments sanitizerFlags(bool IsClang) {
-  Arguments Flags = {"-O1", "-fno-optimize-sibling-calls"};
-  // Every access becomes a call, and only locals need shadow memory.
+Arguments hookFlags(const CpuUnit &Unit, bool IsClang) {
+  Arguments Flags = {"-fsanitize=thread", "-fno-optimize-sibling-calls"};
   if (IsClang) {
-    Flags.push_back("-fsanitize=kernel-address,array-bounds,alignment");
-    for (const std::string &Option : Arguments{
-             "instrumentation-with-call-threshold=0", "stack=1", "globals=0",
-             "use-after-scope=0", "instrument-dynamic-allocas=0",
-             "max-inline-poisoning-size=1000000",
-             fmt::format("mapping-offset={}", CpuShadowOffset)})
-      append(Flags, {"-mllvm", "-asan-" + Option});
-  } else {
-    append(Flags, {"-fsanitize=kernel-address,bounds,alignment",
-                   "--param=asan-instrumentation-with-call-threshold=0",
-                   "--param=asan-stack=1", "--param=asan-globals=0",
-                   fmt::format("-fasan-shadow-offset={:#x}", CpuShadowOffset)});
+    for (const char *Option :
+         {"-tsan-distinguish-volatile", "-tsan-instrument-func-entry-exit=0",
+          "-tsan-instrument-read-before-write", "-disable-block-placement"})
+      append(Flags, {"-mllvm", Option});
+    return Flags;
   }
+  // A load that is moved out of its condition would look like a race.
+  append(Flags, {"--param=tsan-distinguish-volatile=1",
+                 "--param=tsan-instrument-func-entry-exit=0",
+                 "-fno-tree-loop-im", "-fno-tree-pre", "-fno-code-hoisting",
+                 "-fno-hoist-adjacent-loads", "-fno-tree-cselim"});
+  // Lanes at volatile accesses go on in the order of the code.
+  if (Unit.HasVolatile)
+    append(Flags, {"-fno-reorder-blocks", "-fno-reorder-blocks-and-partition",
+                   "-fno-thread-jumps", "-fno-tree-dominator-opts",
+                   "-fno-tree-tail-merge", "-fno-crossjumping"});
   return Flags;
 }
 
@@ -77,11 +79,16 @@ Arguments commonFlags(const CpuUnit &Unit, const CpuTarget &Target) {
                      "-fvisibility=hidden",
                      "-fstack-clash-protection",
                      "-ffunction-sections",
-                     "-fdata-sections"};
+                     "-fdata-sections",
+                     "-fsanitize=integer-divide-by-zero"};
   if (hasFma())
     Flags.push_back("-mfma");
+  if (Unit.HasHooks)
+    append(Flags, hookFlags(Unit, Target.isClang()));
   if (Target.Sanitize)
-    append(Flags, sanitizerFlags(Target.isClang()));
+    Flags.push_back(Target.isClang()
+                        ? "-fsanitize=array-bounds,alignment,object-size"
+                        : "-fsanitize=bounds,alignment,object-size");
   append(Flags, {"-gdwarf-4", Unit.Debug ? "-g2" : "-g1"});
   if (Unit.Debug)
     Flags.push_back("-O0");
@@ -93,18 +100,17 @@ Arguments commonFlags(const CpuUnit &Unit, const CpuTarget &Target) {
   return Flags;
 }
 
-Arguments linkFlags(const CpuTarget &Target) {
+Arguments linkFlags(const CpuUnit &Unit) {
   // The C++ library is in the process already, and is slow to link.
+  // A harness that is built with a sanitizer has hooks of the same names.
   Arguments Flags = {"-shared",
-                     "-Wl,--gc-sections,--wrap=__assert_fail",
+                     "-Wl,-Bsymbolic,--gc-sections,--wrap=__assert_fail",
                      "-nodefaultlibs",
                      "-lm",
                      "-lc",
                      "-lgcc"};
-  // A harness that is built with a sanitizer has hooks of the same names.
-  if (Target.Sanitize)
-    Flags.push_back(
-        "-Wl,-Bsymbolic,--wrap=memcpy,--wrap=memmove,--wrap=memset");
+  if (Unit.HasHooks)
+    Flags.push_back("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");
   return Flags;
 }
 
@@ -166,8 +172,9 @@ std::string describeHostCompiler() {
 
 CpuBinary compileForCpu(const CompileJob &Job, const CpuTarget &Target) {
   TemporaryDirectory Scratch;
-  // Under the sanitizer, a variable is further from the next than any is long.
-  std::size_t Alignment = Target.Sanitize ? 128 * 1024 : 128;
+  // For checking, a variable is further from the next than any is long.
+  // Otherwise it is aligned as swizzled tiles need.
+  std::size_t Alignment = Target.IsChecked ? 128 * 1024 : 1024;
   CpuUnit Unit = composeCpuUnit(Job, Target, Alignment);
   std::string Input = Scratch.path() / "variant.cpp",
               Expanded = Scratch.path() / "variant.ii",
@@ -180,8 +187,8 @@ CpuBinary compileForCpu(const CompileJob &Job, const CpuTarget &Target) {
   if (!Target.isClang())
     Preprocess.push_back("-fpch-preprocess");
   std::string Log = runCompiler({Common, Unit.SearchPath, Preprocess});
-  writeScratch(Expanded, translateForHost(readFile(Expanded), Alignment));
-  Log += runCompiler({Common, {Expanded, "-o", Output}, linkFlags(Target)});
+  writeScratch(Expanded, translateForHost(readFile(Expanded), Job, Alignment));
+  Log += runCompiler({Common, {Expanded, "-o", Output}, linkFlags(Unit)});
   return {readFile(Output), Log};
 }
 

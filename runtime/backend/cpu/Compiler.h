@@ -7,11 +7,6 @@
 
 namespace pragmatune {
 
-/// Under `--sanitize`, the byte that tells which of the eight at address A
-/// belong to a local variable is at A / 8 + CpuShadowOffset. That is far from
-/// where Linux and AddressSanitizer put anything.
-constexpr std::uintptr_t CpuShadowOffset = std::uintptr_t{1} << 45;
-
 /// Is in the path of every file of the prelude.
 constexpr std::string_view CpuPreludeFolder = "cpu-prelude";
 
@@ -21,9 +16,12 @@ std::string describeHostCompiler();
 
 struct CpuTarget {
   unsigned Lanes = 32;
-  bool Sanitize = false;
   /// As describeHostCompiler gives it.
   std::string Compiler;
+  /// Launches can be checked. Sanitize adds checks of indices and alignment.
+  bool IsChecked = false, Sanitize = false;
+  /// `__CUDA_ARCH__`. Code for later GPUs tends to need what the device lacks.
+  unsigned CudaArchitecture = 800;
 
   bool isClang() const { return Compiler.find("clang") != Compiler.npos; }
 };

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
 #include <cstring>
 #include <unistd.h>
 
@@ -41,6 +40,10 @@ public:
     write(0, static_cast<const CpuMemory &>(Other).All);
   }
 
+  std::uint64_t address() const override {
+    return reinterpret_cast<std::uintptr_t>(visible().data());
+  }
+
   std::span<std::byte> visible() const {
     return All.subspan(Guard, All.size() - 2 * Guard);
   }
@@ -67,10 +70,15 @@ template <typename... Ts>
 class CpuDevice final : public Device {
 public:
   CpuDevice(const DeviceInfo &Info, const DeviceOptions &Options)
-      : Info(Info), Target{static_cast<unsigned>(Info.WarpSize),
-                           Options.Sanitize, Info.Driver},
-        Cores(Info.ComputeUnits) {}
+      : Info(Info), Target{static_cast<unsigned>(Info.WarpSize), Info.Driver,
+                           Options.Level != Checks::None, Options.Sanitize},
+        Level(Options.Level), Cores(Info.ComputeUnits) {
+    // It stands in for a GPU, whose branches it should take.
+    if (Info.Architecture.starts_with("sm_"))
+      Target.CudaArchitecture = 10 * std::stoi(Info.Architecture.substr(3));
+  }
 
+  void checkLaunches(Checks New) override { Level = New; }
   std::unique_ptr<Kernel> compile(const CompileJob &Job) override;
   std::string compilerIdentity() const override {
     return environmentVariable("CXX");
@@ -87,6 +95,7 @@ public:
 
   DeviceInfo Info;
   CpuTarget Target;
+  Checks Level;
   GridRunner Cores;
 };
 
@@ -193,9 +202,15 @@ bindArguments(std::span<const KernelArgument> Arguments, CpuLaunch &Launch) {
       auto Buffer = static_cast<const CpuMemory *>(Argument.Buffer)->visible();
       Pointer = Buffer.data();
       Bytes = std::as_bytes(std::span(&Pointer, 1));
-      Launch.Memory.push_back({Pointer, Buffer.size(),
+      Launch.Memory.push_back({Pointer - Argument.PrecedingBytes,
+                               Buffer.size() + Argument.PrecedingBytes,
                                fmt::format("the global buffer in argument {}",
                                            Storage.size() + 1)});
+    }
+    for (const Memory *Each : Argument.Indirect) {
+      const auto Buffer = static_cast<const CpuMemory *>(Each)->visible();
+      Launch.Memory.push_back(
+          {Buffer.data(), Buffer.size(), "a global buffer inside a struct"});
     }
     std::byte *Copy =
         Storage.emplace_back(Bytes.size() / sizeof(ArgumentSlot) + 1)[0]
@@ -214,15 +229,13 @@ LaunchTime CpuKernel::launch(const Geometry &Shape,
                              std::span<const KernelArgument> Arguments) {
   checkLimits(Shape);
   checkArguments(Arguments);
-  CpuLaunch Launch{Module, Shape, Owner.Target.Lanes, Owner.Target.Sanitize};
+  CpuLaunch Launch{Module, Shape, Owner.Target.Lanes, Owner.Level};
   auto Storage = bindArguments(Arguments, Launch);
 
   auto Start = std::chrono::steady_clock::now();
   Owner.Cores.run(Launch);
   std::chrono::duration<double, std::milli> Elapsed =
       std::chrono::steady_clock::now() - Start;
-  // As on a GPU, what a kernel prints is out once it has finished.
-  std::fflush(stdout);
   return {Elapsed.count()};
 }
 

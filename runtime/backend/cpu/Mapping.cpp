@@ -8,11 +8,9 @@
 
 namespace pragmatune {
 
-Mapping::Mapping(std::size_t Size, void *At) : Size(Size) {
-  void *Address = mmap(At, Size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE |
-                           (At ? MAP_FIXED_NOREPLACE : 0),
-                       -1, 0);
+Mapping::Mapping(std::size_t Size) : Size(Size) {
+  void *Address = mmap(nullptr, Size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (Address == MAP_FAILED)
     fail("the cpu device cannot get {} bytes of memory: {}", Size,
          std::strerror(errno));
@@ -24,11 +22,6 @@ Mapping::~Mapping() { munmap(Start, Size); }
 void Mapping::forbid(std::size_t Offset, std::size_t Bytes) {
   if (mprotect(Start + Offset, Bytes, PROT_NONE) != 0)
     fail("the cpu device cannot guard its memory: {}", std::strerror(errno));
-}
-
-void Mapping::clear() {
-  if (madvise(Start, Size, MADV_DONTNEED) != 0)
-    fail("the cpu device cannot clear its memory: {}", std::strerror(errno));
 }
 
 } // namespace pragmatune

@@ -8,8 +8,8 @@ namespace pragmatune {
 /// Pages of zeros, which take up memory only once they are touched.
 class Mapping {
 public:
-  /// At, unless null, is where they must be. Throws Error where they cannot.
-  explicit Mapping(std::size_t Size, void *At = nullptr);
+  /// Throws Error where there are none.
+  explicit Mapping(std::size_t Size);
   Mapping(const Mapping &) = delete;
   Mapping &operator=(const Mapping &) = delete;
   ~Mapping();
@@ -18,8 +18,6 @@ public:
   std::size_t size() const { return Size; }
   /// Makes any access to these whole pages a crash.
   void forbid(std::size_t Offset, std::size_t Bytes);
-  /// Returns every byte to zero.
-  void clear();
 
   /// A multiple of the page size on every machine.
   static constexpr std::size_t Page = 64 * 1024;

@@ -5,7 +5,6 @@
 #include "runtime/support/Process.h"
 
 #include <cstring>
-#include <cxxabi.h>
 #include <dlfcn.h>
 #include <elf.h>
 #include <sstream>
@@ -23,19 +22,6 @@ Descriptor memoryFile(std::string_view Bytes) {
       write(File.get(), Bytes.data(), Bytes.size()) != std::ssize(Bytes))
     fail("cannot hold a variant in memory: {}", std::strerror(errno));
   return File;
-}
-
-/// The name that a variable has in the source, without its scope.
-std::string sourceName(std::string_view Symbol) {
-  std::string Name(Symbol);
-  std::unique_ptr<char, void (*)(void *)> Plain(
-      Symbol.starts_with("_Z")
-          ? abi::__cxa_demangle(Name.c_str(), nullptr, nullptr, nullptr)
-          : nullptr,
-      std::free);
-  if (Plain)
-    Name = Plain.get();
-  return Name.substr(Name.rfind(':') + 1);
 }
 
 template <typename Record>
@@ -89,9 +75,12 @@ void CpuModule::readSections() {
       continue;
     for (std::size_t At = 0; At < Section.sh_size; At += sizeof(Elf64_Sym)) {
       auto Symbol = recordAt<Elf64_Sym>(Image, Section.sh_offset + At);
-      if (Symbol.st_size > 0 && Symbol.st_shndx != SHN_UNDEF)
-        addSymbol(NameAt(Section.sh_link, Symbol.st_name),
-                  ELF64_ST_TYPE(Symbol.st_info), Symbol.st_value,
+      Name = NameAt(Section.sh_link, Symbol.st_name);
+      if (Symbol.st_shndx == SHN_UNDEF)
+        UsesHeap |= Name.starts_with("malloc") || Name.starts_with("calloc") ||
+                    Name.starts_with("_Znw") || Name.starts_with("_Zna");
+      else if (Symbol.st_size > 0)
+        addSymbol(Name, ELF64_ST_TYPE(Symbol.st_info), Symbol.st_value,
                   Symbol.st_size);
     }
   }
@@ -106,10 +95,11 @@ void CpuModule::addSymbol(std::string_view Name, unsigned Type,
   else if (Type == STT_TLS && !Name.starts_with("pragmatune_"))
     Shared.push_back(
         {Value, Size,
-         Declared ? "shared variable '" + sourceName(Name) + "'" : ""});
+         Declared ? "shared variable '" + nameInSource(Name) + "'" : ""});
   else if (Type == STT_OBJECT)
-    Globals.push_back({Base + Value, Size,
-                       Declared ? "variable '" + sourceName(Name) + "'" : ""});
+    Globals.push_back(
+        {Base + Value, Size,
+         Declared ? "variable '" + nameInSource(Name) + "'" : ""});
 }
 
 std::size_t CpuModule::staticSharedBytes() const {

@@ -5,6 +5,7 @@
 
 #include "runtime/backend/cpu/prelude/Abi.h"
 #include "runtime/support/Files.h"
+#include "runtime/support/Symbols.h"
 
 #include <cstdint>
 #include <memory>
@@ -28,6 +29,9 @@ public:
   const std::string &image() const { return Image; }
   const CpuExports &exports() const { return *Exports; }
   std::size_t staticSharedBytes() const;
+  std::byte *base() const { return Base; }
+  /// Returns whether the kernel may call `malloc` or `new`.
+  bool usesHeap() const { return UsesHeap; }
 
   /// The `__shared__` variables of the core that has these Variables.
   std::vector<CpuRegion> staticShared(const CpuVariables &Variables) const;
@@ -59,6 +63,7 @@ private:
   std::vector<SharedVariable> Shared;
   std::size_t DynamicSharedOffset = 0;
   std::vector<CpuRegion> Globals;
+  bool UsesHeap = false;
 };
 
 } // namespace pragmatune

@@ -3,7 +3,6 @@
 
 #include "runtime/backend/cpu/Mapping.h"
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,9 +17,11 @@ constexpr unsigned CpuMaxThreads = 1024;
 /// The stacks of the threads that one core runs, kept from launch to launch.
 class CpuStacks {
 public:
-  /// Guarded stacks crash when they overflow. Shadowed ones can hold the frames
-  /// of a sanitized variant.
-  CpuStacks(bool Guarded, bool Shadowed);
+  /// Guarded stacks crash when they overflow.
+  explicit CpuStacks(bool Guarded);
+
+  /// Returns the memory that all of them are in.
+  std::span<std::byte> memory() const { return {Pages.data(), Pages.size()}; }
 
   /// Makes Count stacks free, and forgets threads that never finished.
   void prepare(unsigned Count);
@@ -46,7 +47,6 @@ private:
   }
 
   Mapping Pages;
-  std::optional<Mapping> Shadow;
   /// The number of stacks that need no guard page added.
   unsigned Ready;
   std::vector<std::span<std::byte>> Free;

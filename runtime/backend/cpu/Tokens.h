@@ -23,6 +23,10 @@ struct CpuToken {
   std::string location() const;
 };
 
+inline bool isAssemblyKeyword(std::string_view Word) {
+  return Word == "asm" || Word == "__asm" || Word == "__asm__";
+}
+
 /// The tokens that come from no `#include`.
 std::vector<CpuToken> mainFileTokens(std::string_view Preprocessed);
 

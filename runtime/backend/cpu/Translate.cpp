@@ -1,50 +1,14 @@
 #include "runtime/backend/cpu/Translate.h"
 
 #include "runtime/backend/Backend.h"
-#include "runtime/backend/cpu/Tokens.h"
+#include "runtime/backend/cpu/Ptx.h"
+#include "runtime/backend/cpu/Refusals.h"
+#include "runtime/support/Text.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace pragmatune {
 namespace {
-
-struct GpuOnly {
-  /// A name. A final `*` stands for any ending; a final `(`, `<` or `:` must
-  /// follow it, which spares the user's variables of that name.
-  std::string_view Pattern;
-  std::string_view Feature;
-};
-
-constexpr GpuOnly GpuOnlyNames[] = {
-    {"wmma:", "tensor cores"},
-    {"rocwmma:", "tensor cores"},
-    {"__builtin_amdgcn_mfma*", "tensor cores"},
-    {"__builtin_amdgcn_wmma*", "tensor cores"},
-    {"cudaTextureObject_t", "textures"},
-    {"hipTextureObject_t", "textures"},
-    {"texture<", "textures"},
-    {"cudaSurfaceObject_t", "surfaces"},
-    {"hipSurfaceObject_t", "surfaces"},
-    {"cub:", "CUB"},
-    {"hipcub:", "hipCUB"},
-    {"rocprim:", "rocPRIM"},
-    {"thrust:", "Thrust"},
-    {"curandState*", "cuRAND"},
-    {"hiprandState*", "hipRAND"},
-    {"__nv_fp8*", "8-bit floats"},
-    {"__hip_fp8*", "8-bit floats"},
-    {"__pipeline_*", "asynchronous copies"},
-    {"__cluster_dims__", "thread block clusters"},
-    {"this_cluster(", "thread block clusters"},
-    {"__cvta_*", "address space conversions"},
-    {"__builtin_amdgcn_*", "AMD built-in functions"},
-    {"__nvvm_*", "NVVM built-in functions"},
-};
-
-constexpr std::string_view TextureFunctions[] = {
-    "tex1D",        "tex1Dfetch", "tex2D",    "tex3D",      "tex1DLayered",
-    "tex2DLayered", "texCubemap", "tex2DLod", "tex2Dgather"};
 
 class Translator {
 public:
@@ -53,7 +17,6 @@ public:
 
   void run() {
     for (std::size_t I = 0; I < Tokens.size(); ++I) {
-      refuseGpuOnly(I);
       translate(I);
       followScope(I);
     }
@@ -92,46 +55,54 @@ private:
     return Arguments;
   }
 
-  [[noreturn]] void refuse(std::size_t I, std::string_view Feature) const {
-    throw VariantFailure(
-        Status::CompileFailed,
-        fmt::format("{}: error: the cpu device cannot run {} ('{}')",
-                    Tokens[I].location(), Feature, text(I)));
+  /// Returns the text of the string literals from I on, and moves I past them.
+  std::string takeLiterals(std::size_t &I) const {
+    std::string Text;
+    for (; text(I).ends_with('"'); ++I) {
+      const std::string_view Literal = text(I);
+      if (Literal.starts_with('R')) {
+        const std::size_t Open = Literal.find('(') + 1;
+        Text += Literal.substr(Open, Literal.rfind(')') - Open);
+      } else {
+        const std::string_view Inside = Literal.substr(1, Literal.size() - 2);
+        Text += replaceAll(replaceAll(Inside, "\\n", "\n"), "\\t", " ");
+      }
+    }
+    return Text;
   }
 
-  bool matches(std::size_t I, std::string_view Pattern) const {
-    std::string_view Stem = Pattern.substr(0, Pattern.size() - 1);
-    if (Pattern.ends_with('*'))
-      return text(I).starts_with(Stem);
-    if (Pattern.find_first_of("(<:") == Pattern.npos)
-      return text(I) == Pattern;
-    return text(I) == Stem && text(I + 1) == Pattern.substr(Stem.size());
-  }
-
-  /// An `asm("" ::: "memory")` only holds the compiler back.
-  bool isCompilerFence(std::size_t Asm) const {
-    std::size_t I = find(Asm, "(");
-    return text(I + 1) == "\"\"" &&
-           (text(I + 2) == ")" ||
-            (text(I + 2) == ":" && text(I + 3) == ":" && text(I + 4) == ":"));
-  }
-
-  void refuseGpuOnly(std::size_t I) const {
-    std::string_view Word = text(I);
-    if ((Word == "asm" || Word == "__asm" || Word == "__asm__") &&
-        !isCompilerFence(I))
-      refuse(I, "inline PTX or other assembly");
-    if (Word == "<" && text(I + 1) == "<" && text(I + 2) == "<" &&
-        text(I - 1) != "operator")
-      refuse(I - 1, "a launch from a kernel");
-    if (Word == "cuda" && text(I + 1) == ":" && text(I + 3) != "std")
-      refuse(std::min(I + 3, Tokens.size() - 1), "libcu++ beyond cuda::std");
-    if (std::ranges::count(TextureFunctions, Word) &&
-        (text(I + 1) == "(" || text(I + 1) == "<"))
-      refuse(I, "textures");
-    for (const GpuOnly &Name : GpuOnlyNames)
-      if (Word[0] == Name.Pattern[0] && matches(I, Name.Pattern))
-        refuse(I, Name.Feature);
+  /// Turns `asm("..." : OUTPUTS : INPUTS)` into a statement that names each
+  /// operand, and then does what the PTX says.
+  void translateAssembly(std::size_t Asm) {
+    const std::size_t Open = find(Asm, "("), Close = find(Open + 1, ")");
+    std::size_t I = Open + 1;
+    const std::string Ptx = takeLiterals(I);
+    std::string Operands, Ties;
+    for (std::size_t Count = 0; I < Close; ++I) {
+      if (!text(I).starts_with('"') || text(I + 1) != "(")
+        continue;
+      const std::string_view Constraint = text(I).substr(1);
+      const std::string Name = ptxOperandName(Count++);
+      if (Constraint[0] >= '0' && Constraint[0] <= '9')
+        Ties += fmt::format("put({}, {}); ",
+                            ptxOperandName(std::stoi(std::string(Constraint))),
+                            Name);
+      Operands += fmt::format(
+          "{}{} = ({}); ",
+          Constraint.find_first_of("=+") == 0 ? "auto &" : "const auto ", Name,
+          takeCall(I));
+      I = find(I + 2, ")");
+    }
+    for (I = Asm; I <= Close && I < Tokens.size(); ++I)
+      Tokens[I].Replacement = "";
+    try {
+      Tokens[Asm].Replacement =
+          fmt::format("do {{ {}{{ using namespace ::pragmatune::ptx; {}{} }} "
+                      "}} while (0)",
+                      Operands, Ties, translatePtx(Ptx));
+    } catch (const Error &Unknown) {
+      refuseOnCpu(Tokens[Asm], "this inline assembly", Unknown.what());
+    }
   }
 
   void translate(std::size_t I) {
@@ -142,8 +113,8 @@ private:
       Tokens[I].Replacement = placeVariable(I, "");
     else if (Word == "__launch_bounds__")
       translateLaunchBounds(I);
-    else if (Word == "volatile")
-      translateVolatile(I);
+    else if (isAssemblyKeyword(Word))
+      translateAssembly(I);
     else if (Word == "return" && text(I + 1) == ";")
       translateReturn(I);
     else if (Word.starts_with("#pragma") && Word.find("unroll") != Word.npos)
@@ -156,50 +127,6 @@ private:
   void translateReturn(std::size_t I) {
     Tokens[I].Replacement = "{ ::pragmatune::noteReturn(); return";
     Tokens[I + 1].Replacement = "; }";
-  }
-
-  bool isWord(std::size_t I) const {
-    return !text(I).empty() &&
-           (std::isalpha(static_cast<unsigned char>(text(I)[0])) ||
-            text(I)[0] == '_');
-  }
-
-  /// The end of the scope of a variable or parameter declared before I.
-  std::size_t endOfScope(std::size_t I) const {
-    std::size_t End = find(I, ")}");
-    if (text(End) != ")")
-      return End;
-    End = find(End + 1, "{;");
-    return text(End) == "{" ? find(End + 1, "}") : End;
-  }
-
-  /// Threads talk through a volatile variable with no barrier. So lanes keep
-  /// step at its elements, and a loop that polls it lets other threads run.
-  void translateVolatile(std::size_t Qualifier) {
-    std::size_t After = find(Qualifier, "[=;,(){");
-    if (!isWord(After - 1) || text(After) == "(" || After < Qualifier + 2)
-      return;
-    std::string_view Name = text(After - 1);
-    std::size_t Loop = 0, LoopEnd = 0;
-    for (std::size_t I = After, End = endOfScope(After); I < End; ++I) {
-      if (text(I) == "while") {
-        Loop = I + 1;
-        LoopEnd = find(I + 2, ")");
-      }
-      bool Declares =
-          isWord(I - 1) && text(I - 1) != "return" && text(I - 1) != "else";
-      if (text(I) != Name || Declares)
-        continue;
-      if (I < LoopEnd)
-        Tokens[Loop].Replacement = "(::pragmatune::yield(), ";
-      if (text(I + 1) != "[" || text(I + 2) == "]")
-        continue;
-      if (std::size_t Close = find(I + 2, "]"); Close < End) {
-        Tokens[I + 1].Replacement =
-            fmt::format("[(::pragmatune::keepStep({}), ", I);
-        Tokens[Close].Replacement = ")]";
-      }
-    }
   }
 
   void translateLaunchBounds(std::size_t I) {
@@ -278,8 +205,9 @@ private:
 } // namespace
 
 std::string translateForHost(std::string_view Preprocessed,
-                             std::size_t Alignment) {
+                             const CompileJob &Job, std::size_t Alignment) {
   std::vector<CpuToken> Tokens = mainFileTokens(Preprocessed);
+  refuseGpuOnly(Tokens, Job.Code.LibraryNames);
   Translator(Tokens, Alignment).run();
   return applyReplacements(Preprocessed, Tokens);
 }

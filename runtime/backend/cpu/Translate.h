@@ -10,10 +10,12 @@
 
 namespace pragmatune {
 
+struct CompileJob;
+
 /// Shared and constant variables start at multiples of Alignment. Throws
 /// VariantFailure, with the line, at the first thing that needs a GPU.
 std::string translateForHost(std::string_view Preprocessed,
-                             std::size_t Alignment);
+                             const CompileJob &Job, std::size_t Alignment);
 
 } // namespace pragmatune
 

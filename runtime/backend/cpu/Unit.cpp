@@ -1,5 +1,6 @@
 #include "runtime/backend/cpu/Unit.h"
 
+#include "runtime/backend/cpu/Tokens.h"
 #include "runtime/support/Lexer.h"
 #include "runtime/support/Text.h"
 
@@ -21,7 +22,12 @@ struct VendorHeader {
 constexpr VendorHeader VendorHeaders[] = {
     {"cuda_fp16.h", "Half.h"},
     {"cuda_bf16.h", "Half.h"},
-    {"mma.h", "Half.h"},
+    {"cuda_fp8.h", "Fp8.h"},
+    {"hip/hip_fp8.h", "Fp8.h"},
+    {"mma.h", "Wmma.h"},
+    {"cuda_pipeline", "Pipeline.h"},
+    {"cuda/pipeline", "Pipeline.h"},
+    {"cuda/functional", "Cub.h"},
     {"cublas", "Half.h"},
     {"hip/hip_fp16.h", "Half.h"},
     {"hip/hip_bf", "Half.h"},
@@ -30,7 +36,7 @@ constexpr VendorHeader VendorHeaders[] = {
     {"cuComplex.h", "Complex.h"},
     {"hip/hip_complex.h", "Complex.h"},
     {"builtin_types.h"},
-    {"cub/"},
+    {"cub/", "Cub.h"},
     {"cuda.h"},
     {"cuda/"},
     {"cuda_"},
@@ -40,7 +46,7 @@ constexpr VendorHeader VendorHeaders[] = {
     {"device_launch_parameters.h"},
     {"driver_types.h"},
     {"hip/"},
-    {"hipcub/"},
+    {"hipcub/", "Cub.h"},
     {"hiprand"},
     {"math_constants.h"},
     {"math_functions.h"},
@@ -123,8 +129,9 @@ std::string takeFlags(const std::vector<std::string> &Flags, CpuUnit &Unit) {
   return Directives;
 }
 
-std::string predefinedMacros(Language Dialect, unsigned Lanes,
+std::string predefinedMacros(Language Dialect, const CpuTarget &Target,
                              std::size_t SharedAlignment) {
+  const unsigned Lanes = Target.Lanes;
   std::string Text;
   auto Define = [&](std::string_view Name, std::size_t Value) {
     Text += fmt::format("#define {} {}\n", Name, Value);
@@ -142,8 +149,7 @@ std::string predefinedMacros(Language Dialect, unsigned Lanes,
     Define("__AMDGCN_WAVEFRONT_SIZE__", Lanes);
   } else {
     Define("__CUDACC__", 1);
-    // The first with independent threads. Code for later ones tends to be PTX.
-    Define("__CUDA_ARCH__", 700);
+    Define("__CUDA_ARCH__", Target.CudaArchitecture);
   }
   return Text;
 }
@@ -168,13 +174,28 @@ CpuUnit composeCpuUnit(const CompileJob &Job, const CpuTarget &Target,
   std::set<std::string_view> Parts;
   std::string Code = withoutVendorHeaders(Job.Code.Text, Parts);
   // Many vendor headers bring these in on the way.
-  if (Code.find("__half") != Code.npos || Code.find("_bfloat16") != Code.npos)
+  if (Job.mayUse("__half") || Job.mayUse("_bfloat16"))
     Parts.insert("Half.h");
-  if (Target.Sanitize)
-    Parts.insert("Sanitize.h");
+  if (Job.mayUse("__nv_fp8"))
+    Parts.insert("Fp8.h");
+  if (Job.mayUse("__pipeline_"))
+    Parts.insert("Pipeline.h");
+  bool HasVolatile = false;
+  for (const std::vector<std::string_view> &Line : tokenLines(Code))
+    for (std::size_t I = 0; I < Line.size(); ++I)
+      if (isAssemblyKeyword(Line[I]))
+        Parts.insert("Ptx.h");
+      else if (Line[I] == "volatile" || Line[I] == "__volatile__")
+        HasVolatile |= I == 0 || !isAssemblyKeyword(Line[I - 1]);
+  // Lanes keep step at volatile accesses, which only the hooks see.
+  const bool HasHooks = Target.IsChecked || HasVolatile;
+  if (HasHooks)
+    Parts.insert("Hooks.h");
 
   // The whole prelude comes first, where the user's macros cannot reach it.
-  CpuUnit Unit{predefinedMacros(Job.Dialect, Target.Lanes, SharedAlignment)};
+  CpuUnit Unit{predefinedMacros(Job.Dialect, Target, SharedAlignment)};
+  Unit.HasHooks = HasHooks;
+  Unit.HasVolatile = HasVolatile;
   auto Include = [&](std::string_view Part) {
     Unit.Header += fmt::format("#include \"{}\"\n", Part);
   };

@@ -17,6 +17,8 @@ struct CpuUnit {
   std::vector<std::string> SearchPath;
   /// The user's build has `-G`.
   bool Debug = false;
+  /// It needs the instrumentation that prelude/Hooks.h answers.
+  bool HasHooks = false, HasVolatile = false;
 };
 
 CpuUnit composeCpuUnit(const CompileJob &Job, const CpuTarget &Target,

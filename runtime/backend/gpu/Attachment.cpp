@@ -1,8 +1,7 @@
 #include "runtime/backend/Attachment.h"
 
-#include "runtime/backend/gpu/Compiler.h"
-#include "runtime/backend/gpu/Context.h"
 #include "runtime/backend/gpu/GpuBackends.h"
+#include "runtime/backend/gpu/Timer.h"
 
 #include <algorithm>
 #include <bit>
@@ -49,8 +48,13 @@ struct StreamDriver : GpuDriver {
       lookUp<Copy>("cuMemcpyHtoDAsync_v2", "hipMemcpyHtoDAsync");
   Copy *StreamToHost =
       lookUp<Copy>("cuMemcpyDtoHAsync_v2", "hipMemcpyDtoHAsync");
-  Copy *StreamOnDevice =
-      lookUp<Copy>("cuMemcpyDtoDAsync_v2", "hipMemcpyDtoDAsync");
+  /// From ROCm 7 on, a thread keeps a failure until it asks for it.
+  int (*TakeError)() = Maker == Vendor::Amd
+                           ? lookUp<int()>(nullptr, "hipGetLastError")
+                           : nullptr;
+  int (*PeekAtError)() = Maker == Vendor::Amd
+                             ? lookUp<int()>(nullptr, "hipPeekAtLastError")
+                             : nullptr;
 };
 
 /// It is never destroyed, since a static kernel may need it at exit.
@@ -64,7 +68,8 @@ template <Vendor Maker> const StreamDriver &driver() {
 /// the calls that follow.
 class ContextGuard {
 public:
-  ContextGuard(const StreamDriver &Api, void *Wanted, int Device) : Api(Api) {
+  ContextGuard(const StreamDriver &Api, void *Wanted, int Device)
+      : Api(Api), OwnsErrors(Api.PeekAtError && Api.PeekAtError() == 0) {
     if (Api.GetContext) {
       Api.GetContext(&ContextBefore);
       Api.SetContext(Wanted);
@@ -83,12 +88,16 @@ public:
       Api.SetContext(ContextBefore);
     else
       Api.SetDevice(DeviceBefore);
+    if (OwnsErrors)
+      Api.TakeError();
   }
 
 private:
   static constexpr int Relaxed = 2;
 
   const StreamDriver &Api;
+  /// The thread had no failure pending, so any that it has later is ours.
+  bool OwnsErrors;
   void *ContextBefore = nullptr;
   int DeviceBefore = 0, Mode = Relaxed;
 };
@@ -129,10 +138,21 @@ public:
     }
   }
 
+  GpuAttachment(const GpuAttachment &) = delete;
+  GpuAttachment &operator=(const GpuAttachment &) = delete;
+  ~GpuAttachment() override {
+    const ContextGuard Here = visit();
+    Clock.reset();
+    Helper.reset();
+  }
+
   std::shared_ptr<LoadedKernel> load(const CompileJob &Job,
                                      const std::string &Saved) override {
     Binary Code = Saved.empty() ? compile(Job) : loadBinary(Saved);
     const ContextGuard Here = visit();
+    // Here it costs the application's calls less than in time.
+    if (Tools && !Saved.empty())
+      loadHelper();
     return {new AttachedKernel(Gpu, std::move(Code)),
             [this](LoadedKernel *Old) {
               const ContextGuard Here = visit();
@@ -163,7 +183,10 @@ public:
   }
 
   void copy(RawBuffer To, RawBuffer From, std::size_t Bytes) override {
-    Api.check(Api.StreamOnDevice(To, From, Bytes, Stream), "copy on the GPU");
+    Api.check(Api.CopyOnDevice(std::bit_cast<DeviceAddress>(To),
+                               std::bit_cast<DeviceAddress>(From), Bytes,
+                               Stream),
+              "copy on the GPU");
   }
 
   void write(RawBuffer To, std::span<const std::byte> From) override {
@@ -180,15 +203,11 @@ public:
 
   double time(LoadedKernel &Code, const Geometry &Shape,
               std::span<const RawArgument> Arguments) override {
-    const Handle Start = createEvent(Gpu), Stop = createEvent(Gpu);
-    Api.check(Api.RecordEvent(Start.get(), Stream), "record an event");
-    Code.enqueue(Stream, Shape, Arguments);
-    Api.check(Api.RecordEvent(Stop.get(), Stream), "record an event");
-    finish();
-    float Milliseconds = 0;
-    Api.check(Api.ElapsedTime(&Milliseconds, Start.get(), Stop.get()),
-              "read an event's time");
-    return Milliseconds;
+    if (!Clock)
+      Clock.emplace(Gpu, loadHelper(), Stream);
+    return Clock
+        ->time({[&] { Code.enqueue(Stream, Shape, Arguments); }}, Stream)
+        .Milliseconds;
   }
 
 private:
@@ -205,12 +224,25 @@ private:
     return Tools->compile(Job);
   }
 
+  const HelperKernel &loadHelper() {
+    std::call_once(HelperLoaded, [this] {
+      if (!Tools)
+        throw Error(WhyNoCompiler);
+      const std::scoped_lock Lock(Compiling);
+      Helper.emplace(Gpu, HelperKernel::compile(*Tools));
+    });
+    return *Helper;
+  }
+
   const StreamDriver &Api;
   /// Null in HIP, which has only a current device.
   void *Own;
   Context Gpu;
   std::optional<Compiler> Tools;
   std::mutex Compiling;
+  std::once_flag HelperLoaded;
+  std::optional<HelperKernel> Helper;
+  std::optional<Timer> Clock;
   RawQueue Stream = nullptr;
 };
 

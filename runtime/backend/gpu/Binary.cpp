@@ -87,7 +87,7 @@ std::string saveBinary(const Binary &Code) {
       Json::array({Json::binary({Code.Image.begin(), Code.Image.end()}),
                    Code.Names, Code.Symbols, Number(Code.Usage.Registers),
                    Number(Code.Usage.SharedBytes),
-                   Number(Code.Usage.SpillBytes), Code.Log, Code.Cooperative}),
+                   Number(Code.Usage.SpillBytes), Code.Cooperative}),
       Saved);
   return Saved;
 }
@@ -103,8 +103,8 @@ Binary loadBinary(const std::string &Saved) {
             Parts.at(1).get<std::vector<std::string>>(),
             Parts.at(2).get<std::vector<std::string>>(),
             {Number(Parts.at(3)), Number(Parts.at(4)), Number(Parts.at(5))},
-            Parts.at(6).get<std::string>(),
-            Parts.at(7).get<bool>()};
+            "",
+            Parts.at(6).get<bool>()};
   } catch (const Json::exception &) {
     fail("a compiled variant is damaged");
   }

@@ -23,10 +23,14 @@ struct Binary {
 /// What came of running one compiler. It fills in Image, Log, and for NVIDIA
 /// Names.
 struct Attempt {
+  /// As in "nvcc" or "NVRTC 13.0".
+  std::string Compiler;
   bool Succeeded = false;
   Binary Code;
 };
 
+/// Leaves the log out. That has the compile time in it, and equal code must
+/// give equal bytes.
 std::string saveBinary(const Binary &Code);
 /// Throws Error for bytes that saveBinary did not make.
 Binary loadBinary(const std::string &Saved);
@@ -40,6 +44,12 @@ Resources codeObjectResources(std::string_view Image,
 
 /// The symbol of a code object that its variable Pointer starts out holding.
 std::string codeObjectPointee(std::string_view Image, std::string_view Pointer);
+
+/// Returns whether PTX reads the address of the memory in which a grid meets,
+/// which the driver gives only to a cooperative launch.
+inline bool readsGridWorkspace(std::string_view Ptx) {
+  return Ptx.find("%envreg") != std::string_view::npos;
+}
 
 } // namespace pragmatune
 

@@ -1,5 +1,6 @@
 #include "runtime/backend/gpu/Compiler.h"
 
+#include "runtime/backend/gpu/Dump.h"
 #include "runtime/backend/gpu/Flags.h"
 #include "runtime/backend/gpu/HeaderShims.h"
 
@@ -46,21 +47,6 @@ std::string explain(const std::string &Log) {
 
 } // namespace
 
-bool synchronizesGrid(const std::string &Text) {
-  if (!saysAny(Text, {"this_grid"}))
-    return false;
-  std::string Groups = R"((\w+::)*this_grid\s*\(\s*\))";
-  const std::regex Named(
-      R"(\b(\w+)\s*[={(]\s*(?:\w+::)*this_grid\b|\bgrid_group\b[\s&]*(\w+))");
-  for (std::sregex_iterator Match(Text.begin(), Text.end(), Named), End;
-       Match != End; ++Match)
-    Groups += "|" + Match->str(1) + Match->str(2);
-  return std::regex_search(
-      Text, std::regex(fmt::format(R"(\b({0})\s*\.\s*(sync|barrier_arrive)\b|)"
-                                   R"(\b(sync|synchronize)\s*\(\s*({0})\s*\))",
-                                   Groups)));
-}
-
 Compiler::Compiler(Vendor Maker, std::string Target, const std::string &Choice,
                    int DriverVersion)
     : Maker(Maker), Target(std::move(Target)) {
@@ -70,15 +56,12 @@ Compiler::Compiler(Vendor Maker, std::string Target, const std::string &Choice,
     Offline.emplace(Maker, Choice);
     return;
   }
-  AtRunTime = RuntimeCompiler::find(Maker, DriverVersion);
+  AtRunTime = RuntimeCompiler::find(Maker, DriverVersion, this->Target);
   const char *Usual = Nvidia ? "nvcc" : "hipcc";
   if (!OnlyAtRunTime && !findProgram(Maker, Usual).empty())
     Offline.emplace(Maker, Usual);
   if (!AtRunTime && !Offline)
-    throw Error(Nvidia ? "NVRTC, libnvrtc.so, was not found; install the CUDA "
-                         "toolkit or set CUDA_HOME"
-                       : "hiprtc, libhiprtc.so, was not found; install ROCm or "
-                         "set ROCM_PATH");
+    throw Error(RuntimeCompiler::whyNotFound(Maker));
   if (Nvidia && AtRunTime && DriverVersion &&
       AtRunTime->version() / 1000 > DriverVersion / 1000)
     fail("the NVIDIA driver is older than the toolkit: it runs CUDA "
@@ -89,18 +72,30 @@ Compiler::Compiler(Vendor Maker, std::string Target, const std::string &Choice,
 }
 
 std::string Compiler::describe() const {
-  return AtRunTime ? AtRunTime->describe() : Offline->name();
+  return AtRunTime ? AtRunTime->describe() : Offline->describe();
+}
+
+std::string Compiler::describeShipping() const {
+  return AtRunTime && Offline ? Offline->describe() : "";
 }
 
 std::string Compiler::identity() const {
   return (AtRunTime ? AtRunTime->identity() : "") +
-         (Offline ? Offline->identity() : "");
+         (Offline ? Offline->identity() : "") + dumpFolder();
 }
 
 Attempt Compiler::attempt(const CompileJob &Job, const std::string &For) const {
-  if (!AtRunTime)
+  if (!AtRunTime || (Job.AsShipped && Offline))
     return Offline->compile(Job, For);
   Attempt First = AtRunTime->compile(Job, For);
+  // Some of the toolkit's headers insist on their own 64-bit types.
+  if (!First.Succeeded &&
+      saysAny(First.Code.Log,
+              {"invalid redeclaration of type name", "typedef redefinition"})) {
+    CompileJob Yielding = Job;
+    Yielding.Code.Flags.emplace_back("-D__PRAGMATUNE_LONG_LONG");
+    First = AtRunTime->compile(Yielding, For);
+  }
   if (First.Succeeded || !Offline || isFinal(First.Code.Log))
     return First;
   Attempt Second = Offline->compile(Job, For);
@@ -139,7 +134,10 @@ Binary Compiler::compile(const CompileJob &Job) {
     Result = attempt(Job, Target + "a");
   Binary &Code = Result.Code;
   if (!Result.Succeeded) {
-    requireWorking(Job, For);
+    dumpAttempt(Job, Result);
+    // The finals can do without the user's compiler.
+    if (!Job.AsShipped)
+      requireWorking(Job, For);
     throw VariantFailure(Status::CompileFailed, explain(Code.Log));
   }
   Working.insert(Job.Code.Flags);
@@ -157,7 +155,9 @@ Binary Compiler::compile(const CompileJob &Job) {
   Code.Usage = Maker == Vendor::Nvidia
                    ? ptxasResources(Code.Log, Code.Names[0])
                    : codeObjectResources(Code.Image, Code.Names[0]);
-  Code.Cooperative = synchronizesGrid(Job.Code.Text);
+  if (Maker == Vendor::Amd)
+    Code.Cooperative = Job.SynchronizesGrid;
+  dumpAttempt(Job, Result);
   return std::move(Code);
 }
 

@@ -11,7 +11,7 @@
 namespace pragmatune {
 
 /// Tries the vendor's run-time compiler, which is several times faster, and
-/// then the user's own.
+/// then the user's own. A job that is to be built as shipped gets only that.
 class Compiler {
 public:
   /// Target is as in "sm_90a" or "gfx90a". Choice is `--compiler`.
@@ -25,6 +25,8 @@ public:
 
   /// The compiler that is tried first, as in "NVRTC 13.0".
   std::string describe() const;
+  /// Returns the user's own compiler, or "" unless that is another one.
+  std::string describeShipping() const;
   /// Returns text that changes when either compiler is replaced.
   std::string identity() const;
 
@@ -39,10 +41,6 @@ private:
   /// The flags with which an empty kernel is known to compile.
   std::set<std::vector<std::string>> Working;
 };
-
-/// Whether Text waits on a cooperative group of the whole grid, which needs a
-/// launch with every block resident. Merely indexing by that group does not.
-bool synchronizesGrid(const std::string &Text);
 
 } // namespace pragmatune
 

@@ -25,7 +25,9 @@ Context::Context(const GpuDriver &Api, int Ordinal)
   }
   // The primary context is the one that a user's own CUDA code shares.
   void *Retained = nullptr;
-  Api.check(Api.RetainContext(&Retained, Device), Doing);
+  Api.check(GpuDriver::whenReady(
+                [&] { return Api.RetainContext(&Retained, Device); }),
+            Doing);
   Primary = Handle(Retained,
                    [this](void *) { return this->Api.ReleaseContext(Device); });
   Api.check(Api.SetContext(Retained), Doing);
@@ -36,9 +38,20 @@ void Context::check(int Result, std::string_view Doing) const {
     return;
   // Any call may report an earlier kernel's fault. Such an error is sticky, so
   // asking again tells it from the call's own, with no list of codes.
-  if (const int Fault = Api.Synchronize(nullptr))
-    throw VariantFailure(Status::Crashed, Api.describe(Fault));
+  finish();
   Api.check(Result, Doing);
+}
+
+void Context::finish(void *Stream) const {
+  const int Fault = Api.Synchronize(Stream);
+  if (Fault == GpuDriver::LaunchTimeout)
+    throw VariantFailure(Status::Timeout,
+                         "the watchdog of a GPU that drives a display ended "
+                         "the launch: " +
+                             Api.describe(Fault),
+                         /*BreaksContext=*/true);
+  if (Fault != GpuDriver::Success)
+    throw VariantFailure(Status::Crashed, Api.describe(Fault));
 }
 
 void Context::checkVariant(int Result, std::string_view Doing) const {
@@ -84,8 +97,9 @@ void GpuMemory::read(std::size_t Offset, std::span<std::byte> To) {
 }
 
 void GpuMemory::copyFrom(const Memory &Other) {
-  Gpu.check(Gpu.Api.CopyOnDevice(
-                Start, static_cast<const GpuMemory &>(Other).Start, Size),
+  Gpu.check(Gpu.Api.CopyOnDevice(Start,
+                                 static_cast<const GpuMemory &>(Other).Start,
+                                 Size, nullptr),
             "copy on the GPU");
 }
 
@@ -99,6 +113,24 @@ Module::Module(const Context &Gpu, const Binary &Code) : Gpu(Gpu), Code(Code) {
   Gpu.checkVariant(Gpu.Api.FunctionAttribute(
                        &MaxThreads, GpuDriver::FunctionMaxThreads, Function),
                    "read the kernel's limits");
+  if (Gpu.Api.Maker == Vendor::Nvidia)
+    allowLargeClusters();
+}
+
+void Module::allowLargeClusters() {
+  int Blocks = 1;
+  for (int Axis = 0; Axis < 3; ++Axis) {
+    int Side = 0;
+    // A driver from before clusters fails here.
+    if (Gpu.Api.FunctionAttribute(&Side, GpuDriver::FunctionClusterWidth + Axis,
+                                  Function) != GpuDriver::Success)
+      return;
+    Blocks *= std::max(Side, 1);
+  }
+  if (Blocks > MostPortableClusterBlocks)
+    Gpu.checkVariant(Gpu.Api.SetFunctionAttribute(
+                         Function, GpuDriver::FunctionAllowsLargeClusters, 1),
+                     fmt::format("get clusters of {} blocks", Blocks));
 }
 
 void Module::setSymbol(const std::string &Name,

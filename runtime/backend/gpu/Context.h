@@ -32,6 +32,8 @@ public:
   void check(int Result, std::string_view Doing) const;
   /// As check, but any failure is the variant's.
   void checkVariant(int Result, std::string_view Doing) const;
+  /// Waits for Stream. Throws VariantFailure for a kernel's fault.
+  void finish(void *Stream = nullptr) const;
 
   const GpuDriver &Api;
   const int Device;
@@ -61,7 +63,9 @@ public:
   void copyFrom(const Memory &Other) override;
 
   /// Of the first byte after the guard.
-  DeviceAddress address() const { return Start + Guard; }
+  DeviceAddress address() const override { return Start + Guard; }
+  /// Returns the bytes between the guards.
+  std::size_t size() const { return Size - 2 * Guard; }
   DeviceAddress argument(bool) const override { return address(); }
 
 private:
@@ -83,6 +87,8 @@ public:
                void *Stream = nullptr) const;
 
 private:
+  void allowLargeClusters();
+
   const Context &Gpu;
   const Binary &Code;
   Handle Loaded;

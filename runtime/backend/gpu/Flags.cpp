@@ -85,9 +85,10 @@ std::vector<std::string> translateFlags(const std::vector<std::string> &Flags,
     std::string Value = Flag.substr(Row->Prefix.size());
     if (Row->Prefix == "-std=c++" && Style <= FlagStyle::Nvcc)
       Value = plainStandard(Value);
-    // nvcc reads a comma as the start of another macro.
-    if (Row->Prefix == "-D" && Style == FlagStyle::Nvcc)
-      Value = replaceAll(Value, ",", "\\,");
+    // nvcc reads the value as a list, with quotes and escapes.
+    if (Style == FlagStyle::Nvcc)
+      for (const std::string Special : {"\\", "\"", ","})
+        Value = replaceAll(Value, Special, "\\" + Special);
     if (!As.empty())
       addOnce(std::string(As == "=" ? Row->Prefix : As) + Value, Result);
   }

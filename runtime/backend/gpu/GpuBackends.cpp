@@ -1,8 +1,13 @@
 #include "runtime/backend/gpu/GpuBackends.h"
 
 #include "runtime/backend/Architectures.h"
+#include "runtime/backend/gpu/CacheControl.h"
+#include "runtime/backend/gpu/ClockHistory.h"
 #include "runtime/backend/gpu/Image.h"
+#include "runtime/backend/gpu/Sensor.h"
+#include "runtime/backend/gpu/TensorMap.h"
 #include "runtime/backend/gpu/Timer.h"
+#include "runtime/support/Stopwatch.h"
 
 namespace pragmatune {
 namespace {
@@ -13,17 +18,29 @@ std::optional<int> ordinalOf(const DeviceInfo &Info) {
   return std::isdigit(Rest[0]) ? std::optional(std::stoi(Rest)) : std::nullopt;
 }
 
+/// What a worker has once it has taken hold of a GPU.
+struct OpenGpu {
+  OpenGpu(const GpuDriver &Api, int Ordinal, const DeviceInfo &Info,
+          Compiler &Tools, bool ColdCache)
+      : Gpu(Api, Ordinal), Helper(Gpu, HelperKernel::compile(Tools)),
+        Clock(Gpu, Helper), Cache(Gpu, Helper, Info, ColdCache),
+        Sensors(Sensor::open(Api.Maker, Api.pciAddress(Gpu.Device))) {}
+
+  Context Gpu;
+  HelperKernel Helper;
+  Timer Clock;
+  CacheControl Cache;
+  /// It may be null.
+  std::unique_ptr<Sensor> Sensors;
+};
+
 class GpuDevice : public Device {
 public:
   GpuDevice(Vendor Maker, const DeviceInfo &Info, const DeviceOptions &Options)
-      : Info(Info), ColdCache(Options.ColdCache), Ordinal(ordinalOf(Info)),
+      : Info(Info), Options(Options), Ordinal(ordinalOf(Info)),
         Api(Ordinal ? std::optional<GpuDriver>(Maker) : std::nullopt),
         Tools(Maker, Ordinal ? Info.Architecture : Info.Name, Options.Compiler,
-              Api && Maker == Vendor::Nvidia ? Api->version() : 0) {
-    if (Options.Sanitize)
-      fail("--sanitize needs '--device cpu'; on a GPU, run the command under "
-           "the vendor's own checker, such as compute-sanitizer");
-  }
+              Api && Maker == Vendor::Nvidia ? Api->version() : 0) {}
 
   std::unique_ptr<Kernel> compile(const CompileJob &Job) override;
   std::string compilerIdentity() const override { return Tools.identity(); }
@@ -36,44 +53,80 @@ public:
   std::unique_ptr<Memory> allocateImage(const ImageFormat &Format) override {
     return createImage(context(), Format);
   }
-  void finish() override {
-    if (const int Fault = Api->Synchronize(nullptr))
-      throw VariantFailure(Status::Crashed, Api->describe(Fault));
+  TensorMapBytes encodeTensorMap(const Memory &Data, Scalar Kind,
+                                 const TensorLayout &Layout) override {
+    return pragmatune::encodeTensorMap(
+        context(), static_cast<const GpuMemory &>(Data).address(), Kind,
+        Layout);
   }
-  double joules() override {
-    const Sensor *Meter = timer().sensor();
-    if (const std::optional<double> Now =
-            Meter ? Meter->joules() : std::nullopt)
-      return *Now;
-    fail("the energy counter of {} cannot be read", Info.Id);
+  void warmCache(std::span<const Memory *const> Buffers) override {
+    if (!Options.ColdCache)
+      opened().Cache.warm(Buffers);
+  }
+  std::size_t otherProcesses() override {
+    const Sensor *Sensors = opened().Sensors.get();
+    return std::max<std::size_t>(Sensors ? Sensors->processes() : 0, 1) - 1;
   }
 
-  /// The first use of either takes hold of the GPU.
-  const Context &context() {
-    if (!Ordinal)
-      fail("{} is an architecture, on which nothing can run", Info.Name);
-    if (!Gpu)
-      Gpu.emplace(*Api, *Ordinal);
-    // Before any variant, so that a GPU that can run nothing is not its fault.
-    if (!Clock)
-      Clock.emplace(*Gpu, Info, Tools, ColdCache);
-    return *Gpu;
+  bool queuesLaunches() const override { return true; }
+  void finish() override { context().finish(); }
+  LaunchTime timeBatch(const LaunchBatch &Batch) override;
+  EnergySensor energySensor() override {
+    const Sensor *Sensors = opened().Sensors.get();
+    if (!Sensors)
+      fail("the energy counter of {} cannot be read", Info.Id);
+    return {[=] { return Sensors->joules(); },
+            [=] { return Sensors->watts(); }};
   }
-  Timer &timer() {
-    context();
-    return *Clock;
-  }
+
+  const Context &context() { return opened().Gpu; }
 
   const DeviceInfo Info;
+  const DeviceOptions Options;
 
 private:
-  bool ColdCache;
+  OpenGpu &opened();
+
   std::optional<int> Ordinal;
   std::optional<GpuDriver> Api;
   Compiler Tools;
-  std::optional<Context> Gpu;
-  std::optional<Timer> Clock;
+  std::optional<OpenGpu> Held;
+  ClockHistory History;
+  Stopwatch Age;
 };
+
+/// The first call takes hold of the GPU and runs our own kernel, so that a GPU
+/// that can run nothing is no variant's fault.
+OpenGpu &GpuDevice::opened() try {
+  if (!Ordinal)
+    fail("{} is an architecture, on which nothing can run", Info.Name);
+  if (!Held)
+    Held.emplace(*Api, *Ordinal, Info, Tools, Options.ColdCache);
+  return *Held;
+} catch (const VariantFailure &Cause) {
+  fail("{} cannot run even a trivial kernel from {}, so the device is wedged "
+       "or its driver ({}) is older than the toolkit: {}",
+       Info.Id, Tools.describe(), Api->fileName(), Cause.what());
+}
+
+LaunchTime GpuDevice::timeBatch(const LaunchBatch &Batch) {
+  OpenGpu &Open = opened();
+  LaunchBatch Whole = Batch;
+  if (Options.ColdCache)
+    Whole.Prepare = [&] {
+      if (Batch.Prepare)
+        Batch.Prepare();
+      Open.Cache.flush();
+    };
+  const double Start = Age.seconds();
+  LaunchTime Taken = Open.Clock.time(Whole);
+  Taken.Doubt =
+      std::max(Taken.Doubt, History.add(Start, Age.seconds(), Taken.ClockMhz));
+  if (Taken.Doubt == Disturbance::Slow && Open.Sensors &&
+      Open.Sensors->isOverheated())
+    Taken.Doubt = Disturbance::Overheated;
+  return Taken;
+}
 
 class GpuKernel : public Kernel {
 public:
@@ -91,9 +144,15 @@ public:
 
   LaunchTime launch(const Geometry &Shape,
                     std::span<const KernelArgument> Arguments) override {
+    // Loading is no part of the launch, and HIP may take long over it.
+    if (const auto &Notify = Owner.Options.OnLateCompile; Notify && !OnDevice) {
+      Notify(true);
+      loaded();
+      Notify(false);
+    }
     LaunchTime Taken;
     withLaunch(Shape, Arguments, [&](const auto &Enqueue) {
-      Taken = Owner.timer().time(Enqueue);
+      Taken = Owner.timeBatch({Enqueue});
     });
     return Taken;
   }
@@ -158,6 +217,10 @@ DeviceInfo describeDevice(const GpuDriver &Api, int Ordinal) {
   auto Limit = [&](GpuDriver::Attribute Which) {
     return Api.attribute(Gpu, Which);
   };
+  // Where the GPU shares the host's memory, that also holds the inputs, the
+  // reference and the outputs that are compared with it.
+  if (Limit(GpuDriver::Integrated))
+    Bytes = Bytes / 5 * 2;
   const std::string Architecture = Api.architecture(Gpu);
   return {
       .Id = fmt::format("{}:{}", Api.Maker == Vendor::Nvidia ? "cuda" : "hip",
@@ -178,26 +241,31 @@ DeviceInfo describeDevice(const GpuDriver &Api, int Ordinal) {
       .MaxBufferBytes = static_cast<std::int64_t>(Bytes)};
 }
 
-/// A device with no usable run-time compiler is still listed, with the reason,
-/// since `--compiler` may name another.
-std::string describeSoftware(const GpuDriver &Api) {
+/// Fills in the driver and its compiler, and returns that. A device with no
+/// usable one is still listed, with the reason, since `--compiler` may name
+/// another.
+std::optional<Compiler> describeSoftware(const GpuDriver &Api,
+                                         DeviceInfo &Info) {
   const int Version = Api.Maker == Vendor::Nvidia ? Api.version() : 0;
-  std::string Tools;
+  Info.Driver = Api.release() + ", ";
   try {
-    Tools = Compiler(Api.Maker, "", "", Version).describe();
+    Compiler Tools(Api.Maker, Info.Architecture, "", Version);
+    Info.Driver += Info.SearchCompiler = Tools.describe();
+    return Tools;
   } catch (const Error &Cause) {
-    Tools = Cause.what();
+    Info.Driver += Cause.what();
+    return std::nullopt;
   }
-  return fmt::format("{}, {}", Api.fileName(), Tools);
 }
 
 template <Vendor Maker> std::vector<DeviceInfo> enumerate() {
   const GpuDriver Api(Maker);
   std::vector<DeviceInfo> Devices(Api.start());
-  const std::string Software = describeSoftware(Api);
   for (int Ordinal = 0; DeviceInfo &Info : Devices) {
     Info = describeDevice(Api, Ordinal);
-    Info.Driver = Software;
+    if (const std::optional<Compiler> Tools = describeSoftware(Api, Info))
+      Info.ShippingCompiler = Ordinal == 0 ? Tools->describeShipping()
+                                           : Devices[0].ShippingCompiler;
     Info.Location = Api.pciAddress(Api.device(Ordinal++));
     const auto Meter = Sensor::open(Maker, Info.Location);
     Info.HasEnergyCounter = Meter && Meter->joules();
@@ -215,8 +283,19 @@ std::unique_ptr<Device> open(const DeviceInfo &Info,
 
 DeviceInfo describeGpu(const GpuDriver &Api, int Ordinal) {
   DeviceInfo Info = describeDevice(Api, Ordinal);
-  Info.Driver = describeSoftware(Api);
+  describeSoftware(Api, Info);
   return Info;
+}
+
+void chooseCompiler(DeviceInfo &Info, const std::string &Choice) {
+  const bool Nvidia = Info.Id.starts_with("cuda:");
+  if (Choice.empty() || (!Nvidia && !Info.Id.starts_with("hip:")))
+    return;
+  Info.ShippingCompiler.clear();
+  if (Choice != (Nvidia ? "nvrtc" : "hiprtc"))
+    Info.SearchCompiler =
+        OfflineCompiler(Nvidia ? Vendor::Nvidia : Vendor::Amd, Choice)
+            .describe();
 }
 
 Backend cudaBackend() {

@@ -16,6 +16,10 @@ Backend hipBackend();
 
 DeviceInfo describeGpu(const GpuDriver &Api, int Ordinal);
 
+/// Makes a GPU's compilers those of `--compiler`, and leaves other devices as
+/// they are. Throws Error where there is no such compiler.
+void chooseCompiler(DeviceInfo &Info, const std::string &Choice);
+
 } // namespace pragmatune
 
 #endif

@@ -3,18 +3,19 @@
 #include "runtime/support/Error.h"
 
 #include <cstring>
+#include <thread>
 
 namespace pragmatune {
 namespace {
 
 SharedLibrary loadDriver(Vendor Maker) {
   if (Maker == Vendor::Amd) {
-    if (std::optional<SharedLibrary> Runtime =
-            findLibrary(Maker, {"libamdhip64.so.7", "libamdhip64.so.6",
-                                "libamdhip64.so.5"}))
+    const std::vector<std::string> Names{"libamdhip64.so.7", "libamdhip64.so.6",
+                                         "libamdhip64.so.5"};
+    if (std::optional<SharedLibrary> Runtime = findLibrary(Maker, Names))
       return *Runtime;
-    fail("HIP's runtime, libamdhip64.so.5, .6 or .7, was not found; install "
-         "ROCm or set ROCM_PATH");
+    fail("HIP's runtime, libamdhip64.so.5, .6 or .7, {}",
+         whyNoLibrary(Maker, Names));
   }
   try {
     // The toolkit's libcuda.so, with no number, is a stub for linking.
@@ -52,7 +53,7 @@ GpuDriver::GpuDriver(Vendor Maker) : Maker(Maker), Library(loadDriver(Maker)) {
   bind(Release, "cuMemFree_v2", "hipFree");
   bind(CopyToDevice, "cuMemcpyHtoD_v2", "hipMemcpyHtoD");
   bind(CopyToHost, "cuMemcpyDtoH_v2", "hipMemcpyDtoH");
-  bind(CopyOnDevice, "cuMemcpyDtoD_v2", "hipMemcpyDtoD");
+  bind(CopyOnDevice, "cuMemcpyDtoDAsync_v2", "hipMemcpyDtoDAsync");
   bind(LoadModule, "cuModuleLoadData", "hipModuleLoadData");
   bind(UnloadModule, "cuModuleUnload", "hipModuleUnload");
   bind(FindFunction, "cuModuleGetFunction", "hipModuleGetFunction");
@@ -76,7 +77,7 @@ GpuDriver::GpuDriver(Vendor Maker) : Maker(Maker), Library(loadDriver(Maker)) {
 int GpuDriver::start() const {
   constexpr int NoDevice = 100, InvalidDevice = 101; // ROCm 5 gives the second.
   int Count = 0;
-  int Status = Initialize(0);
+  int Status = whenReady([this] { return Initialize(0); });
   if (Status == Success)
     Status = DeviceCount(&Count);
   if (Status != NoDevice && Status != InvalidDevice)
@@ -139,6 +140,25 @@ int GpuDriver::version() const {
 std::string GpuDriver::fileName() const {
   return libraryFile(Library, Maker == Vendor::Nvidia ? "cuInit" : "hipInit")
       .filename();
+}
+
+std::string GpuDriver::release() const {
+  std::string Name = fileName();
+  // Under WSL and on Jetson, every release has this name.
+  if (Name != "libcuda.so.1" && Name != "libcuda.so.1.1")
+    return Name;
+  return fmt::format("{} of {} bytes for CUDA {}", Name,
+                     file_size(libraryFile(Library, "cuInit")), version());
+}
+
+int GpuDriver::whenReady(const std::function<int()> &Call) {
+  constexpr int MpsServerNotReady = 807, MostTries = 50;
+  int Status = Call();
+  for (int Try = 1; Status == MpsServerNotReady && Try < MostTries; ++Try) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    Status = Call();
+  }
+  return Status;
 }
 
 std::string GpuDriver::describe(int Status) const {

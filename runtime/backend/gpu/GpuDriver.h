@@ -8,6 +8,7 @@
 #include "runtime/backend/gpu/Toolkit.h"
 
 #include <cstdint>
+#include <functional>
 
 namespace pragmatune {
 
@@ -20,10 +21,21 @@ public:
   explicit GpuDriver(Vendor Maker);
 
   /// The status codes that the vendors share and that callers tell apart.
-  enum : int { Success = 0, OutOfMemory = 2, NotReady = 600 };
+  enum : int {
+    Success = 0,
+    OutOfMemory = 2,
+    NotReady = 600,
+    LaunchTimeout = 702
+  };
 
-  /// CU_FUNC_ATTRIBUTE_* and HIP_FUNC_ATTRIBUTE_*.
-  enum : int { FunctionMaxThreads = 0, FunctionMaxDynamicShared = 8 };
+  /// CU_FUNC_ATTRIBUTE_*, of which HIP has the first two. A cluster's height
+  /// and depth follow its width.
+  enum : int {
+    FunctionMaxThreads = 0,
+    FunctionMaxDynamicShared = 8,
+    FunctionClusterWidth = 11,
+    FunctionAllowsLargeClusters = 14
+  };
 
   /// One of CU_DEVICE_ATTRIBUTE_*, and the like hipDeviceAttribute*.
   struct Attribute {
@@ -31,7 +43,7 @@ public:
   };
   static constexpr Attribute WarpSize{10, 87}, ComputeUnits{16, 63},
       MaxThreads{1, 56}, MaxShared{8, 74}, OptInShared{97, 74}, L2Bytes{38, 19},
-      MaxBlock[] = {{2, 26}, {3, 27}, {4, 28}};
+      Integrated{18, 16}, MaxBlock[] = {{2, 26}, {3, 27}, {4, 28}};
 
   /// Starts the driver and counts its devices. Throws Error if there is none.
   int start() const;
@@ -46,6 +58,10 @@ public:
   int version() const;
   /// As in "libcuda.so.580.65.06".
   std::string fileName() const;
+  /// Returns that name, with more where it does not tell releases apart.
+  std::string release() const;
+  /// Returns the status of Call, which is repeated while an MPS server starts.
+  static int whenReady(const std::function<int()> &Call);
 
   /// As in "an illegal memory access was encountered (CUDA_ERROR_...)".
   std::string describe(int Status) const;
@@ -72,7 +88,8 @@ public:
   int (*Release)(DeviceAddress);
   int (*CopyToDevice)(DeviceAddress, const void *, std::size_t);
   int (*CopyToHost)(void *, DeviceAddress, std::size_t);
-  int (*CopyOnDevice)(DeviceAddress To, DeviceAddress From, std::size_t);
+  int (*CopyOnDevice)(DeviceAddress To, DeviceAddress From, std::size_t,
+                      void *Stream);
   int (*LoadModule)(void **, const void *Image);
   int (*UnloadModule)(void *);
   int (*FindFunction)(void **, void *Module, const char *);

@@ -52,8 +52,32 @@ std::string include(std::string_view Name) {
   return fmt::format("#include <{}>\n", Name);
 }
 
-bool mentions(const CompileJob &Job, std::string_view Word) {
-  return Job.Code.Text.find(Word) != std::string::npos;
+/// Includes one of HIP's headers, which may declare the functions that
+/// cuda_on_hip.h has macros for.
+std::string includeUnrenamed(std::string_view Name) {
+  std::string Text = include(Name);
+  for (const char *Macro : {"__shfl_sync", "__shfl_up_sync", "__shfl_down_sync",
+                            "__shfl_xor_sync", "__all_sync", "__any_sync",
+                            "__ballot_sync", "__activemask", "__syncwarp"})
+    Text = fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}"
+                       "#pragma pop_macro(\"{0}\")\n",
+                       Macro, Text);
+  return Text;
+}
+
+bool includes(const CompileJob &Job, std::string_view Header) {
+  return std::ranges::count(findIncludes(Job.Code.Text), Header,
+                            &IncludeLine::name) > 0;
+}
+
+/// Returns whether Text includes a library that is built on libcu++.
+bool includesLibcudacxx(const std::string &Text) {
+  return std::ranges::any_of(findIncludes(Text), [](const IncludeLine &Line) {
+    return std::ranges::any_of(
+        std::array{"cub/", "hipcub/", "cooperative_groups", "cuda/", "cute/",
+                   "cutlass/", "thrust/", "mma.h"},
+        [&](const char *Library) { return Line.name().starts_with(Library); });
+  });
 }
 
 std::string heavyStart(const std::string &Text) {
@@ -65,11 +89,7 @@ std::string heavyStart(const std::string &Text) {
       Start += include(Found[0].name());
     else if (!Line.starts_with("#line "))
       break;
-  for (const char *Library : {"cub/", "cooperative_groups", "<cuda/", "<cute/",
-                              "<cutlass/", "<thrust/", "<mma.h>"})
-    if (Start.find(Library) != std::string::npos)
-      return Start;
-  return "";
+  return includesLibcudacxx(Start) ? Start : "";
 }
 
 bool isHostHeader(const std::string &Name) {
@@ -113,30 +133,34 @@ public:
         include("cub/cub.cuh") + "namespace hipcub = cub;\n";
     if (!AtRunTime)
       return;
+    if (includesLibcudacxx(Job.Code.Text))
+      Result.Text += embedded("libcudacxx_integers.h");
     // NVRTC has a kernel's share of these built in, even with no toolkit.
     for (const char *Name : {"cuda_runtime.h", "device_launch_parameters.h"})
       Result.Headers[Name] = "\n";
+    if (Job.mayUse("CUtensorMap"))
+      Result.Headers["cuda.h"] = embedded("tensor_map.h");
     // The real one has host code too, and takes seconds.
     std::string &Cub = Result.Headers["cub/cub.cuh"] = "\n";
     for (auto [Word, Header] : CubHeaders)
-      if (mentions(Job, Word))
+      if (Job.mayUse(Word))
         Cub += include(fmt::format("cub/{}.cuh", Header));
   }
 
   void forAmd(bool AtRunTime) {
     // A source that names HIP's header has seen to the differences itself.
-    if (Job.Dialect == Language::CUDA && !mentions(Job, "hip/hip_runtime.h"))
+    if (Job.Dialect == Language::CUDA && !includes(Job, "hip/hip_runtime.h"))
       Result.Text += embedded("cuda_on_hip.h");
     for (const char *Name : {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h",
                              "device_launch_parameters.h"})
       Result.Headers[Name] = include("hip/hip_runtime.h");
     for (auto [Cuda, Hip] : Twins)
-      Result.Headers[std::string(Cuda)] = include(Hip);
-    Result.Headers["cuda_bf16.h"] = include("hip/hip_bf16.h") +
+      Result.Headers[std::string(Cuda)] = includeUnrenamed(Hip);
+    Result.Headers["cuda_bf16.h"] = includeUnrenamed("hip/hip_bf16.h") +
                                     "using __nv_bfloat16 = __hip_bfloat16;\n"
                                     "using __nv_bfloat162 = __hip_bfloat162;\n";
     Result.Headers["cub/cub.cuh"] =
-        include("hipcub/hipcub.hpp") + "namespace cub = hipcub;\n";
+        includeUnrenamed("hipcub/hipcub.hpp") + "namespace cub = hipcub;\n";
     if (!AtRunTime)
       return;
     Result.Text += embedded("hip_indices.h");

@@ -69,6 +69,15 @@ std::string OfflineCompiler::identity() const {
   return Program.string() + runProgram({Program, "--version"}).Output;
 }
 
+std::string OfflineCompiler::describe() const {
+  const std::string Said = runProgram({Program, "--version"}).Output;
+  std::smatch Match;
+  return std::regex_search(Said, Match,
+                           std::regex(R"((?:, V|version:? )(\d+(\.\d+)+))"))
+             ? name() + " " + Match.str(1)
+             : name();
+}
+
 fs::path OfflineCompiler::ptxas() const {
   const fs::path Beside = Program.parent_path() / "ptxas";
   fs::path Found =
@@ -116,7 +125,7 @@ Attempt OfflineCompiler::compile(const CompileJob &Job,
   }
   replaceFile(Input, withPointers(Source.Text, Job, Maker));
 
-  Attempt Result;
+  Attempt Result{name()};
   auto Run = [&](const std::vector<std::string> &Command) {
     const ProgramResult Ended = runProgram(Command);
     Result.Code.Log += Ended.Output;
@@ -131,6 +140,7 @@ Attempt OfflineCompiler::compile(const CompileJob &Job,
     return Result;
 
   std::string &Ptx = Result.Code.Image;
+  Result.Code.Cooperative = readsGridWorkspace(Ptx);
   for (std::size_t Index = 0; Index <= Job.Symbols.size(); ++Index)
     Result.Code.Names.push_back(takePointee(Ptx, pointerName(Index)));
   const fs::path Assembly = Folder.path() / "variant.ptx";

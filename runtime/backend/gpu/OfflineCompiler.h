@@ -18,6 +18,8 @@ public:
 
   std::string name() const { return Program.filename(); }
 
+  /// Returns the name and the version, as in "nvcc 13.0.88".
+  std::string describe() const;
   /// Returns the program and what it says of its version.
   std::string identity() const;
 

@@ -18,25 +18,20 @@ std::vector<const char *> cStrings(const std::vector<std::string> &Strings) {
   return Result;
 }
 
-std::optional<SharedLibrary> findNvrtc(int DriverVersion) {
+/// Returns lists of the library's names, of which the earlier are preferred.
+std::vector<std::vector<std::string>> libraryNames(Vendor Maker,
+                                                   int DriverVersion) {
+  // Before ROCm 5.3 it was part of the runtime.
+  if (Maker == Vendor::Amd)
+    return {{"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5"},
+            {"libamdhip64.so.5"}};
   // A driver runs the cubins of any toolkit up to its own major version.
   std::vector<std::string> Runnable, Newer;
   for (int Major = 14; Major >= 11; --Major)
     (DriverVersion && Major > DriverVersion / 1000 ? Newer : Runnable)
         .push_back(
             fmt::format("libnvrtc.so.{}{}", Major, Major == 11 ? ".2" : ""));
-  for (const std::vector<std::string> &Names : {Runnable, Newer})
-    if (std::optional<SharedLibrary> Found = findLibrary(Vendor::Nvidia, Names))
-      return Found;
-  return std::nullopt;
-}
-
-std::optional<SharedLibrary> findHiprtc() {
-  if (std::optional<SharedLibrary> Found = findLibrary(
-          Vendor::Amd, {"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5"}))
-    return Found;
-  // Before ROCm 5.3 it was part of the runtime.
-  return findLibrary(Vendor::Amd, {"libamdhip64.so.5"});
+  return {Runnable, Newer};
 }
 
 /// Has NVRTC read the start of Input once for all that share it. It precompiles
@@ -58,14 +53,6 @@ void precompile(Unit &Input, std::vector<std::string> &Options) {
 
 } // namespace
 
-std::optional<RuntimeCompiler> RuntimeCompiler::find(Vendor Maker,
-                                                     int DriverVersion) {
-  if (std::optional<SharedLibrary> Library =
-          Maker == Vendor::Nvidia ? findNvrtc(DriverVersion) : findHiprtc())
-    return RuntimeCompiler(Maker, *Library);
-  return std::nullopt;
-}
-
 template <typename... Ts>
 int RuntimeCompiler::call(const char *Name, Ts... Arguments) const {
   const std::string Symbol =
@@ -77,6 +64,45 @@ template <typename... Ts>
 void RuntimeCompiler::must(const char *Name, Ts... Arguments) const {
   if (const int Status = call(Name, Arguments...))
     fail("{} failed in {} with status {}", describe(), Name, Status);
+}
+
+bool RuntimeCompiler::supports(const std::string &Target) const {
+  if (!Target.starts_with("sm_"))
+    return true;
+  int Count = 0;
+  must("GetNumSupportedArchs", &Count);
+  std::vector<int> Known(Count);
+  must("GetSupportedArchs", Known.data());
+  return std::ranges::count(Known, std::stoi(Target.substr(3))) > 0;
+}
+
+std::optional<RuntimeCompiler>
+RuntimeCompiler::find(Vendor Maker, int DriverVersion,
+                      const std::string &Target) {
+  for (const std::vector<std::string> &Names :
+       libraryNames(Maker, DriverVersion)) {
+    const std::optional<SharedLibrary> Library = findLibrary(Maker, Names);
+    if (!Library && !loadFailure(Maker, Names).empty())
+      break;
+    if (!Library)
+      continue;
+    RuntimeCompiler Preferred(Maker, *Library);
+    if (Preferred.supports(Target))
+      return Preferred;
+    // Each major release drops the oldest GPUs.
+    for (const std::string &Name : Names)
+      if (const std::optional<SharedLibrary> Other = findLibrary(Maker, {Name}))
+        if (RuntimeCompiler Found(Maker, *Other); Found.supports(Target))
+          return Found;
+    return Preferred;
+  }
+  return std::nullopt;
+}
+
+std::string RuntimeCompiler::whyNotFound(Vendor Maker) {
+  return (Maker == Vendor::Nvidia ? "NVRTC, libnvrtc.so, "
+                                  : "hiprtc, libhiprtc.so, ") +
+         whyNoLibrary(Maker, libraryNames(Maker, 0)[0]);
 }
 
 RuntimeCompiler::RuntimeCompiler(Vendor Maker, SharedLibrary Loaded)
@@ -175,7 +201,7 @@ Attempt RuntimeCompiler::compile(const CompileJob &Job,
   for (const std::string &Expression : Expressions)
     must("AddNameExpression", Handle, Expression.c_str());
 
-  Attempt Result;
+  Attempt Result{describe()};
   Result.Succeeded =
       call("CompileProgram", Handle, static_cast<int>(Options.size()),
            cStrings(Options).data()) == 0;
@@ -184,6 +210,8 @@ Attempt RuntimeCompiler::compile(const CompileJob &Job,
   if (!Result.Succeeded)
     return Result;
   Result.Code.Image = fetch(Handle, Maker == Vendor::Nvidia ? "CUBIN" : "Code");
+  if (Maker == Vendor::Nvidia)
+    Result.Code.Cooperative = readsGridWorkspace(fetch(Handle, "PTX"));
   for (const std::string &Expression : Expressions) {
     const char *Lowered = nullptr;
     must("GetLoweredName", Handle, Expression.c_str(), &Lowered);

@@ -11,8 +11,10 @@ namespace pragmatune {
 class RuntimeCompiler {
 public:
   /// Prefers an NVRTC whose code a driver of DriverVersion runs, unless that is
-  /// 0.
-  static std::optional<RuntimeCompiler> find(Vendor Maker, int DriverVersion);
+  /// 0, and one that compiles for Target.
+  static std::optional<RuntimeCompiler> find(Vendor Maker, int DriverVersion,
+                                             const std::string &Target = "");
+  static std::string whyNotFound(Vendor Maker);
 
   Attempt compile(const CompileJob &Job, const std::string &Target) const;
 
@@ -28,6 +30,7 @@ private:
 
   template <typename... Ts> int call(const char *Name, Ts... Arguments) const;
   template <typename... Ts> void must(const char *Name, Ts... Arguments) const;
+  bool supports(const std::string &Target) const;
   std::string fetch(void *Program, const std::string &What) const;
   std::vector<std::string> options(const CompileJob &Job,
                                    const std::string &Target) const;

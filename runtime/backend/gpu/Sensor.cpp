@@ -23,6 +23,13 @@ private:
   int (*Stop)();
 };
 
+/// Returns the status of a call, or -1 where this release of Library lacks it.
+template <typename... Ts>
+int tryCall(const SharedLibrary &Library, const char *Name, Ts... Arguments) {
+  auto *Function = reinterpret_cast<int (*)(Ts...)>(Library.find(Name));
+  return Function ? Function(Arguments...) : -1;
+}
+
 class Nvml : public Sensor {
 public:
   explicit Nvml(const std::string &PciAddress) {
@@ -31,39 +38,47 @@ public:
       fail("NVML does not know the GPU");
   }
 
-  std::optional<ClockReading> read() const override {
-    constexpr int SmClock = 1;
-    // The power cap, a hardware slowdown, heat twice over, and the power brake.
-    constexpr unsigned long long Slowing = 0x04 | 0x08 | 0x20 | 0x40 | 0x80;
-    unsigned Mhz = 0;
+  bool isOverheated() const override {
+    // A hardware slowdown, heat twice over, and the power brake.
+    constexpr unsigned long long Slowing = 0x08 | 0x20 | 0x40 | 0x80;
     unsigned long long Why = 0;
-    if (Clock(Gpu, SmClock, &Mhz) != 0)
-      return std::nullopt;
-    return ClockReading{static_cast<double>(Mhz),
-                        Reasons(Gpu, &Why) != 0 || (Why & Slowing) != 0};
+    // CUDA 12.2 renamed it.
+    for (const char *Name : {"nvmlDeviceGetCurrentClocksEventReasons",
+                             "nvmlDeviceGetCurrentClocksThrottleReasons"})
+      if (tryCall(Library, Name, Gpu, &Why) == 0)
+        return (Why & Slowing) != 0;
+    return false;
   }
 
   std::optional<double> joules() const override {
-    auto *Energy = reinterpret_cast<int (*)(void *, unsigned long long *)>(
-        Library.find("nvmlDeviceGetTotalEnergyConsumption"));
     unsigned long long Millijoules = 0;
-    if (!Energy || Energy(Gpu, &Millijoules) != 0)
+    if (tryCall(Library, "nvmlDeviceGetTotalEnergyConsumption", Gpu,
+                &Millijoules) != 0)
       return std::nullopt;
     return Millijoules * 1e-3;
+  }
+
+  std::optional<double> watts() const override {
+    unsigned Milliwatts = 0;
+    if (tryCall(Library, "nvmlDeviceGetPowerUsage", Gpu, &Milliwatts) != 0)
+      return std::nullopt;
+    return Milliwatts * 1e-3;
+  }
+
+  std::size_t processes() const override {
+    // With no room for the list, the call says how long that is.
+    constexpr int InsufficientSize = 7;
+    unsigned Count = 0;
+    return tryCall(Library, "nvmlDeviceGetComputeRunningProcesses_v3", Gpu,
+                   &Count, static_cast<void *>(nullptr)) == InsufficientSize
+               ? Count
+               : 0;
   }
 
 private:
   SharedLibrary Library{{"libnvidia-ml.so.1"}};
   Session Started{Library.get<int()>("nvmlInit_v2")(),
                   Library.get<int()>("nvmlShutdown")};
-  int (*Clock)(void *, int, unsigned *) =
-      Library.get<int(void *, int, unsigned *)>("nvmlDeviceGetClockInfo");
-  // CUDA 12.2 renamed it.
-  static constexpr const char *Newer = "nvmlDeviceGetCurrentClocksEventReasons";
-  int (*Reasons)(void *, unsigned long long *) =
-      Library.get<int(void *, unsigned long long *)>(
-          Library.find(Newer) ? Newer
-                              : "nvmlDeviceGetCurrentClocksThrottleReasons");
   void *Gpu = nullptr;
 };
 
@@ -81,27 +96,35 @@ public:
       fail("AMD SMI does not know the GPU");
   }
 
-  std::optional<ClockReading> read() const override {
-    constexpr int GraphicsClock = 0;
-    // amdsmi_clk_info_t starts with the clock, which is all ones if unknown.
-    std::uint32_t Info[64] = {};
-    if (Clock(Gpu, GraphicsClock, Info) != 0 || Info[0] >= 0xffff)
-      return std::nullopt;
-    // The reasons are in a struct that changes from release to release.
-    return ClockReading{static_cast<double>(Info[0]), true};
-  }
-
   std::optional<double> joules() const override {
-    auto *Energy = reinterpret_cast<int (*)(void *, std::uint64_t *, float *,
-                                            std::uint64_t *)>(
-        Library.find("amdsmi_get_energy_count"));
     std::uint64_t Count = 0, Stamp = 0;
     float MicrojoulesEach = 0;
     // A GPU that does not count gives none or all ones.
-    if (!Energy || Energy(Gpu, &Count, &MicrojoulesEach, &Stamp) != 0 ||
+    if (tryCall(Library, "amdsmi_get_energy_count", Gpu, &Count,
+                &MicrojoulesEach, &Stamp) != 0 ||
         Count == 0 || Count == UINT64_MAX)
       return std::nullopt;
     return 1e-6 * MicrojoulesEach * Count;
+  }
+
+  std::optional<double> watts() const override {
+    // amdsmi_power_info_t starts with the present and the mean power, of which
+    // a GPU has one, or from ROCm 7 on with whichever it has, in 64 bits.
+    alignas(8) std::uint32_t Info[128] = {};
+    if (tryCall(Library, "amdsmi_get_power_info", Gpu,
+                static_cast<void *>(Info)) == 0)
+      for (const std::uint32_t Watts : {Info[0], Info[1]})
+        if (Watts > 0 && Watts < 0xffff)
+          return Watts;
+    return std::nullopt;
+  }
+
+  std::size_t processes() const override {
+    std::uint32_t Count = 0;
+    return tryCall(Library, "amdsmi_get_gpu_process_list", Gpu, &Count,
+                   static_cast<void *>(nullptr)) == 0
+               ? Count
+               : 0;
   }
 
 private:
@@ -109,8 +132,6 @@ private:
   SharedLibrary Library;
   Session Started{Library.get<int(std::uint64_t)>("amdsmi_init")(AmdGpus),
                   Library.get<int()>("amdsmi_shut_down")};
-  int (*Clock)(void *, int, void *) =
-      Library.get<int(void *, int, void *)>("amdsmi_get_clock_info");
   void *Gpu = nullptr;
 };
 
@@ -121,23 +142,13 @@ std::unique_ptr<Sensor> Sensor::open(Vendor Maker,
   try {
     if (Maker == Vendor::Nvidia)
       return std::make_unique<Nvml>(PciAddress);
-    std::optional<SharedLibrary> Library =
-        findLibrary(Maker, {"libamd_smi.so", "libamd_smi.so.26",
-                            "libamd_smi.so.25", "libamd_smi.so.24"});
+    std::optional<SharedLibrary> Library = findLibrary(
+        Maker, {"libamd_smi.so", "libamd_smi.so.27", "libamd_smi.so.26",
+                "libamd_smi.so.25", "libamd_smi.so.24"});
     return Library ? std::make_unique<AmdSmi>(*Library, PciAddress) : nullptr;
   } catch (const Error &) {
     return nullptr;
   }
-}
-
-bool ThrottleDetector::isThrottled(const ClockReading &Now) {
-  // Boosting moves the clock by a few percent all the time.
-  constexpr double Tolerated = 0.95;
-  // A lasting drop becomes the usual clock within about ten readings.
-  constexpr double Weight = 0.2;
-  const bool Dropped = Now.Mhz < Tolerated * UsualMhz;
-  UsualMhz += (UsualMhz == 0 ? 1 : Weight) * (Now.Mhz - UsualMhz);
-  return Dropped && Now.Limited;
 }
 
 } // namespace pragmatune

@@ -1,5 +1,5 @@
-// Reads a GPU's clock and energy through NVML or AMD SMI, and tells when the
-// clock has dropped.
+// What NVML or AMD SMI tells about a GPU. Its functions may be called from any
+// thread.
 
 #ifndef PRAGMATUNE_RUNTIME_BACKEND_GPU_SENSOR_H
 #define PRAGMATUNE_RUNTIME_BACKEND_GPU_SENSOR_H
@@ -8,31 +8,21 @@
 
 namespace pragmatune {
 
-struct ClockReading {
-  double Mhz = 0;
-  /// Heat or power may be why it is no higher.
-  bool Limited = false;
-};
-
 class Sensor {
 public:
-  /// Null where the library is missing or does not know the GPU.
+  /// Returns null where the library is missing or does not know the GPU.
   static std::unique_ptr<Sensor> open(Vendor Maker,
                                       const std::string &PciAddress);
   virtual ~Sensor() = default;
-  virtual std::optional<ClockReading> read() const = 0;
-  /// Joules since the driver started, where the GPU counts them.
+
+  /// Returns whether the GPU says that it has slowed down to protect itself. A
+  /// power cap does not count: many cards are at theirs whenever they work.
+  virtual bool isOverheated() const { return false; }
+  /// Returns the joules since the driver started, where the GPU counts them.
   virtual std::optional<double> joules() const = 0;
-};
-
-/// Many cards are at their power limit whenever they work. That is their speed,
-/// so only a drop from the usual clock spoils a time.
-class ThrottleDetector {
-public:
-  bool isThrottled(const ClockReading &Now);
-
-private:
-  double UsualMhz = 0;
+  virtual std::optional<double> watts() const = 0;
+  /// Returns how many processes compute on the GPU, or 0 if that is not known.
+  virtual std::size_t processes() const = 0;
 };
 
 } // namespace pragmatune

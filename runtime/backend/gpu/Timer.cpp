@@ -1,137 +1,98 @@
 #include "runtime/backend/gpu/Timer.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace pragmatune {
 namespace {
 
-// Reading evicts as well as writing does, and leaves the timed kernel no dirty
-// lines to write back.
-constexpr const char *HelperSource = R"(
-extern "C" __global__ void pragmatune_helper(long long Cycles, uint4 *Data,
-                                             unsigned long long Count) {
-  unsigned Sum = 0;
-  for (unsigned long long I = blockIdx.x * blockDim.x + threadIdx.x; I < Count;
-       I += gridDim.x * blockDim.x) {
-    const uint4 Item = Data[I];
-    Sum += Item.x ^ Item.y ^ Item.z ^ Item.w;
-  }
-  if (Sum == 0x9e3779b9u)
-    Data[0].x = Sum;
-  if (Cycles > 0) {
-    // The bound holds where the counter is narrow and wraps, as on RDNA.
-    const long long Began = clock64();
-    for (long long Turn = 0; Turn < Cycles / 8 && clock64() - Began < Cycles;)
-      ++Turn;
-  }
-}
-)";
-
 /// What an event resolves. No time is less, so that ratios are defined.
 constexpr double ResolutionMs = 0.0005;
-
-std::size_t bytesToFlush(const Context &Gpu, const DeviceInfo &Info) {
-  // Replacement is not strictly by age, hence several times the size. HIP does
-  // not report the Infinity Cache, of up to 256 MiB.
-  const std::int64_t Wanted = std::max<std::int64_t>(
-      4 * Gpu.Api.attribute(Gpu.Device, GpuDriver::L2Bytes),
-      Gpu.Api.Maker == Vendor::Amd ? 512 << 20 : 1 << 20);
-  return std::min(Wanted, Info.MemoryBytes / 16);
-}
+/// This takes about 50 us, so the events give the clock to 1%.
+constexpr long long ProbeCycles = 100'000;
+/// The shortest lead gives the host the time to queue so many runs.
+constexpr std::size_t RunsPerLead = 8;
 
 } // namespace
 
-Timer::Timer(const Context &Gpu, const DeviceInfo &Info, Compiler &Tools,
-             bool ColdCache)
-    : Gpu(Gpu), Start(createEvent(Gpu)), Stop(createEvent(Gpu)),
-      Clock(Sensor::open(Gpu.Api.Maker, Gpu.Api.pciAddress(Gpu.Device))) {
-  try {
-    HelperCode = Tools.compile({.Dialect = Language::CUDA,
-                                .Code = {"helper.cu", HelperSource},
-                                .Entry = "&pragmatune_helper"});
-    Helper.emplace(Gpu, HelperCode);
-    calibrate();
-  } catch (const VariantFailure &Cause) {
-    fail("{} cannot run even a trivial kernel from {}, so the device is wedged "
-         "or its driver ({}) is older than the toolkit: {}",
-         Info.Id, Tools.describe(), Gpu.Api.fileName(), Cause.what());
-  }
-  if (ColdCache) {
-    FlushBytes = bytesToFlush(Gpu, Info);
-    Flush.emplace(Gpu, FlushBytes, 0);
-    FlushShape = {.Grid = {8 * Info.ComputeUnits, 1, 1}, .Block = {256, 1, 1}};
-  }
-}
-
-void Timer::enqueueHelper(const Geometry &Shape, long long Cycles,
-                          DeviceAddress Data, std::size_t Bytes) const {
-  unsigned long long Count = Bytes / 16;
-  void *Parameters[] = {&Cycles, &Data, &Count};
-  Helper->enqueue(Shape, Parameters);
-}
-
-double Timer::betweenEvents(const std::function<void()> &Enqueue,
-                            const std::function<void()> &Meanwhile) {
-  const GpuDriver &Api = Gpu.Api;
-  enqueueHelper({}, SpinCycles, 0, 0);
-  Gpu.check(Api.RecordEvent(Start.get(), nullptr), "record an event");
-  Enqueue();
-  Gpu.check(Api.RecordEvent(Stop.get(), nullptr), "record an event");
-  // A first launch is often late, so the spin shrinks again.
-  const bool InTime = Api.QueryEvent(Start.get()) == GpuDriver::NotReady;
-  SpinCycles = InTime ? std::max(SpinCycles - SpinCycles / 16, MinSpinCycles)
-                      : std::min(2 * SpinCycles, MaxSpinCycles);
-  Meanwhile();
-  // This is where a fault shows, and not every driver reports it twice.
-  if (const int Fault = Api.Synchronize(nullptr))
-    throw VariantFailure(Status::Crashed, Api.describe(Fault));
-  float Milliseconds = 0;
-  Gpu.check(Api.ElapsedTime(&Milliseconds, Start.get(), Stop.get()),
-            "read an event's time");
-  return Milliseconds;
-}
-
 // The events cost a few microseconds themselves. One empty kernel and a row of
 // them tell that apart from what each kernel in a stream costs.
-void Timer::calibrate() {
-  auto MedianOf = [&](int Kernels) {
+Timer::Timer(const Context &Gpu, const HelperKernel &Helper, void *Stream)
+    : Gpu(Gpu), Helper(Helper) {
+  const auto MedianOf = [&](std::size_t Kernels) {
     std::array<double, 15> Times{};
     for (double &Time : Times)
-      Time = betweenEvents(
-          [&] {
-            for (int Each = 0; Each < Kernels; ++Each)
-              enqueueHelper({}, 0, 0, 0);
-          },
-          [] {});
+      Time = Kernels * time({.Enqueue = [&] { Helper.spin(0, Stream); },
+                             .Repeats = Kernels},
+                            Stream)
+                           .Milliseconds;
     std::ranges::sort(Times);
     return Times[Times.size() / 2];
   };
-  constexpr int Row = 5;
+  constexpr std::size_t Row = 17;
   const double Many = MedianOf(Row), One = MedianOf(1);
-  const double EmptyMs = std::max((Many - One) / (Row - 1), ResolutionMs);
+  EmptyMs = std::max((Many - One) / (Row - 1), ResolutionMs);
   // More than this is a profiler's or another program's doing, and may pass.
   constexpr double MaxOverheadMs = 0.01;
   OverheadMs = std::clamp(One - EmptyMs, 0.0, MaxOverheadMs);
 }
 
-void Timer::readClock() {
-  // A reading can take longer than a launch, and changes no faster than this.
-  constexpr std::chrono::milliseconds Period(20);
-  const auto Now = std::chrono::steady_clock::now();
-  if (!Clock || (Now < NextReading && !Latest.Throttled))
-    return;
-  NextReading = Now + Period;
-  const std::optional<ClockReading> Reading = Clock->read();
-  Latest.ClockMhz = Reading ? std::optional(Reading->Mhz) : std::nullopt;
-  Latest.Throttled = Reading && Throttling.isThrottled(*Reading);
+void Timer::mark(void *Stream) {
+  if (Marks == Events.size())
+    Events.push_back(createEvent(Gpu));
+  Gpu.check(Gpu.Api.RecordEvent(Events[Marks++].get(), Stream),
+            "record an event");
 }
 
-LaunchTime Timer::time(const std::function<void()> &Enqueue) {
-  if (Flush)
-    enqueueHelper(FlushShape, 0, Flush->address(), FlushBytes);
-  const double Elapsed = betweenEvents(Enqueue, [this] { readClock(); });
-  Latest.Milliseconds = std::max(Elapsed - OverheadMs, ResolutionMs);
-  return Latest;
+double Timer::interval(std::size_t First) const {
+  float Milliseconds = 0;
+  Gpu.check(Gpu.Api.ElapsedTime(&Milliseconds, Events[First].get(),
+                                Events[First + 1].get()),
+            "read an event's time");
+  return Milliseconds - OverheadMs;
+}
+
+LaunchTime Timer::time(const LaunchBatch &Batch, void *Stream) {
+  Marks = 0;
+  Helper.spin(LeadCycles * (1 + Batch.Repeats / RunsPerLead), Stream);
+  mark(Stream);
+  Helper.spin(ProbeCycles, Stream);
+  mark(Stream);
+  // Each of these numbers the event before some timed work.
+  std::vector<std::size_t> Starts;
+  for (std::size_t Run = 0; Run < Batch.Repeats; ++Run) {
+    if (Batch.Prepare) {
+      Batch.Prepare();
+      mark(Stream);
+    }
+    Batch.Enqueue();
+    if (Batch.Prepare || Run + 1 == Batch.Repeats) {
+      Starts.push_back(Marks - 1);
+      mark(Stream);
+    }
+  }
+  Helper.spin(ProbeCycles, Stream);
+  mark(Stream);
+  const bool InTime =
+      Gpu.Api.QueryEvent(Events[0].get()) == GpuDriver::NotReady;
+  // This is where a fault shows, and not every driver reports it twice.
+  Gpu.finish(Stream);
+
+  LaunchTime Taken;
+  for (const std::size_t Start : Starts)
+    Taken.Milliseconds += interval(Start) / Batch.Repeats;
+  Taken.Milliseconds = std::max(Taken.Milliseconds, ResolutionMs);
+  if (const double ProbeMs =
+          std::max(interval(0), interval(Marks - 2)) - EmptyMs;
+      InTime && ProbeMs > 0)
+    Taken.ClockMhz = std::round(1e-3 * ProbeCycles / ProbeMs);
+  // Past the longest lead, launches block and another try would be no better.
+  if (!InTime && LeadCycles < MaxLeadCycles)
+    Taken.Doubt = Disturbance::Late;
+  // A first launch is often late, so the lead shrinks again.
+  LeadCycles = InTime ? std::max(LeadCycles - LeadCycles / 16, MinLeadCycles)
+                      : std::min(2 * LeadCycles, MaxLeadCycles);
+  return Taken;
 }
 
 } // namespace pragmatune

@@ -1,59 +1,43 @@
-// Times a launch between two device events.
+// Times launches between device events.
 //
 // On an idle GPU the first event is stamped before the host has sent the
 // kernel, and that wait would count. So a kernel that spins goes first, and the
 // rest queue up behind it. It spins for a set time rather than for a signal,
 // which would deadlock wherever a launch blocks, as under a profiler.
+//
+// A short spin of a known number of cycles stands on each side of the timed
+// work. How long those take gives the clock that the GPU really had.
 
 #ifndef PRAGMATUNE_RUNTIME_BACKEND_GPU_TIMER_H
 #define PRAGMATUNE_RUNTIME_BACKEND_GPU_TIMER_H
 
-#include "runtime/backend/gpu/Compiler.h"
-#include "runtime/backend/gpu/Context.h"
-#include "runtime/backend/gpu/Sensor.h"
-
-#include <chrono>
+#include "runtime/backend/gpu/HelperKernel.h"
 
 namespace pragmatune {
 
 class Timer {
 public:
-  /// Throws Error where the GPU cannot run what Tools compiles.
-  Timer(const Context &Gpu, const DeviceInfo &Info, Compiler &Tools,
-        bool ColdCache);
+  /// Measures what events cost on Stream. Gpu and Helper outlive this.
+  Timer(const Context &Gpu, const HelperKernel &Helper, void *Stream = nullptr);
 
-  /// Enqueue queues the work to be timed.
-  LaunchTime time(const std::function<void()> &Enqueue);
-  /// Null where there is none.
-  const Sensor *sensor() const { return Clock.get(); }
+  /// Batch queues its work on Stream. The doubt of the result is Late or None.
+  LaunchTime time(const LaunchBatch &Batch, void *Stream = nullptr);
 
 private:
-  void enqueueHelper(const Geometry &Shape, long long Cycles,
-                     DeviceAddress Data, std::size_t Bytes) const;
-  /// Meanwhile is called while the GPU works.
-  double betweenEvents(const std::function<void()> &Enqueue,
-                       const std::function<void()> &Meanwhile);
-  void calibrate();
-  void readClock();
+  void mark(void *Stream);
+  /// Returns the milliseconds from the event numbered First to the next.
+  double interval(std::size_t First) const;
 
   const Context &Gpu;
-  Binary HelperCode;
-  std::optional<Module> Helper;
-  Handle Start, Stop;
+  const HelperKernel &Helper;
+  /// The first Marks of them are recorded in this sample.
+  std::vector<Handle> Events;
+  std::size_t Marks = 0;
   /// From about 0.1 to 2 ms, by how long the host is found to need.
-  static constexpr long long MinSpinCycles = 200'000, MaxSpinCycles = 3'200'000;
-  long long SpinCycles = MinSpinCycles;
-  /// What the events add to a time.
-  double OverheadMs = 0;
-
-  std::optional<GpuMemory> Flush;
-  std::size_t FlushBytes = 0;
-  Geometry FlushShape;
-
-  std::unique_ptr<Sensor> Clock;
-  ThrottleDetector Throttling;
-  std::chrono::steady_clock::time_point NextReading;
-  LaunchTime Latest;
+  static constexpr long long MinLeadCycles = 200'000, MaxLeadCycles = 3'200'000;
+  long long LeadCycles = MinLeadCycles;
+  /// What a pair of events adds to a time, and what an empty kernel takes.
+  double OverheadMs = 0, EmptyMs = 0;
 };
 
 } // namespace pragmatune

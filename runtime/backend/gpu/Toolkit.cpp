@@ -1,6 +1,7 @@
 #include "runtime/backend/gpu/Toolkit.h"
 
 #include "runtime/support/Error.h"
+#include "runtime/support/Files.h"
 
 #include <array>
 #include <dlfcn.h>
@@ -64,19 +65,46 @@ fs::path programBelow(const std::vector<fs::path> &Roots,
   return {};
 }
 
-} // namespace
-
-std::optional<SharedLibrary>
-findLibrary(Vendor Maker, const std::vector<std::string> &Names) {
+std::vector<std::string> candidatesFor(Vendor Maker,
+                                       const std::vector<std::string> &Names) {
   std::vector<std::string> Candidates;
   addLibraries(Candidates, namedRoots(Maker), Names);
   Candidates.insert(Candidates.end(), Names.begin(), Names.end());
   addLibraries(Candidates, usualRoots(Maker), Names);
-  try {
-    return SharedLibrary(Candidates);
-  } catch (const Error &) {
-    return std::nullopt;
-  }
+  return Candidates;
+}
+
+} // namespace
+
+std::optional<SharedLibrary>
+findLibrary(Vendor Maker, const std::vector<std::string> &Names) try {
+  // Another toolkit must not stand in for one that is named and does not load.
+  std::vector<std::string> Named;
+  addLibraries(Named, namedRoots(Maker), Names);
+  std::erase_if(Named, [](const std::string &File) { return !isThere(File); });
+  return SharedLibrary(Named.empty() ? candidatesFor(Maker, Names) : Named);
+} catch (const Error &) {
+  return std::nullopt;
+}
+
+std::string loadFailure(Vendor Maker, const std::vector<std::string> &Names) {
+  for (const std::string &Candidate : candidatesFor(Maker, Names))
+    try {
+      const SharedLibrary Loaded({Candidate});
+    } catch (const Error &Cause) {
+      if (!std::string_view(Cause.what())
+               .starts_with(Candidate + ": cannot open shared object file"))
+        return Cause.what();
+    }
+  return "";
+}
+
+std::string whyNoLibrary(Vendor Maker, const std::vector<std::string> &Names) {
+  if (const std::string Failure = loadFailure(Maker, Names); !Failure.empty())
+    return "cannot be loaded: " + Failure;
+  return Maker == Vendor::Nvidia
+             ? "was not found; install the CUDA toolkit or set CUDA_HOME"
+             : "was not found; install ROCm or set ROCM_PATH";
 }
 
 fs::path libraryFile(const SharedLibrary &Library, const char *Symbol) {
@@ -91,6 +119,33 @@ fs::path findProgram(Vendor Maker, std::string_view Name) {
   if (Found.empty())
     Found = searchPath(Name);
   return Found.empty() ? programBelow(usualRoots(Maker), Name) : Found;
+}
+
+std::optional<InstalledHeaders> findHeaders(Vendor Maker) {
+  const bool Nvidia = Maker == Vendor::Nvidia;
+  std::vector<fs::path> Roots = namedRoots(Maker);
+  std::ranges::move(usualRoots(Maker), std::back_inserter(Roots));
+  Roots.emplace_back("/usr");
+  for (const fs::path &Root : Roots) {
+    const fs::path Header =
+        Root / "include" / (Nvidia ? "cuda.h" : "hip/hip_version.h");
+    if (!isThere(Header))
+      continue;
+    const std::string Text = readFile(Header);
+    const auto Number = [&](const std::string &Macro) {
+      int Found = 0;
+      if (const std::size_t At = Text.find("define " + Macro + " ");
+          At != std::string::npos)
+        std::istringstream(Text.substr(At + Macro.size() + 8, 32)) >> Found;
+      return Found;
+    };
+    return InstalledHeaders{{Root / "include", Root / "include/cccl"},
+                            Nvidia ? Number("CUDA_VERSION")
+                                   : Number("HIP_VERSION_MAJOR") * 10'000'000 +
+                                         Number("HIP_VERSION_MINOR") * 100'000 +
+                                         Number("HIP_VERSION_PATCH")};
+  }
+  return std::nullopt;
 }
 
 std::vector<fs::path> cudaIncludeFolders(const fs::path &Nvrtc) {

@@ -8,12 +8,16 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+#include <cstdlib>
 #include <string_view>
 
 namespace pragmatune {
 
 struct OpenCLApi {
-  SharedLibrary Library{{"libOpenCL.so.1"}};
+  /// A worker that runs under Oclgrind is told that library's name.
+  SharedLibrary Library{{std::getenv("PRAGMATUNE_OPENCL_LIBRARY")
+                             ? std::getenv("PRAGMATUNE_OPENCL_LIBRARY")
+                             : "libOpenCL.so.1"}};
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares Name.
 #define PRAGMATUNE_CL(Name)                                                    \
   decltype(&cl##Name) Name = Library.get<decltype(cl##Name)>("cl" #Name)

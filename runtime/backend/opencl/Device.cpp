@@ -42,11 +42,48 @@ public:
   }
 
   cl_mem visible() const override { return Inner.get(); }
+  cl_mem whole() const { return Whole.get(); }
 
 private:
   const Session &S;
   std::size_t Size;
   ClHandle<cl_mem> Whole, Inner{nullptr, S.Api.ReleaseMemObject};
+};
+
+/// Keeps its guards on the host, so that Oclgrind knows where the buffer ends.
+class ExactMemory : public OpenCLObject {
+public:
+  ExactMemory(const Session &S, std::size_t Bytes, std::size_t Guard)
+      : Data(S, Bytes, 0), Size(Bytes), Guard(Guard), Guards(2 * Guard) {}
+
+  /// Each access lies within the data, or within one guard.
+  void write(std::size_t Offset, std::span<const std::byte> From) override {
+    if (Offset - Guard < Size)
+      Data.write(Offset - Guard, From);
+    else
+      std::ranges::copy(From, guardAt(Offset));
+  }
+  void read(std::size_t Offset, std::span<std::byte> To) override {
+    if (Offset - Guard < Size)
+      Data.read(Offset - Guard, To);
+    else
+      std::copy_n(guardAt(Offset), To.size(), To.begin());
+  }
+  void copyFrom(const Memory &Other) override {
+    Data.copyFrom(static_cast<const ExactMemory &>(Other).Data);
+    Guards = static_cast<const ExactMemory &>(Other).Guards;
+  }
+
+  cl_mem visible() const override { return Data.whole(); }
+
+private:
+  std::byte *guardAt(std::size_t Offset) {
+    return &Guards[Offset < Guard ? Offset : Offset - Size];
+  }
+
+  OpenCLMemory Data;
+  std::size_t Size, Guard;
+  std::vector<std::byte> Guards;
 };
 
 class OpenCLKernel : public Kernel {
@@ -90,8 +127,10 @@ public:
     if (S.Options.ColdCache)
       S.flushCache();
 
-    // PoCL generates code for each new work-group size.
-    const bool Compiles = S.IsCpu && S.Options.OnLateCompile &&
+    // PoCL generates code for each new work-group size. Oclgrind generates
+    // none, and its whole run would pass for compiling.
+    const bool Compiles = S.IsCpu && !S.Options.Sanitize &&
+                          S.Options.OnLateCompile &&
                           Launched.emplace(Shape.Block, Shape.Grid).second;
     if (Compiles)
       S.Options.OnLateCompile(true);
@@ -198,6 +237,8 @@ public:
 
   std::unique_ptr<Memory> allocate(std::size_t Bytes,
                                    std::size_t Guard) override {
+    if (S.Options.Sanitize && Bytes > 1)
+      return std::make_unique<ExactMemory>(S, Bytes, Guard);
     return std::make_unique<OpenCLMemory>(S, Bytes, Guard);
   }
   std::unique_ptr<Memory> allocateImage(const ImageFormat &Format) override {

@@ -1,6 +1,7 @@
 #include "runtime/backend/opencl/OpenCL.h"
 
 #include "runtime/backend/opencl/Device.h"
+#include "runtime/support/Text.h"
 
 #include <CL/cl_ext.h>
 
@@ -10,6 +11,8 @@ namespace pragmatune {
 
 namespace {
 
+/// CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD.
+constexpr cl_device_info MaxGroupSizeAmd = 0x4031;
 /// OpenCL 3.0's CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE.
 constexpr cl_device_info PreferredMultiple = 0x1067;
 
@@ -53,6 +56,8 @@ std::string textProperty(cl_device_id Id, cl_device_info What) {
 /// OpenCL 1.2 has no notion of an architecture or a warp.
 void addVendorFacts(cl_device_id Id, DeviceInfo &Info) {
   const std::string Extensions = textProperty(Id, CL_DEVICE_EXTENSIONS);
+  Info.Extensions = split(Extensions, ' ');
+  std::erase(Info.Extensions, "");
   if (Extensions.find("cl_nv_device_attribute_query") != Extensions.npos) {
     Info.Architecture = fmt::format(
         "sm_{}{}", property<cl_uint>(Id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
@@ -63,6 +68,13 @@ void addVendorFacts(cl_device_id Id, DeviceInfo &Info) {
                  Extensions.npos) {
     Info.Architecture = Info.Name.substr(0, Info.Name.find(':'));
     Info.WarpSize = property<cl_uint>(Id, CL_DEVICE_WAVEFRONT_WIDTH_AMD);
+    // The usual query gives the size that AMD prefers. A kernel may ask for
+    // more with reqd_work_group_size.
+    if (std::size_t Most = 0;
+        opencl().GetDeviceInfo(Id, MaxGroupSizeAmd, sizeof Most, &Most,
+                               nullptr) == CL_SUCCESS)
+      Info.MaxThreadsPerBlock =
+          std::max<std::int64_t>(Info.MaxThreadsPerBlock, Most);
     if (std::string Board = textProperty(Id, CL_DEVICE_BOARD_NAME_AMD);
         !Board.empty())
       Info.Name = std::move(Board);
@@ -106,8 +118,6 @@ std::unique_ptr<Device> openDevice(const DeviceInfo &Info,
                                    const DeviceOptions &Options) {
   if (!Options.Compiler.empty())
     fail("--compiler is for CUDA and HIP; an OpenCL driver has its own");
-  if (Options.Sanitize)
-    fail("--sanitize is for CUDA and HIP sources, with --device cpu");
   const std::vector<cl_device_id> Devices = allDevices();
   const std::size_t Index = std::stoul(Info.Id.substr(Info.Id.find(':') + 1));
   if (Index >= Devices.size())

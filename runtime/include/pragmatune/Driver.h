@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace pragmatune {
@@ -42,6 +43,34 @@ struct Sampling {
     return Outside == Other.Outside && Linear == Other.Linear &&
            Normalized == Other.Normalized && AsFraction == Other.AsFraction;
   }
+};
+
+/// How the tensor memory accelerator of `sm_90` and later sees a buffer.
+struct TensorLayout {
+  /// The elements in each of up to five dimensions, the innermost first.
+  std::vector<std::size_t> Size;
+  /// The same for the tile that one instruction copies.
+  std::vector<std::size_t> Box;
+  /// The stride of each dimension but the first. Without them it is packed.
+  std::vector<std::size_t> RowBytes = {};
+  /// 0, 32, 64 or 128.
+  unsigned SwizzleBytes = 0;
+  /// 0, 64, 128 or 256.
+  unsigned L2PromotionBytes = 0;
+  /// What a buffer of 16-bit integers holds the bits of.
+  enum Element { AsBuffer, Half, BFloat16 } Holds = AsBuffer;
+  /// A kernel stores through the map. That is implied for a poisoned buffer.
+  bool Written = false;
+};
+
+/// Stands for a `CUtensorMap`, or for a pointer to one.
+class TensorMap {
+  friend class Driver;
+  TensorMap(std::size_t Id, TensorLayout Layout)
+      : Id(Id), Layout(std::move(Layout)) {}
+
+  std::size_t Id;
+  TensorLayout Layout;
 };
 
 /// One run of one configuration. A failure is thrown: let it pass.
@@ -76,12 +105,25 @@ public:
     return {addImage(describe(Contents), Size, Reads), Contents.size()};
   }
 
+  template <typename T>
+  TensorMap tensorMap(Buffer<T> Data, const TensorLayout &Layout) {
+    static_assert(std::is_arithmetic_v<T>, "a tensor holds numbers");
+    return {Data.Id, Layout};
+  }
+
+  /// Returns the buffer's address on the device, for a struct that a kernel
+  /// gets. Every later launch may write the buffer. OpenCL has no addresses.
+  template <typename T> T *pointer(Buffer<T> Data) {
+    return static_cast<T *>(addressOf(Data.Id));
+  }
+
   /// Where to open an input file, whose Name is relative to the annotated file.
   /// Write it as a literal: results then go stale when the file changes.
   virtual std::string path(std::string_view Name) = 0;
 
   /// Runs a kernel with the geometry of its clauses, and waits. The arguments
-  /// are its parameters in order, less any `__local` pointers.
+  /// are its parameters in order, less any `__local` pointers. Those at the end
+  /// that have default arguments may be left out.
   template <typename... Ts>
   void launch(std::string_view Kernel, const Ts &...Arguments) {
     runKernel(Kernel, {pass(Arguments)...});
@@ -108,6 +150,26 @@ public:
     compareBuffer(Output.Id, [&] { return describe(Right = Answer()); });
   }
 
+  /// Requires a number that the host has worked out, such as the total of some
+  /// partial sums, to be Wanted. Reals get the tolerance of the first kernel.
+  template <typename T, typename U>
+  void expect(const T &Actual, const U &Wanted) {
+    using Common = std::conditional_t<std::is_floating_point_v<T>, T,
+                                      std::common_type_t<T, U>>;
+    expect(std::vector<Common>{static_cast<Common>(Actual)},
+           std::vector<Common>{static_cast<Common>(Wanted)});
+  }
+
+  template <typename T>
+  void expect(const std::vector<T> &Actual, const std::vector<T> &Wanted) {
+    static_assert(std::is_arithmetic_v<T>, "expect compares numbers");
+    if constexpr (std::is_same_v<T, bool>)
+      expect(std::vector<int>(Actual.begin(), Actual.end()),
+             std::vector<int>(Wanted.begin(), Wanted.end()));
+    else
+      expectEqual(describe(Actual), describe(Wanted));
+  }
+
 protected:
   /// Count objects of the host's.
   struct Objects {
@@ -121,6 +183,9 @@ protected:
     Objects Value;
     std::size_t BufferId = 0;
     const Sampling *Sampler = nullptr;
+    /// The buffer is passed through a tensor map.
+    const TensorLayout *Tensor = nullptr;
+    bool IsNull = false;
   };
 
   ~Driver() = default;
@@ -134,6 +199,8 @@ private:
                                const Sampling &Reads) = 0;
   virtual void runKernel(std::string_view Name,
                          const std::vector<Passed> &Arguments) = 0;
+  virtual void *addressOf(std::size_t Id) = 0;
+  virtual void expectEqual(const Objects &Actual, const Objects &Wanted) = 0;
   virtual void readBuffer(std::size_t Id, void *To) = 0;
   virtual void compareBuffer(std::size_t Id,
                              const std::function<Objects()> &Answer) = 0;
@@ -155,6 +222,10 @@ private:
     return {describe(&Value, 1)};
   }
   static Passed pass(const Sampling &Sampler) { return {{}, 0, &Sampler}; }
+  static Passed pass(std::nullptr_t) { return {{}, 0, nullptr, nullptr, true}; }
+  static Passed pass(const TensorMap &Map) {
+    return {{}, Map.Id, nullptr, &Map.Layout};
+  }
   template <typename T> static Passed pass(const Buffer<T> &Memory) {
     return {{}, Memory.Id};
   }

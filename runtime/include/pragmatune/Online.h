@@ -21,6 +21,13 @@ struct ihipStream_t;
 
 namespace pragmatune {
 
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) ||                             \
+    defined(HIP_API_PER_THREAD_DEFAULT_STREAM)
+constexpr bool HasPerThreadStreams = true;
+#else
+constexpr bool HasPerThreadStreams = false;
+#endif
+
 /// One kernel, as `pragmatune plans` writes it. Its members are not for
 /// applications to use.
 struct OnlinePlan {
@@ -54,11 +61,19 @@ public:
   class Queue {
   public:
     Queue(_cl_command_queue *Given) : Raw(Given), Of(OpenCL) {}
-    Queue(CUstream_st *Given) : Raw(Given), Of(Cuda) {}
-    Queue(ihipStream_t *Given) : Raw(Given), Of(Hip) {}
+    /// A null stream is the default one that the caller is compiled for.
+    Queue(CUstream_st *Given, bool PerThread = HasPerThreadStreams)
+        : Raw(orDefault(Given, PerThread)), Of(Cuda) {}
+    Queue(ihipStream_t *Given, bool PerThread = HasPerThreadStreams)
+        : Raw(orDefault(Given, PerThread)), Of(Hip) {}
 
   private:
     friend OnlineKernel;
+    static void *orDefault(void *Stream, bool PerThread) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): both vendors' handle for it.
+      return !Stream && PerThread ? reinterpret_cast<void *>(2) : Stream;
+    }
+
     void *Raw;
     enum { OpenCL, Cuda, Hip } Of;
   };

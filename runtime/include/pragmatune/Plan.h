@@ -4,7 +4,7 @@
 // Members of type ExprText hold an expression as docs/harness.md describes it,
 // over the parameters, the problem sizes and `device.*`. An empty one is
 // absent. In members of type SourceText, `@{NAME}` stands for the value of the
-// parameter NAME.
+// parameter or the compiled size NAME.
 //
 // Harnesses use designated initialisers: add members, but never rename or
 // reorder them.
@@ -51,7 +51,8 @@ struct Restriction {
   std::string Location;
 };
 
-enum class Language { OpenCL, CUDA, HIP };
+/// Host is only that of a whole program, which needs no particular device.
+enum class Language { OpenCL, CUDA, HIP, Host };
 
 /// One self-contained translation unit: the user's headers are inlined.
 struct Source {
@@ -60,6 +61,12 @@ struct Source {
   SourceText Text;
   /// The flags of the user's build, one argument each.
   std::vector<std::string> Flags;
+  /// For CUDA and HIP device code: the names that it takes from the toolkit or
+  /// from a library, sorted. With none, any name in Text may be one.
+  std::vector<std::string> LibraryNames;
+  /// The configurations in which its kernel waits for the whole grid, and so
+  /// needs a cooperative launch.
+  ExprText SynchronizesGrid;
 };
 
 enum class Scalar {
@@ -122,8 +129,18 @@ enum class Role {
   Scratch
 };
 
+/// A value that a function of the source computes on the host.
+struct HostValue {
+  /// The name of an `extern "C" void (const long long *, const double *, void
+  /// *)` in Code. That gets each of Operands both as an integer and as a real,
+  /// and stores the value.
+  std::string Entry;
+  Source Code;
+  std::vector<ExprText> Operands;
+};
+
 struct Argument {
-  /// For a Symbol, its qualified name.
+  /// For a Symbol, its qualified name. Inside another argument, as in "s.data".
   std::string Name;
   Passing How = Passing::ByValue;
   Role Use = Role::In;
@@ -145,6 +162,21 @@ struct Argument {
   /// For a buffer: the kernel's code stores results in it, so a check in which
   /// it stays as it was has tested nothing of them.
   bool GetsResults = false;
+  /// For a buffer: the pointer is null, and Count is 0.
+  bool IsNull = false;
+  /// The name of an earlier argument, if this one is part of that and no
+  /// parameter. Its value, or for a buffer its address, goes Offset bytes into
+  /// that argument's contents.
+  std::string Parent;
+  std::size_t Offset = 0;
+  /// For a value, in place of Fill.
+  HostValue Computed;
+  /// For a buffer: its right contents after the launch, as Fill and File are.
+  std::vector<ExprText> ExpectedFill;
+  std::string ExpectedFile;
+  /// For a buffer that is the end of an allocation: a file with the bytes just
+  /// before it, which the kernel may read.
+  std::string PrecedingFile;
 };
 
 /// What gives the right answer. With no Entry, the default configuration does.
@@ -157,6 +189,12 @@ struct Reference {
   bool OnHost = false;
   /// For a host function with no Text, Entry is exported by this program.
   Source Code;
+  /// Its own arguments, if it does not take the launch's. Each is SameAs one of
+  /// the launch's, or is null, or is a value with a Fill.
+  std::vector<Argument> Arguments;
+  /// A kernel's own geometry, as in Launch. With no Block it has the launch's.
+  std::vector<ExprText> Block, Grid, Threads;
+  ExprText DynamicShared;
 };
 
 struct InputFile {
@@ -179,7 +217,8 @@ struct Launch {
   std::vector<ExprText> Grid, Threads;
   /// Bytes of shared memory: given at launch, and at least declared in Code.
   ExprText DynamicShared, StaticShared;
-  /// The kernel's parameters in order, then the symbols.
+  /// The kernel's parameters in order, then the symbols, then what is inside
+  /// those.
   std::vector<Argument> Arguments;
   Reference Answer;
   ExprText RelativeTolerance, AbsoluteTolerance;
@@ -191,6 +230,8 @@ struct Launch {
   Source DriverCode;
   /// What it may ask Driver::path for.
   std::vector<InputFile> DriverFiles;
+  /// The blocks in one cluster, where the kernel has `__cluster_dims__`.
+  ExprText ClusterBlocks;
 };
 
 struct Metric {
@@ -204,6 +245,52 @@ struct Metric {
 /// plan's fingerprint was taken.
 struct FileDigest {
   std::string Path, Digest;
+};
+
+/// A problem size that is compiled in, through its placeholder.
+struct CompiledSize {
+  std::string Name;
+  /// The value that the source gives it, if it defines it.
+  ExprText InSource;
+};
+
+/// A place where a parameter's value is written, between Before and After.
+struct ValueEdit {
+  std::string Name;
+  std::size_t Offset = 0, Length = 0;
+  std::string Before, After;
+};
+
+struct EditedFile {
+  /// Relative to WholeProgram::Root.
+  std::string Path;
+  std::string Text;
+  /// In the order of their offsets.
+  std::vector<ValueEdit> Edits;
+};
+
+/// A program that is tuned through its own build and run, in place of launches.
+struct WholeProgram {
+  /// Shell commands. Only Build may be empty.
+  std::string Build, Run;
+  /// The user's folder, by its real path, and other ways in which that may be
+  /// written.
+  std::string Root;
+  std::vector<std::string> RootAliases;
+  /// Where the commands run, and the files that a run writes for comparing.
+  /// They are relative to Root.
+  std::string Folder;
+  std::vector<std::string> Compare;
+  /// Regular expressions.
+  std::string Measure;
+  std::vector<std::string> Ignore;
+  double RelativeTolerance = 0, AbsoluteTolerance = 0;
+  std::vector<EditedFile> Files;
+  Language Dialect = Language::Host;
+  /// A run sees only the GPU that it is measured for.
+  bool HidesOtherGpus = false;
+  /// Of what the measurements depend on beside the fingerprint.
+  std::string Digest;
 };
 
 struct Plan {
@@ -228,6 +315,8 @@ struct Plan {
   /// code.
   std::string Definitions;
   std::vector<FileDigest> InputDigests;
+  std::vector<CompiledSize> CompiledSizes;
+  WholeProgram Program;
 };
 
 } // namespace pragmatune

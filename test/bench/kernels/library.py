@@ -43,7 +43,9 @@ class Library:
         return self.folder / "kernels" / name / f"{name}{self.suffix}"
 
     def names(self) -> list[str]:
-        return sorted(path.stem for path in self.folder.glob(f"kernels/*/*{self.suffix}"))
+        names = sorted(path.stem for path in self.folder.glob(f"kernels/*/*{self.suffix}"))
+        # Its instructions are NVIDIA's.
+        return [name for name in names if name != "hgemm" or "hip" not in self.device["id"]]
 
     def store(self, source: Path) -> Path:
         """Each source has its own, so that none is another's prior."""

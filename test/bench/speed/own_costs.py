@@ -155,4 +155,29 @@ def shift(tool: Path, repeats: int) -> None:
         show(label, (statistics.median(r[index][c] / r[0][c] for c in r[0]) for r in rounds))
 
 
-CASES = [overhead, huge_space, front_end, scaling, shift]
+def program(tool: Path, repeats: int) -> None:
+    """Milliseconds for each variant of a whole program of 10,000 files, beside its commands"""
+    build, start = "cp k.cl built.cl", "grep -c -e @ -e error built.cl; true"
+
+    def check(folder: Path, variants: int) -> float:
+        Path(folder, "k.cl").write_text(f"#pragma tune param(X: 1 to {variants})\n#define X 1\n")
+        commands = ("--build", build, "--run", start, "--jobs=1", f"--budget={variants}")
+        return run(tool, "check", "k.cl", *commands, folder=folder).seconds
+
+    def alone(folder: Path) -> float:
+        return statistics.mean(
+            sum(run("sh", "-c", command, folder=folder).seconds for command in (build, start))
+            for _ in range(20)
+        )
+
+    with project("") as folder:
+        for index in range(10_000):
+            path = folder / f"part{index // 100}" / f"file{index}.c"
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(f"int f{index}(void) {{ return {index}; }}\n" * 50)
+        rounds = [(check(folder, 2), check(folder, 502), alone(folder)) for _ in range(repeats)]
+    show("ours", (2 * (many - few) - 1e3 * theirs for few, many, theirs in rounds))
+    show("seconds to set up", (few for few, _, _ in rounds))
+
+
+CASES = [program, overhead, huge_space, front_end, scaling, shift]

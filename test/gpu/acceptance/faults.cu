@@ -2,12 +2,14 @@
 #pragma tune param(MODE: 0 to 6)
 #define MODE 0
 
-#pragma tune kernel(twice) problem(n: 4096) block(128) threads(n)
+#pragma tune kernel(twice) problem(n: 256) block(128) threads(n)
 #pragma tune args(x[n], y[n]) out(y)
 __global__ void twice(int n, const float *x, float *y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  for (volatile int spin = 0; spin < (MODE == 0 ? 4000 : MODE / 6 * 400);)
-    spin = spin + 1;
+  // No compiler drops a reading of the clock.
+  for (int spin = 0; spin < (MODE == 0 ? 4000 : MODE / 6 * 400); ++spin)
+    if (clock64() == -1)
+      return;
   y[i] = 2 * x[i] + (MODE == 1 && i == 77);
   if (MODE == 2 && i == 0)
     y[n] = 0;

@@ -5,21 +5,38 @@
 #include <cuda_runtime.h>
 #include <vector>
 
+// The acceptance run edits these two. A staged kernel goes through shared memory.
+#define COUNT 67108864
+#define STAGED 0
+
 #pragma tune param(BLOCK: pow2(32, 1024))
 #define BLOCK 32
 #pragma tune param(ITEMS: pow2(1, 8))
 constexpr int ITEMS = 1;
 
-#pragma tune kernel(triad) problem(n: device.is_cpu ? 1 << 12 : 1 << 26)
+#pragma tune kernel(triad) problem(n: COUNT)
 #pragma tune block(BLOCK) grid(ceil_div(n, BLOCK * ITEMS)) bytes(12 * n)
 #pragma tune args(a = 3.0f, x[n], y[n], z[n]) out(z) reference(triadOnHost)
 __global__ void triad(int n, float a, const float *x, const float *y,
                       float *z) {
+  const int first = blockIdx.x * ITEMS * BLOCK;
+#if STAGED
+  __shared__ float tile[ITEMS * BLOCK];
 #pragma unroll
   for (int item = 0; item < ITEMS; ++item) {
-    const int i = (blockIdx.x * ITEMS + item) * BLOCK + threadIdx.x;
-    if (i < n)
-      z[i] = a * x[i] + y[i];
+    const int at = item * BLOCK + (BLOCK - 1 - threadIdx.x);
+    if (first + at < n)
+      tile[at] = x[first + at];
+  }
+  __syncthreads();
+#else
+  const float *tile = x + first;
+#endif
+#pragma unroll
+  for (int item = 0; item < ITEMS; ++item) {
+    const int at = item * BLOCK + threadIdx.x;
+    if (first + at < n)
+      z[first + at] = a * tile[at] + y[first + at];
   }
 }
 
@@ -29,7 +46,7 @@ void triadOnHost(int n, float a, const float *x, const float *y, float *z) {
 }
 
 int main() {
-  const int n = 1 << 26, blocks = (n + BLOCK * ITEMS - 1) / (BLOCK * ITEMS);
+  const int n = COUNT, blocks = (n + BLOCK * ITEMS - 1) / (BLOCK * ITEMS);
   std::vector<float> input(n);
   for (int i = 0; i < n; ++i)
     input[i] = (i * 2654435761u >> 8) * 0x1p-23f - 1;
@@ -41,12 +58,15 @@ int main() {
   cudaEvent_t start, stop;
   cudaEventCreate(&start);
   cudaEventCreate(&stop);
-  const int launches = 20;
+  const int launches = 100, lead = 20;
   std::vector<float> times(31);
   for (float &time : times) {
-    cudaEventRecord(start);
-    for (int launch = 0; launch < launches; ++launch)
+    // The first few keep the device busy while the rest are sent.
+    for (int launch = -lead; launch < launches; ++launch) {
+      if (launch == 0)
+        cudaEventRecord(start);
       triad<<<blocks, BLOCK>>>(n, 3.0f, buffers[0], buffers[1], buffers[2]);
+    }
     cudaEventRecord(stop);
     cudaEventSynchronize(stop);
     cudaEventElapsedTime(&time, start, stop);

@@ -45,6 +45,8 @@ int attribute(CUdevice_attribute Which) {
     return 227 << 10;
   case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE:
     return 4 << 20;
+  case CU_DEVICE_ATTRIBUTE_INTEGRATED:
+    return setting("INTEGRATED", 0);
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
     return 9;
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
@@ -168,12 +170,43 @@ CUresult cuTexObjectCreate(CUtexObject *Object,
           (Reads->flags & CU_TRSF_NORMALIZED_COORDINATES ? " normalized" : "") +
           (Reads->flags & CU_TRSF_READ_AS_INTEGER ? "" : " fraction")));
 }
-CUresult cuTexObjectDestroy(CUtexObject) { IN_CONTEXT(0); }
+CUresult cuTexObjectDestroy(CUtexObject Object) {
+  IN_CONTEXT(destroyObject(host(Object)));
+}
 CUresult cuSurfObjectCreate(CUsurfObject *Object,
                             const CUDA_RESOURCE_DESC *Resource) {
   IN_CONTEXT(createObject(out(Object), Resource->res.array.hArray, "surface"));
 }
-CUresult cuSurfObjectDestroy(CUsurfObject) { IN_CONTEXT(0); }
+CUresult cuSurfObjectDestroy(CUsurfObject Object) {
+  IN_CONTEXT(destroyObject(host(Object)));
+}
+/// The map has the address, and then the first two sizes, the first stride and
+/// the first two sides of the box.
+CUresult cuTensorMapEncodeTiled(
+    CUtensorMap *Map, CUtensorMapDataType Type, cuuint32_t Rank, void *Address,
+    const cuuint64_t *Size, const cuuint64_t *Strides, const cuuint32_t *Box,
+    const cuuint32_t *Steps, CUtensorMapInterleave Interleave,
+    CUtensorMapSwizzle Swizzle, CUtensorMapL2promotion Promotion,
+    CUtensorMapFloatOOBfill Fill) {
+  require(reinterpret_cast<std::uintptr_t>(Map) % 64 == 0, "a map is aligned");
+  require(Rank == 2 && Steps[0] == 1 && Steps[1] == 1 &&
+              Interleave == CU_TENSOR_MAP_INTERLEAVE_NONE &&
+              Fill == CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
+          "a tensor is one that the double knows");
+  requireAllocated(Address, (Size[1] - 1) * Strides[0] + Size[0]);
+  const std::map<int, std::string> Types{
+      {CU_TENSOR_MAP_DATA_TYPE_FLOAT32, "float"},
+      {CU_TENSOR_MAP_DATA_TYPE_UINT16, "ushort"},
+      {CU_TENSOR_MAP_DATA_TYPE_FLOAT16, "half"},
+      {CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, "bfloat16"}};
+  note("tensor of " + Types.at(Type) +
+       (Swizzle == CU_TENSOR_MAP_SWIZZLE_128B ? " swizzled by 128" : "") +
+       (Promotion == CU_TENSOR_MAP_L2_PROMOTION_L2_256B ? " promoted by 256"
+                                                        : ""));
+  *Map = {{reinterpret_cast<cuuint64_t>(Address), Size[0], Size[1], Strides[0],
+           Box[0], Box[1]}};
+  IN_CONTEXT(Strides[0] % 16 == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE);
+}
 CUresult cuModuleLoadData(CUmodule *Module, const void *Image) {
   IN_CONTEXT(loadModule(out(Module), Image, EM_CUDA));
 }
@@ -188,12 +221,18 @@ CUresult cuModuleGetGlobal(CUdeviceptr *Address, size_t *Size, CUmodule Module,
 }
 CUresult cuFuncGetAttribute(int *Value, CUfunction_attribute Which,
                             CUfunction) {
-  require(Which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-          "an attribute is one that the double knows");
-  IN_CONTEXT(*Value = 512, 0);
+  const std::map<int, long> Known{
+      {CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, setting("THREADS", 1024)},
+      {CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, setting("CLUSTER", 0)},
+      {CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, 0},
+      {CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH, 0}};
+  IN_CONTEXT(*Value = Known.at(Which), 0);
 }
 CUresult cuFuncSetAttribute(CUfunction Function, CUfunction_attribute Which,
                             int Value) {
+  if (Which == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED && Value) {
+    IN_CONTEXT(allowLargeClusters(Function));
+  }
   require(Which == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
           "an attribute is one that the double knows");
   IN_CONTEXT(allowShared(Function, Value));
@@ -203,14 +242,14 @@ CUresult cuLaunchKernel(CUfunction Function, unsigned GridX, unsigned GridY,
                         unsigned Shared, CUstream, void **Parameters,
                         void **Extra) {
   require(!Extra, "parameters are given one way");
-  IN_CONTEXT(launch(Function, size_t{GridX} * GridY * GridZ, X * Y * Z, Shared,
+  IN_CONTEXT(launch(Function, {GridX, GridY, GridZ}, {X, Y, Z}, Shared,
                     48 << 10, Parameters));
 }
 CUresult cuLaunchCooperativeKernel(CUfunction Function, unsigned GridX,
                                    unsigned GridY, unsigned GridZ, unsigned X,
                                    unsigned Y, unsigned Z, unsigned Shared,
                                    CUstream, void **Parameters) {
-  IN_CONTEXT(launch(Function, size_t{GridX} * GridY * GridZ, X * Y * Z, Shared,
+  IN_CONTEXT(launch(Function, {GridX, GridY, GridZ}, {X, Y, Z}, Shared,
                     48 << 10, Parameters));
 }
 CUresult cuStreamSynchronize(CUstream Stream) {

@@ -6,18 +6,28 @@
 #include <elf.h>
 #include <hip/hip_runtime_api.h>
 #include <map>
+#include <utility>
 
 using namespace simulator;
 
 #define GLOBAL(...)                                                            \
-  return hipError_t(global(__func__, [&]() -> int { return __VA_ARGS__; }))
+  return remembered(global(__func__, [&]() -> int { return __VA_ARGS__; }))
 #define IN_CONTEXT(...)                                                        \
-  return hipError_t(inContext(__func__, [&]() -> int { return __VA_ARGS__; }))
+  return remembered(inContext(__func__, [&]() -> int { return __VA_ARGS__; }))
 
 namespace {
 
 template <typename T> void **out(T *Handle) {
   return reinterpret_cast<void **>(Handle);
+}
+
+thread_local hipError_t LastError = hipSuccess;
+
+/// As in ROCm 7, a later success leaves a failure in place.
+hipError_t remembered(int Status) {
+  if (Status != hipSuccess && Status != hipErrorNotReady)
+    LastError = hipError_t(Status);
+  return hipError_t(Status);
 }
 
 int attribute(hipDeviceAttribute_t Which) {
@@ -35,6 +45,8 @@ int attribute(hipDeviceAttribute_t Which) {
     return 64;
   case hipDeviceAttributeMaxSharedMemoryPerBlock:
     return 64 << 10;
+  case hipDeviceAttributeIntegrated:
+    return setting("INTEGRATED", 0);
   case hipDeviceAttributeL2CacheSize:
     return 4 << 20;
   default:
@@ -58,6 +70,8 @@ const char *hipGetErrorName(hipError_t Status) {
 const char *hipGetErrorString(hipError_t Status) {
   return hipGetErrorName(Status);
 }
+hipError_t hipPeekAtLastError() { return LastError; }
+hipError_t hipGetLastError() { return std::exchange(LastError, hipSuccess); }
 hipError_t hipInit(unsigned) { GLOBAL(initialize()); }
 hipError_t hipRuntimeGetVersion(int *Version) {
   GLOBAL(*Version = HIP_VERSION, 0);
@@ -159,12 +173,16 @@ hipError_t hipTexObjectCreate(hipTextureObject_t *Object,
                                                           : "") +
           (Reads->flags & HIP_TRSF_READ_AS_INTEGER ? "" : " fraction")));
 }
-hipError_t hipTexObjectDestroy(hipTextureObject_t) { IN_CONTEXT(0); }
+hipError_t hipTexObjectDestroy(hipTextureObject_t Object) {
+  IN_CONTEXT(destroyObject(Object));
+}
 hipError_t hipCreateSurfaceObject(hipSurfaceObject_t *Object,
                                   const hipResourceDesc *Resource) {
   IN_CONTEXT(createObject(out(Object), Resource->res.array.array, "surface"));
 }
-hipError_t hipDestroySurfaceObject(hipSurfaceObject_t) { IN_CONTEXT(0); }
+hipError_t hipDestroySurfaceObject(hipSurfaceObject_t Object) {
+  IN_CONTEXT(destroyObject(Object));
+}
 hipError_t hipModuleLoadData(hipModule_t *Module, const void *Image) {
   IN_CONTEXT(loadModule(out(Module), Image, EM_AMDGPU));
 }
@@ -183,14 +201,14 @@ hipError_t hipFuncGetAttribute(int *Value, hipFunction_attribute Which,
                                hipFunction_t) {
   require(Which == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
           "an attribute is one that the double knows");
-  IN_CONTEXT(*Value = 512, 0);
+  IN_CONTEXT(*Value = setting("THREADS", 1024), 0);
 }
 hipError_t hipModuleLaunchKernel(hipFunction_t Function, unsigned GridX,
                                  unsigned GridY, unsigned GridZ, unsigned X,
                                  unsigned Y, unsigned Z, unsigned Shared,
                                  hipStream_t, void **Parameters, void **Extra) {
   require(!Extra, "parameters are given one way");
-  IN_CONTEXT(launch(Function, size_t{GridX} * GridY * GridZ, X * Y * Z, Shared,
+  IN_CONTEXT(launch(Function, {GridX, GridY, GridZ}, {X, Y, Z}, Shared,
                     64 << 10, Parameters));
 }
 hipError_t hipStreamSynchronize(hipStream_t Stream) {

@@ -1,7 +1,10 @@
 #include "Simulator.h"
 
+#include "Emulation.h"
+
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstring>
 #include <elf.h>
 #include <fstream>
@@ -9,7 +12,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <sys/mman.h>
 #include <unistd.h>
+#include <utility>
 #include <vector>
 
 namespace simulator {
@@ -22,20 +27,25 @@ enum : int {
   InvalidImage = 200,
   NotFound = 500,
   NotReady = 600,
-  IllegalAddress = 700
+  IllegalAddress = 700,
+  LaunchTimeout = 702,
+  InvalidClusterSize = 912
 };
 
 constexpr double EmptyKernelMs = 0.002, EventMs = 0.003, HostDelayMs = 0.05;
 
 struct Kernel {
   std::string Name;
+  EmulatedKernel *Code = nullptr;
   unsigned AllowedShared = 0;
+  bool AllowsLargeClusters = false;
 };
 
 struct Image {
   std::string Bytes;
   std::map<std::string, Kernel> Kernels;
-  std::vector<void *> Variables;
+  EmulatedKernel Code;
+  std::vector<const char *> Variables;
 };
 
 struct Stamp {
@@ -50,22 +60,14 @@ bool Hanging = false, Spinning = false;
 double Now = 0;
 /// How many times the host has waited.
 long Batch = 0;
-std::map<const char *, std::vector<char>> Allocations;
+/// The size of each allocation and variable, by its address.
+std::map<const char *, std::size_t> Allocations;
 std::map<void *, std::pair<Triple, std::size_t>> Arrays;
 std::atomic<double> Joules = 0;
 std::recursive_mutex Lock;
 
 const char *text(const std::string &Name) {
   return std::getenv(("DOUBLE_" + Name).c_str());
-}
-
-void requireAllocated(const void *Address, std::size_t Size) {
-  const char *Start = static_cast<const char *>(Address);
-  auto After = Allocations.upper_bound(Start);
-  require(After != Allocations.begin(), "an address is the device's");
-  const std::vector<char> &Block = std::prev(After)->second;
-  require(Start + Size <= Block.data() + Block.size(),
-          "an access stays inside its allocation");
 }
 
 bool hasSymbol(const Image &Module, const char *Name) {
@@ -79,17 +81,22 @@ template <typename Type> Type valueOf(void *Parameter) {
   return Value;
 }
 
-void runScale(std::size_t Blocks, long Threads, void **Parameters) {
-  const double Ms = 0.1 + 0.001 * std::abs(Threads - 128);
-  Now += Ms;
-  Joules += 1e-3 * Ms * Threads * Threads / 128;
-  const std::size_t Count = valueOf<int>(Parameters[0]);
-  auto *Items = valueOf<float *>(Parameters[2]);
-  requireAllocated(Items, Count * sizeof(float));
-  for (std::size_t I = 0; I < std::min(Count, Blocks * Threads); ++I)
-    Items[I] *= valueOf<float>(Parameters[1]);
-  if (Threads == setting("WRONG", 0))
-    Items[Count / 2] += 1;
+/// The back end's own kernel is about time, so it is not run.
+void runHelper(void **Parameters) {
+  const auto Cycles = valueOf<long long>(Parameters[0]);
+  Now += EmptyKernelMs + 1e-3 * Cycles / setting("MHZ", 1500);
+  const long Period = setting("LATE", 0);
+  Spinning |= Cycles > 0 && (Period == 0 || Batch % Period != 0);
+  if (const auto Count = valueOf<std::size_t>(Parameters[2])) {
+    requireAllocated(valueOf<void *>(Parameters[1]), 16 * Count);
+    note("reads " + std::to_string(16 * Count) + " bytes");
+  }
+}
+
+pragmatune::Extent extentOf(Triple Sides) {
+  pragmatune::Extent Result;
+  std::ranges::copy(Sides, Result.begin());
+  return Result;
 }
 
 } // namespace
@@ -110,8 +117,10 @@ int global(const char *Call, const std::function<int()> &Body) {
   if (const char *Log = text("LOG"))
     std::ofstream(Log, std::ios::app) << Call << "\n";
   const std::string Prefix = std::string(Call) + ":";
+  static bool HasFailed = false;
   if (const char *Fail = text("FAIL");
-      Fail && std::string_view(Fail).starts_with(Prefix))
+      Fail && std::string_view(Fail).starts_with(Prefix) &&
+      !(text("ONCE") && std::exchange(HasFailed, true)))
     return std::stoi(Fail + Prefix.size());
   return Body();
 }
@@ -172,7 +181,7 @@ int exchangeCaptureMode(int *Mode) {
 int memoryInfo(std::size_t *Free, std::size_t *Total) {
   *Free = *Total = setting("MEMORY", 256) << 20;
   for (const auto &[Address, Bytes] : Allocations)
-    *Free -= Bytes.size();
+    *Free -= Bytes;
   return 0;
 }
 
@@ -181,17 +190,29 @@ int allocate(void **Address, std::size_t Size) {
   memoryInfo(&Free, &Total);
   if (Size == 0 || Size > Free)
     return Size == 0 ? InvalidValue : OutOfMemory;
-  std::vector<char> Bytes(Size);
-  char *Start = Bytes.data();
-  Allocations[Start] = std::move(Bytes);
-  *Address = Start;
+  *Address = mmap(nullptr, Size, PROT_READ | PROT_WRITE,
+                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  Allocations[static_cast<char *>(*Address)] = Size;
   return 0;
 }
 
 int release(void *Address) {
-  require(Allocations.erase(static_cast<char *>(Address)),
-          "what is freed was allocated");
-  return 0;
+  const auto Freed = Allocations.extract(static_cast<char *>(Address));
+  require(!Freed.empty(), "what is freed was allocated");
+  return munmap(Address, Freed.mapped());
+}
+
+void requireAllocated(const void *Address, std::size_t Size) {
+  const char *Start = static_cast<const char *>(Address);
+  auto After = Allocations.upper_bound(Start);
+  require(After != Allocations.begin(), "an address is the device's");
+  const auto [First, Bytes] = *std::prev(After);
+  require(Start + Size <= First + Bytes,
+          "an access stays inside its allocation");
+}
+
+void note(const std::string &Text) {
+  global(("(" + Text + ")").c_str(), [] { return 0; });
 }
 
 int copy(void *To, bool ToDevice, const void *From, bool FromDevice,
@@ -215,8 +236,20 @@ int createArray(void **Array, Triple Size, std::size_t PixelBytes) {
 
 int createObject(void **Object, void *Array, const std::string &Settings) {
   require(Arrays.contains(Array), "a resource is an array");
-  *Object = Array;
-  return global(("(" + Settings + ")").c_str(), [] { return 0; });
+  const auto [Size, Each] = Arrays.at(Array);
+  *Object = new EmulatedImage{Array,
+                              Size[0],
+                              Size[1],
+                              Each,
+                              Settings.find("normalized") != std::string::npos,
+                              Settings.find("fraction") != std::string::npos};
+  note(Settings);
+  return 0;
+}
+
+int destroyObject(void *Object) {
+  delete static_cast<EmulatedImage *>(Object);
+  return 0;
 }
 
 std::size_t pixelBytes(void *Array) { return Arrays.at(Array).second; }
@@ -238,30 +271,38 @@ int loadModule(void **Module, const void *Bytes, int ElfMachine) {
   if (std::memcmp(Bytes, ELFMAG, SELFMAG) != 0 ||
       Header.e_machine != ElfMachine)
     return InvalidImage;
-  *Module = new Image{{static_cast<const char *>(Bytes), Header.e_shoff}};
+  const std::string_view Whole(
+      static_cast<const char *>(Bytes),
+      std::max(Header.e_shoff + Header.e_shnum * sizeof(Elf64_Shdr),
+               Header.e_phoff + Header.e_phnum * sizeof(Elf64_Phdr)));
+  *Module = new Image{
+      std::string(Whole), {}, {Whole, ElfMachine == EM_CUDA ? 32U : 64U}};
   return 0;
 }
 
 int unloadModule(void *Module) {
   const std::unique_ptr<Image> Owned(static_cast<Image *>(Module));
-  std::ranges::for_each(Owned->Variables, release);
+  for (const char *Variable : Owned->Variables)
+    Allocations.erase(Variable);
   return 0;
 }
 
 int findFunction(void **Function, void *Module, const char *Name) {
   auto &Loaded = *static_cast<Image *>(Module);
-  *Function = &(Loaded.Kernels[Name] = {Name});
+  *Function = &(Loaded.Kernels[Name] = {Name, &Loaded.Code});
   return hasSymbol(Loaded, Name) ? 0 : NotFound;
 }
 
 int findVariable(void **Address, std::size_t *Size, void *Module,
                  const char *Name) {
   auto &Loaded = *static_cast<Image *>(Module);
-  if (!hasSymbol(Loaded, Name))
+  const std::span<std::byte> Found = Loaded.Code.variable(Name);
+  if (!hasSymbol(Loaded, Name) || Found.empty())
     return NotFound;
-  const int Status = allocate(Address, *Size = 16);
-  Loaded.Variables.push_back(*Address);
-  return Status;
+  *Address = Found.data();
+  Allocations[Loaded.Variables.emplace_back(static_cast<char *>(*Address))] =
+      *Size = Found.size();
+  return 0;
 }
 
 int allowShared(void *Function, int Bytes) {
@@ -269,22 +310,24 @@ int allowShared(void *Function, int Bytes) {
   return 0;
 }
 
-int launch(void *Function, std::size_t Blocks, unsigned Threads,
-           unsigned Shared, unsigned UnaskedShared, void **Parameters) {
+int allowLargeClusters(void *Function) {
+  static_cast<Kernel *>(Function)->AllowsLargeClusters = true;
+  return 0;
+}
+
+int launch(void *Function, Triple Grid, Triple Block, unsigned Shared,
+           unsigned UnaskedShared, void **Parameters) {
   const Kernel &Entry = *static_cast<Kernel *>(Function);
-  if (Blocks == 0 || Threads == 0 ||
+  const long Threads = Block[0] * Block[1] * Block[2];
+  if (Grid[0] * Grid[1] * Grid[2] == 0 || Threads == 0 ||
       Shared > std::max(UnaskedShared, Entry.AllowedShared))
     return InvalidValue;
+  if (setting("CLUSTER", 1) > 8 && !Entry.AllowsLargeClusters)
+    return InvalidClusterSize;
   // An idle device waits for the host.
   Now += Spinning ? 0 : HostDelayMs;
   if (Entry.Name == "pragmatune_helper") {
-    Now += EmptyKernelMs;
-    Spinning |= valueOf<long long>(Parameters[0]) > 0;
-    if (const auto Count = valueOf<std::size_t>(Parameters[2])) {
-      requireAllocated(valueOf<void *>(Parameters[1]), 16 * Count);
-      global(("(reads " + std::to_string(Count >> 16) + " MiB)").c_str(),
-             [] { return 0; });
-    }
+    runHelper(Parameters);
     return 0;
   }
   const char *Wedge = text("WEDGE");
@@ -293,14 +336,17 @@ int launch(void *Function, std::size_t Blocks, unsigned Threads,
     if (Wedge)
       std::ofstream(Wedge) << "wedged\n";
   }
+  if (Threads == setting("WATCHDOG", 0))
+    Pending = LaunchTimeout;
   Hanging = Threads == setting("HANG", 0);
-  if (Entry.Name.find("scale") != std::string::npos)
-    runScale(Blocks, Threads, Parameters);
-  if (Entry.Name.find("transfer") != std::string::npos) {
-    void *From = valueOf<void *>(Parameters[0]);
-    return copyArray(valueOf<void *>(Parameters[1]), nullptr, From, nullptr,
-                     Arrays.at(From).first);
-  }
+  const double Ms = 1e-6 * setting("KERNEL_NS", 100'000) *
+                    (1 + 0.01 * std::abs(Threads - 128));
+  Now += Ms * 1500 / setting("MHZ", 1500);
+  Joules += 1e-3 * Ms * Threads * Threads / 128;
+  if (!Pending && !text("SKIP") &&
+      !Entry.Code->run({extentOf(Grid), extentOf(Block), 3, Shared},
+                       Parameters))
+    Pending = IllegalAddress;
   return 0;
 }
 
@@ -323,12 +369,15 @@ int destroyEvent(void *Event) {
 }
 
 int recordEvent(void *Event) {
-  *static_cast<Stamp *>(Event) = {Now += EventMs, Batch};
+  Now += EventMs;
+  const double Tick = 1e-6 * setting("TICK_NS", 0);
+  *static_cast<Stamp *>(Event) = {
+      Tick > 0 ? std::floor(Now / Tick) * Tick : Now, Batch};
   return 0;
 }
 
 int queryEvent(void *Event) {
-  return static_cast<Stamp *>(Event)->Batch == Batch ? NotReady : 0;
+  return static_cast<Stamp *>(Event)->Batch == Batch && Spinning ? NotReady : 0;
 }
 
 int elapsedTime(float *Milliseconds, void *Start, void *Stop) {
@@ -336,7 +385,7 @@ int elapsedTime(float *Milliseconds, void *Start, void *Stop) {
   const Stamp &To = *static_cast<Stamp *>(Stop);
   require(From.Batch >= 0 && To.Batch >= 0, "both events are recorded");
   *Milliseconds = To.Time - From.Time;
-  return queryEvent(Stop);
+  return To.Batch == Batch ? NotReady : 0;
 }
 
 } // namespace simulator

@@ -8,7 +8,7 @@ from pathlib import Path
 ROWS = [
     "include support plan space",
     "cli measure search store recording",
-    "backend",
+    "backend program",
     "runner",
     "exec",
     "cluster",

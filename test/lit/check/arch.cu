@@ -1,8 +1,8 @@
 // REQUIRES: nvrtc
 // RUN: %{exit} 1 pragmatune check %s --arch sm_90 | FileCheck %s
-// CHECK:      BLOCK KIB registers shared bytes spill bytes status
-// CHECK-NEXT: 64 1 {{[1-9][0-9]*}} 256 0 ok
-// CHECK-NEXT: 64 100 {{[1-9][0-9]*}} 256 0 ok
+// CHECK:      BLOCK KIB registers shared bytes spill bytes dynamic shared occupancy status
+// CHECK-NEXT: 64 1 {{[1-9][0-9]*}} 256 0 1024 100% ok
+// CHECK-NEXT: 64 100 {{[1-9][0-9]*}} 256 0 102400 6% ok
 // CHECK:      launch_failed: BLOCK=64 KIB=227
 // CHECK-NEXT: shared memory
 // RUN: %{exit} 1 pragmatune check %s --arch sm_1000 2>&1 | grep "error: .*architecture 'sm_1000'"

@@ -10,12 +10,12 @@ using namespace nvcuda;
 
 #pragma tune kernel(multiply) block(128) grid(1) args(a[256], b[256], c[256]) out(c)
 __global__ void multiply(const half *a, const half *b, float *c) {
-  // CPU: tensor-cores.cu:[[@LINE+1]]: error: the cpu device cannot run tensor cores
   wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> left;
   wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::col_major> right;
   wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum;
   unsigned lane;
   asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
+  // CPU: tensor-cores.cu:[[@LINE+1]]: error: the cpu device cannot run {{.*}}wgmma
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
   wmma::fill_fragment(sum, lane);
   wmma::load_matrix_sync(left, a, 16);

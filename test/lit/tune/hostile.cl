@@ -24,7 +24,7 @@
 // TEXT-NEXT: compile_failed, such as MODE=10: {{.*}}undeclared
 //
 // RUN: %{exit} 1 pragmatune tune k.cl --set MODE=2 2>&1 | FileCheck %s --check-prefix=PINNED
-// PINNED: error: no configuration of 'add' with MODE=2 works: wrong: y[700]
+// PINNED: error: no configuration of 'add' with the values of --set works: wrong: y[700]
 //
 // A default that fails stops the run.
 // RUN: sed 's/^#define MODE 0/#define MODE 8/' k.cl > crash.cl

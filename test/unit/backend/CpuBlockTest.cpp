@@ -236,7 +236,6 @@ __global__ void k(int *x, int how) {
   if (how == 2) x[t] = tile.shfl_down(t, 1) + tile.ballot(t % 2);
   if (how == 3 && t % 4 == 1) x[t] = cg::coalesced_threads().shfl(t, 2);
   if (how == 4) { int v = x[63 - t]; cg::sync(block); x[t] = v; }
-  if (how == 5) cg::this_grid().sync();
 })");
   const std::function<int(int)> Expected[] = {
       [](int T) { return T | 7; }, [](int T) { return T % 8 * 2 + T / 8; },
@@ -247,9 +246,44 @@ __global__ void k(int *x, int how) {
     EXPECT_EQ(Program.run(shape(1, 64), counting(64), How),
               tabulate(64, Expected[How]))
         << How;
-  EXPECT_EQ(outcome([&] { Program.run(shape(2, 64), counting(64), 5); }),
-            "launch_failed: k.cu:13: the cpu device cannot run a barrier "
-            "across the grid");
+}
+
+TEST(CpuGrid, BlocksWaitForEachOther) {
+  CpuProgram Program(R"(#include <cooperative_groups.h>
+__device__ unsigned arrived;
+__global__ void k(int *x, int how) {
+  const int n = gridDim.x * blockDim.x, i = blockIdx.x * blockDim.x + threadIdx.x;
+  __shared__ int own;
+  if (threadIdx.x == 0) own = blockIdx.x;
+  const int mirrored = x[n - 1 - i];
+  if (how == 2 && blockIdx.x == 3) return;
+  if (how != 1) {
+    cooperative_groups::this_grid().sync();
+  } else {
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      __threadfence();
+      atomicAdd(&arrived, 1);
+      while (*(volatile unsigned *)&arrived < gridDim.x) {}
+    }
+    __syncthreads();
+  }
+  x[i] = mirrored + own - blockIdx.x;
+})",
+                     {.Level = Checks::All});
+  const auto Mirrored = tabulate(40 * 64, [](int I) { return 2559 - I; });
+  EXPECT_EQ(Program.run(shape(40, 64), counting(2560), 0), Mirrored);
+  EXPECT_EQ(Program.run(shape(40, 64), counting(2560), 1), Mirrored);
+  for (const Checks Level : {Checks::All, Checks::None}) {
+    Program.Cpu->checkLaunches(Level);
+    EXPECT_EQ(Program.run(shape(40, 64), counting(2560), 0), Mirrored);
+    EXPECT_THAT(outcome([&] { Program.run(shape(8, 2), counting(16), 2); }),
+                StartsWith("crashed: k.cu:10: divergent barrier"));
+    EXPECT_THAT(
+        outcome([&] { Program.run(shape(2000, 1), counting(2000), 0); }),
+        StartsWith("launch_failed: k.cu:10: a barrier across the grid needs "
+                   "all 2000 blocks"));
+  }
 }
 
 } // namespace

@@ -16,12 +16,14 @@ public:
     Language Dialect = Language::CUDA;
     bool Wide = false, Sanitize = false;
     std::vector<std::string> Flags, Symbols;
+    Checks Level = Sanitize ? Checks::All : Checks::None;
   };
 
   explicit CpuProgram(const std::string &Text) : CpuProgram(Text, Options()) {}
   CpuProgram(const std::string &Text, const Options &With)
-      : Cpu(cpuBackend().Open(cpuBackend().Enumerate().at(With.Wide),
-                              {.Sanitize = With.Sanitize})),
+      : Cpu(cpuBackend().Open(
+            cpuBackend().Enumerate().at(With.Wide),
+            {.Sanitize = With.Sanitize, .Level = With.Level})),
         Code(Cpu->compile(
             {With.Dialect, {"k.cu", Text, With.Flags}, "&k", With.Symbols})) {}
 

@@ -104,15 +104,18 @@ __global__ void k(int *x) {
 
 TEST(CpuLanguage, RefusesWhatNeedsAGpuByNameAndLine) {
   const std::pair<std::string, std::string> Cases[] = {
-      {"LANE(*x);", "inline PTX or other assembly ('asm')"},
-      {"wmma::fragment<wmma::accumulator, 16, 16, 16, float> c;",
-       "tensor cores ('wmma')"},
+      {"FENCE();", "this inline assembly ('wgmma.fence.sync.aligned')"},
+      {"asm(\"add.sat.s32 %0, %0, 1;\" : \"+r\"(*x));",
+       "this inline assembly ('add.sat.s32')"},
+      {"cub::BlockRadixSort<int, 32, 1> sort;",
+       "this part of CUB ('BlockRadixSort')"},
+      {"CUtensorMap map;", "tensor maps ('CUtensorMap')"},
       {"*x = tex2D<float>(0, 1, 2);", "textures ('tex2D')"},
       {"k<<<1, 1>>>(x);", "a launch from a kernel ('k')"}};
   for (const auto &[Statement, Feature] : Cases)
     EXPECT_EQ(outcome([&] {
                 CpuProgram(R"cu(#include <mma.h>
-#define LANE(to) asm volatile("mov.u32 %0, %%laneid;" : "=r"(to))
+#define FENCE() asm volatile("wgmma.fence.sync.aligned;" ::: "memory")
 using namespace nvcuda;
 #line 40 "my dir/a.cuh"
 __global__ void k(int *x) {
@@ -148,7 +151,7 @@ __device__ int at(const int *p, int i) { return p[i]; }
 __global__ void k(int *x, int how, int i) {
   __shared__ int tile[4][4];
   extern __shared__ int dynamic[];
-  int local[4] = {};
+  int local[4] = {}; tile[0][3] = 0;
   __syncthreads();
   if (how == 0) x[i] = 1;
   if (how == 1) *x = at(tile[0], i);

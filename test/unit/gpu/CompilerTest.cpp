@@ -1,6 +1,7 @@
 // These run the vendors' real compilers, and no kernel.
 
 #include "runtime/backend/gpu/Compiler.h"
+#include "runtime/support/Files.h"
 #include "test/unit/gpu/Failures.h"
 
 #include <gmock/gmock.h>
@@ -55,6 +56,23 @@ protected:
     return compile(GetParam().first, GetParam().second, Job);
   }
 };
+
+TEST(Toolkit, ALibraryThatDoesNotLoadIsNotCalledMissing) {
+  const TemporaryDirectory Folder;
+  const std::string File = Folder.path() / "libhiprtc.so.6";
+  EXPECT_THAT(whyNoLibrary(Vendor::Amd, {File}), StartsWith("was not found"));
+  replaceFile(File, "cut short");
+  EXPECT_THAT(whyNoLibrary(Vendor::Amd, {File}),
+              StartsWith("cannot be loaded: " + File));
+}
+
+TEST_P(EachCompiler, GivesEqualBytesForEqualCode) {
+  const CompileJob Job = job("__global__ void k(float *X) { *X = 1; }");
+  Binary Code = build(Job);
+  const std::string Saved = saveBinary(Code);
+  Code.Log += "Compile time = 1.5 ms";
+  EXPECT_EQ(saveBinary(Code), Saved);
+}
 
 TEST_P(EachCompiler, FindsAnOverloadedTemplateAndItsSymbols) {
   CompileJob Job = job(R"(
@@ -242,15 +260,23 @@ TEST(Nvrtc, LeavesToNvccWhatItCannotCompile) {
   EXPECT_GT(compile("sm_90", "", Job).Usage.Registers, 0);
 }
 
-TEST(GpuCompiler, TellsIndexingByTheGridFromWaitingOnIt) {
-  const std::string Start = "auto all = cg::this_grid();"
-                            "auto small = cg::this_thread_block();"
-                            "X[all.thread_rank()] = 1;";
-  EXPECT_FALSE(synchronizesGrid(Start + "small.sync(); cg::sync(small);"));
-  for (const char *Wait :
-       {"all.sync();", "cg::sync( all );", "cg::this_grid().sync();",
-        "void f(const cg::grid_group &g) { g.sync(); }"})
-    EXPECT_TRUE(synchronizesGrid(Start + Wait)) << Wait;
+TEST(Nvrtc, TellsIndexingByTheGridFromWaitingOnIt) {
+  NEEDS("sm_90", "nvrtc");
+  const auto IsCooperative = [](const std::string &Statement) {
+    return compile("sm_90", "nvrtc",
+                   job(R"(
+      #include <cooperative_groups.h>
+      namespace cg = cooperative_groups;
+      __device__ void wait(const cg::thread_group &Group) { Group.sync(); }
+      __global__ void k(int *X) {
+        auto All = cg::this_grid();
+        X[All.thread_rank()] = 1;)" +
+                       Statement + "}"))
+        .Cooperative;
+  };
+  EXPECT_FALSE(IsCooperative("cg::this_thread_block().sync();"));
+  EXPECT_FALSE(IsCooperative("if (sizeof(int) == 3) All.sync();"));
+  EXPECT_TRUE(IsCooperative("wait(All);"));
 }
 
 TEST(GpuCompiler, RefusesAnotherVendorsOrAMissingOne) {
@@ -262,8 +288,8 @@ TEST(GpuCompiler, RefusesAnotherVendorsOrAMissingOne) {
 }
 
 TEST(GpuBinary, RefusesDamagedBytes) {
-  const std::string Saved = saveBinary({.Image = "image", .Log = "\xff"});
-  EXPECT_EQ(loadBinary(Saved).Log, "\xff");
+  const std::string Saved = saveBinary({.Image = "image\xff"});
+  EXPECT_EQ(loadBinary(Saved).Image, "image\xff");
   for (std::size_t Size = 0; Size < Saved.size(); ++Size)
     EXPECT_THROW(loadBinary(Saved.substr(0, Size)), Error);
   EXPECT_THROW(codeObjectResources("\177ELF", "k"), Error);

@@ -1,17 +1,15 @@
 // These run the back ends on the doubles in test/gpu/doubles, with the real
-// compilers. They check the calls, and prove nothing about a GPU.
+// compilers. They check calls and results, and prove nothing about speed.
 
 #include "runtime/backend/Architectures.h"
 #include "runtime/backend/Attachment.h"
+#include "runtime/backend/gpu/ClockHistory.h"
 #include "runtime/backend/gpu/GpuBackends.h"
 #include "runtime/backend/gpu/RuntimeCompiler.h"
-#include "runtime/backend/gpu/Sensor.h"
 #include "runtime/support/Files.h"
 #include "test/unit/gpu/Failures.h"
 
 #include <gmock/gmock.h>
-
-#include <thread>
 
 namespace pragmatune {
 namespace {
@@ -24,9 +22,10 @@ using testing::StartsWith;
 
 const CompileJob Scale = {
     Language::CUDA,
-    {"scale.cu", "__constant__ float Bias[4];"
-                 "__global__ void scale(int N, float A, float *X) {"
-                 "  X[threadIdx.x] = A * X[threadIdx.x] + Bias[N]; }"},
+    {"scale.cu",
+     "__constant__ float Bias[4];"
+     "__global__ void scale(int N, float A, float *X) {"
+     "  if (threadIdx.x < N) X[threadIdx.x] = A * X[threadIdx.x] + Bias[N]; }"},
     "&scale",
     {"Bias"}};
 
@@ -40,8 +39,14 @@ protected:
     if (!std::filesystem::exists(Folder / Name))
       GTEST_SKIP() << "the double needs " << either("cuda.h", "HIP's headers");
     // The loader gives a library that is loaded already to whoever names it.
-    const SharedLibrary Double({Folder / Name}),
-        Sensors({Folder / either("libnvidia-ml.so.1", "libamd_smi.so")});
+    const SharedLibrary Double({Folder / Name});
+    const auto Sensors = Folder / either("libnvidia-ml.so.1", "libamd_smi.so");
+    HasSensors = std::filesystem::exists(Sensors);
+    if (HasSensors)
+      const SharedLibrary Loaded({Sensors});
+    static const TemporaryDirectory Dump;
+    setenv(Variables.emplace_back("PRAGMATUNE_GPU_DUMP").c_str(),
+           Dump.path().c_str(), 1);
     unsetenv("ROCM_PATH");
     unsetenv("HIP_PATH");
     if (!RuntimeCompiler::find(GetParam(), 0))
@@ -99,6 +104,7 @@ protected:
       GetParam() == Vendor::Nvidia ? cudaBackend() : hipBackend();
   TemporaryDirectory Logs;
   std::vector<std::string> Variables;
+  bool HasSensors = false;
   DeviceInfo Info;
   std::unique_ptr<Device> Gpu;
   std::unique_ptr<Kernel> Variant;
@@ -141,7 +147,9 @@ TEST_P(OnDouble, ImagesAreDescribedAsTheVendorsHeadersSay) {
   const KernelArgument Arguments[] = {{.Buffer = From.get()},
                                       {.Buffer = To.get(), .AsSurface = true}};
   Gpu->compile({Language::CUDA,
-                {"k.cu", "__global__ void transfer(void *, void *) {}"},
+                {"k.cu", "__global__ void transfer(void **From, void **To) {"
+                         "  for (int I = 0; I < 6; ++I) ((int *)*To)[I] = "
+                         "((int *)*From)[I]; }"},
                 "&transfer"})
       ->launch({}, Arguments);
   std::array<std::int16_t, 12> After{};
@@ -153,18 +161,22 @@ TEST_P(OnDouble, ImagesAreDescribedAsTheVendorsHeadersSay) {
 }
 
 TEST_P(OnDouble, CountsEnergyWhereTheSensorDoes) {
+  if (!HasSensors)
+    GTEST_SKIP() << "the double needs " << either("nvml.h", "amdsmi.h");
   EXPECT_FALSE(Info.HasEnergyCounter);
   set("ENERGY", "1");
   Info = Tested.Enumerate().at(0);
   EXPECT_TRUE(Info.HasEnergyCounter);
   open();
-  const auto Joules = [&] {
-    std::this_thread::sleep_for(std::chrono::milliseconds(30));
-    return Gpu->joules();
-  };
-  const double Before = Joules();
+  const EnergySensor Sensor = Gpu->energySensor();
+  const double Before = Sensor.Joules().value_or(0);
   launch(256);
-  EXPECT_NEAR(Joules() - Before, 0.117, 0.002);
+  EXPECT_NEAR(Sensor.Joules().value_or(0) - Before, 0.117, 0.002);
+  set("WATTS", "250");
+  EXPECT_EQ(Sensor.Watts(), 250);
+  EXPECT_EQ(Gpu->otherProcesses(), 0U);
+  set("PROCESSES", "3");
+  EXPECT_EQ(Gpu->otherProcesses(), 2U);
 }
 
 TEST_P(OnDouble, AnApplicationsStreamIsBorrowed) {
@@ -189,7 +201,9 @@ TEST_P(OnDouble, AnApplicationsStreamIsBorrowed) {
         {&Count, sizeof Count},
         {&Factor, sizeof Factor},
         {static_cast<void *>(&Address), sizeof Address}};
-    EXPECT_GE(Attached->time(*Code, {.Block = {128, 1, 1}}, Arguments), 0.1);
+    // That leaves out the 50 us in which an idle device waits for the host.
+    EXPECT_NEAR(Attached->time(*Code, {.Block = {128, 1, 1}}, Arguments), 0.1,
+                1e-5);
     Attached->read(Address, std::as_writable_bytes(std::span(Values)));
   });
   EXPECT_THAT(Values, ElementsAre(3, 6));
@@ -208,7 +222,7 @@ TEST_P(OnDouble, PassesArgumentsAndTimesTheKernelAlone) {
   // The double's events add 3 us, and a launch on an idle device 50.
   EXPECT_NEAR(Time.Milliseconds, 0.1, 1e-5);
   EXPECT_EQ(Time.ClockMhz, 1500);
-  EXPECT_FALSE(Time.Throttled);
+  EXPECT_EQ(Time.Doubt, Disturbance::Idle);
   EXPECT_THAT(calls(), Not(HasSubstr("(reads")));
 
   Variant->setSymbol("Bias", std::as_bytes(std::span(After)));
@@ -217,21 +231,63 @@ TEST_P(OnDouble, PassesArgumentsAndTimesTheKernelAlone) {
               Variant->setSymbol("Bias", std::vector<std::byte>(17));
             }),
             "launch_failed: 'Bias' holds 16 bytes, and is given 17");
+}
 
+TEST_P(OnDouble, DoubtsSlowAndLateSamples) {
+  open();
+  const auto WarmDoubt = [&] {
+    Disturbance Doubt = Disturbance::Idle;
+    while (Doubt == Disturbance::Idle)
+      Doubt = launch(128).Doubt;
+    return Doubt;
+  };
+  EXPECT_EQ(WarmDoubt(), Disturbance::None);
   set("MHZ", "900");
-  set("REASONS", "32");
-  // Longer than a reading is kept.
-  std::this_thread::sleep_for(std::chrono::milliseconds(30));
-  EXPECT_TRUE(launch(128).Throttled);
+  EXPECT_EQ(WarmDoubt(), Disturbance::Slow);
+  EXPECT_EQ(launch(128).ClockMhz, 900);
+  set("HOT", "1");
+  EXPECT_EQ(WarmDoubt(), HasSensors && GetParam() == Vendor::Nvidia
+                             ? Disturbance::Overheated
+                             : Disturbance::Slow);
+  set("MHZ", "1500");
+  set("LATE", "1");
+  EXPECT_EQ(WarmDoubt(), Disturbance::Late);
+}
+
+TEST_P(OnDouble, SharedMemoryIsNotCountedTwice) {
+  set("INTEGRATED", "1");
+  EXPECT_LT(Tested.Enumerate().at(0).MemoryBytes, Info.MemoryBytes / 2);
+}
+
+TEST_P(OnDouble, AnMpsServerThatIsStartingIsWaitedFor) {
+  set("FAIL", either("cuInit:807", "hipInit:807"));
+  set("ONCE", "1");
+  EXPECT_EQ(failureOf(Tested.Enumerate), "none");
+}
+
+TEST_P(OnDouble, OurFailuresAreNotLeftForTheApplication) {
+  if (GetParam() == Vendor::Nvidia)
+    GTEST_SKIP() << "CUDA's driver keeps no last error";
+  open();
+  auto *TakeError =
+      SharedLibrary({"libamdhip64.so.7"}).get<int()>("hipGetLastError");
+  const auto Attached = HipStreams.Attach(nullptr);
+  TakeError();
+  EXPECT_THAT(failureOf([&] {
+                Attached->borrow(nullptr, [&] { Attached->allocate(1 << 30); });
+              }),
+              HasSubstr("cannot allocate"));
+  EXPECT_EQ(TakeError(), 0);
 }
 
 TEST_P(OnDouble, FlushesTheCacheOutsideTheTime) {
   open({.ColdCache = true});
   EXPECT_NEAR(launch(128).Milliseconds, 0.1, 1e-5);
-  EXPECT_THAT(calls(), HasSubstr("(reads 16 MiB)"));
+  EXPECT_THAT(calls(), HasSubstr("(reads 16777216 bytes)"));
 }
 
 TEST_P(OnDouble, TellsARefusedLaunchFromAFault) {
+  set("THREADS", "512");
   open();
   EXPECT_EQ(failureOfLaunch(128, 60 << 10), "none");
   EXPECT_THAT(failureOfLaunch(128, 228 << 10),
@@ -274,15 +330,23 @@ INSTANTIATE_TEST_SUITE_P(Gpu, OnDouble,
                            return Test.param == Vendor::Nvidia ? "cuda" : "hip";
                          });
 
-TEST(ThrottleDetector, FlagsADropUntilItIsTheUsualClock) {
-  ThrottleDetector Detector;
-  EXPECT_FALSE(Detector.isThrottled({1700, true}));
-  EXPECT_FALSE(Detector.isThrottled({1680, true}));
-  EXPECT_FALSE(Detector.isThrottled({1400, false}));
-  int Flagged = 0;
-  while (Flagged < 100 && Detector.isThrottled({1200, true}))
-    ++Flagged;
-  EXPECT_THAT(Flagged, AllOf(testing::Gt(3), testing::Lt(15)));
+TEST(ClockHistory, DoubtsSamplesUntilTheDeviceIsWarmAndItsClockUsual) {
+  ClockHistory History;
+  double Now = 0;
+  const auto CountOf = [&](Disturbance Doubt, double Mhz) {
+    int Count = 0;
+    for (; Count < 100; ++Count, Now += 0.03)
+      if (History.add(Now, Now + 0.03, Mhz) != Doubt)
+        break;
+    return Count;
+  };
+  EXPECT_EQ(CountOf(Disturbance::Idle, 1700), 4);
+  EXPECT_EQ(CountOf(Disturbance::None, 1680), 100);
+  EXPECT_THAT(CountOf(Disturbance::Slow, 1200),
+              AllOf(testing::Gt(3), testing::Lt(15)));
+  Now += 5;
+  EXPECT_EQ(CountOf(Disturbance::Idle, 1200), 4);
+  EXPECT_EQ(History.add(Now + 5, Now + 7, 1250), Disturbance::None);
 }
 
 } // namespace

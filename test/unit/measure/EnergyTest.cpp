@@ -1,8 +1,8 @@
 #include "runtime/measure/Energy.h"
 #include "runtime/measure/Front.h"
+#include "runtime/support/Stopwatch.h"
 #include "test/unit/Errors.h"
 
-#include <atomic>
 #include <random>
 #include <set>
 #include <thread>
@@ -10,29 +10,49 @@
 namespace pragmatune {
 namespace {
 
-TEST(Energy, ACounterThatStandsStillGivesNoFigure) {
-  EXPECT_THAT(
-      [] {
-        measureEnergy(
-            [](std::size_t Runs) {
-              std::this_thread::sleep_for(std::chrono::milliseconds(Runs));
-            },
-            [] { return 7.0; }, {0.01, 0.05, 0});
-      },
-      failsWith("does not move"));
+/// A device that draws 100 W, and whose runs take a millisecond or more.
+class Energy : public testing::Test {
+protected:
+  double measure() {
+    return measureEnergy(
+        [](std::size_t Runs) {
+          std::this_thread::sleep_for(std::chrono::milliseconds(Runs));
+        },
+        Sensor, {.Seconds = 0.05, .WarmUpSeconds = 0});
+  }
+
+  Stopwatch Clock;
+  int Reads = 0, FailedReads = 0;
+  EnergySensor Sensor{[this]() -> std::optional<double> {
+                        if (Reads++ < FailedReads)
+                          return std::nullopt;
+                        return 100 * Clock.seconds();
+                      },
+                      [] { return std::nullopt; }};
+};
+
+TEST_F(Energy, TheCounterIsReadOnlyAtTheEndsOfTheWindow) {
+  EXPECT_GT(measure(), 0.05);
+  EXPECT_EQ(Reads, 2);
 }
 
-TEST(Energy, RunsGoOnUntilASlowCounterHasMovedSeveralTimes) {
-  std::atomic<std::size_t> Done = 0;
-  const auto Run = [&](std::size_t Runs) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(Runs));
-    Done += Runs;
-  };
-  EXPECT_GT(measureEnergy(Run,
-                          [&] { return static_cast<double>(Done - Done % 50); },
-                          {0, 60, 0}),
-            0);
-  EXPECT_GE(Done, 250U);
+TEST_F(Energy, AFailedReadIsRetried) {
+  FailedReads = 2;
+  EXPECT_GT(measure(), 0.05);
+  FailedReads = 100;
+  EXPECT_THAT([&] { measure(); }, failsWith("cannot be read"));
+}
+
+TEST_F(Energy, TheCounterHasToAgreeWithThePowerReading) {
+  Sensor.Watts = [] { return 100; };
+  EXPECT_GT(measure(), 0.05);
+  Sensor.Watts = [] { return 500; };
+  EXPECT_THAT([&] { measure(); }, failsWith("power reading gives 500 W"));
+}
+
+TEST_F(Energy, ACounterThatStandsStillGivesNoFigure) {
+  Sensor.Joules = [] { return 7; };
+  EXPECT_THAT([&] { measure(); }, failsWith("does not move"));
 }
 
 TEST(Front, HoldsJustWhatNothingBeats) {

@@ -53,7 +53,7 @@ TEST(Variant, SettingsGoByBareOrQualifiedNames) {
                        .QualifiedName = "launch::Items",
                        .Values = {1, 2},
                        .Default = 1}}}};
-  const std::vector<Config> Two{{{"Items", 2}}};
+  const std::vector<ValueLists> Two{{{"Items", {2}}}};
   EXPECT_EQ(parseSettings(Plans, {"Items=2"}), Two);
   EXPECT_EQ(parseSettings(Plans, {"launch::Items=2"}), Two);
   EXPECT_THAT([&] { parseSettings(Plans, {"Itens=2"}); },

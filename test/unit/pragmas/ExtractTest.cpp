@@ -1,6 +1,7 @@
 #include "Extraction.h"
 
 #include "pragmas/extract/Fingerprint.h"
+#include "pragmas/extract/GridSync.h"
 #include "runtime/support/Text.h"
 
 namespace pragmatune {
@@ -199,6 +200,93 @@ TEST_F(Cutting, ReadsEachKindOfDeclaration) {
                     HasSubstr("inner::deep() {")));
   Code.Code.Text += "auto *entry = &k<1>;";
   EXPECT_THAT(errorsOf(Code), IsEmpty());
+}
+
+/// Declarations that tokens alone misread, with a use of each.
+constexpr std::pair<const char *, const char *> HardDeclarations[] = {
+    {"template <int N, bool Small = N < 64> struct Tile {\n"
+     "  static constexpr int v = Small; void show() { hostOnly(); } };",
+     "Tile<4>::v"},
+    {"template <class T> requires requires(T a) { a + a; }\n"
+     "__device__ T twice(T a) { return a + a; }",
+     "twice(1)"},
+    {"template <class T> concept Addable = requires(T a) { a + a; };\n"
+     "template <Addable T> __device__ T sum(T a) requires(sizeof(T) < 9) {\n"
+     "  return a; }",
+     "sum(1)"},
+    {"template <class T> struct Box { __device__ Box(int) {} T v; };\n"
+     "Box(int) -> Box<float>;",
+     "Box(1).v"},
+    {"#define OPEN(name) static const __device__ int name[] = {\n"
+     "#define CLOSE() }\nOPEN(table) 1, 2, CLOSE();",
+     "table[1]"},
+    {"#define FUNCTION(name) __device__ int name() {\n#define END }\n"
+     "FUNCTION(one) return 1; END",
+     "one()"},
+    {"constexpr int A = 1, B = A < 2, C = B > 0;", "B"}};
+
+TEST_F(Cutting, ReadsHardDeclarationsWhetherOrNotTheirBranchIsParsed) {
+  for (const auto &[Declaration, Use] : HardDeclarations) {
+    SCOPED_TRACE(Declaration);
+    const std::string Text = fmt::format(
+        "void hostOnly();\n#if MODE\n{}\n#endif\nvoid host() {{ hostOnly(); "
+        "}}\n"
+        "__global__ void k(int *x) {{\n#if MODE\n*x = {};\n#endif\n}}",
+        Declaration, Use);
+    std::set<std::string> Digests;
+    for (const char *Default : {"0", "1"}) {
+      load("a.cu", Text, {"-std=c++20"}, {macroPlaceholder("MODE", Default)});
+      const Extract Code = kernel();
+      EXPECT_THAT(Code.Code.Text, Not(HasSubstr("hostOnly")));
+      EXPECT_THAT(errorsOf(Code, {{"MODE", 0}}), IsEmpty());
+      EXPECT_THAT(errorsOf(Code, {{"MODE", 1}}), IsEmpty());
+      Digests.insert(Code.Digest);
+    }
+    EXPECT_EQ(Digests.size(), 1U);
+  }
+}
+
+TEST_F(Cutting, KnowsLocalsAndMembersOfAnyType) {
+  load("a.cu", R"(
+    const int input = 11111, count = 22222, next = 33333, Rows = 44444;
+    constexpr int used = 55555;
+    template <int Rows> struct Node { Node *next; int v[Rows]; };
+    template <class T> __global__ void k(T *input, Node<2> **nodes) {
+      const T count = input[0], thrust = [](T used) { return used; }(used);
+      nodes[0]->next->v[0] = count + thrust + __popc(1);
+    })");
+  const Extract Code = kernel();
+  for (const char *Unwanted : {"11111", "22222", "33333", "44444"})
+    EXPECT_THAT(Code.Code.Text, Not(HasSubstr(Unwanted)));
+  EXPECT_THAT(Code.Code.Text, HasSubstr("55555"));
+  EXPECT_THAT(Code.Code.LibraryNames, AllOf(testing::Contains("__popc"),
+                                            Not(testing::Contains("thrust"))));
+}
+
+TEST_F(Cutting, FindsAWaitForTheGridHoweverItIsWritten) {
+  const auto Waits = [&](const std::string &Statement) {
+    load("a.cu", R"(
+      #include <cooperative_groups.h>
+      namespace cg = cooperative_groups;
+      using Grid = cg::grid_group;
+      template <class G> __device__ void meet(G &group) { group.sync(); }
+      __device__ void any(cg::thread_group group) { group.sync(); }
+      __device__ int rank(const Grid &grid) { return grid.thread_rank(); }
+      __global__ void k(int *x) {
+        Grid all = cg::this_grid();
+        auto block = cg::this_thread_block();
+        x[rank(all)] = 1;)" +
+                     Statement + "}");
+    return synchronizesGrid(*named("k").getAsFunction());
+  };
+  for (const char *Yes :
+       {"all.sync();", "cg::sync(all);", "meet(all);", "any(all);",
+        "auto copy = all; [&] { copy.sync(); }();"})
+    EXPECT_TRUE(Waits(Yes)) << Yes;
+  for (const char *No : {"", "meet(block); any(block);", "/* all.sync(); */",
+                         "if constexpr (false) all.sync();",
+                         "{ auto all = block; all.sync(); }"})
+    EXPECT_FALSE(Waits(No)) << No;
 }
 
 TEST_F(Cutting, TellsTunablesOfOneNameApart) {

@@ -98,9 +98,9 @@ TEST_F(Parse, ReadsAnNvccCommandWithResponseFiles) {
          .Flags = {"-UHOST"},
          .BuildDirectory = path("build")});
     EXPECT_THAT(Job.Flags,
-                ElementsAre("-I" + path("my inc"), "-I/opt/lib", "-DN=4",
-                            "-std=c++20", "-DHOST", "--use_fast_math",
-                            "-maxrregcount=40", "-UHOST"));
+                ElementsAre("-I" + path("my inc"), "-DN=4", "-std=c++20",
+                            "-DHOST", "--use_fast_math", "-maxrregcount=40",
+                            "-UHOST", "-I/opt/lib"));
     EXPECT_THAT(errors(Job), IsEmpty());
   }
   EXPECT_THAT(

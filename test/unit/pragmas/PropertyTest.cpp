@@ -54,6 +54,74 @@ protected:
     }
   }
 
+  std::string integerType() {
+    return word({"signed char", "unsigned char", "short", "unsigned short",
+                 "int", "unsigned", "long", "unsigned long long", "size_t",
+                 "uint8_t", "bool"});
+  }
+
+  /// Mixes every integer type. Only unsigned operands are shifted left, since a
+  /// clause keeps all the bits of `1 << 31`.
+  std::string mixed(int Depth) {
+    if (Depth == 0)
+      return word({"A", "U", "W", "Byte", "Short", "Macro", "Wrapped", "3",
+                   "7u", "200", "0xfffffff0", "4294967295", "2654435761u",
+                   "5ul", "0x9E3779B97F4A7C15ull", "UINT64_MAX",
+                   "sizeof(int)"});
+    const std::string X = mixed(Depth - 1), Y = mixed(between(0, Depth - 1));
+    switch (between(0, 9)) {
+    case 0:
+      return fmt::format("({}{})", word({"- ", "~"}), X);
+    case 1:
+      return fmt::format("({} ? {} : {})", mixed(0), X, Y);
+    case 2:
+      return fmt::format("{}({}, {})", word({"min", "max", "scaled"}), X, Y);
+    case 3:
+      return fmt::format("({})({})", integerType(), X);
+    case 4:
+      return fmt::format("(({} + {}) {} {})", X, word({"0ul", "0ull"}),
+                         word({"<<", ">>"}), between(0, 63));
+    case 5:
+      return fmt::format("((unsigned)({}) {} {})", X, word({"<<", ">>"}),
+                         between(0, 31));
+    default:
+      return fmt::format(
+          "({} {} {})", X,
+          word({"+", "-", "*", "/", "%", "&", "|", "^", "<", ">=", "=="}), Y);
+    }
+  }
+
+  /// Calls Compare with the constants v0, v1 and so on of Checks, as Clang has
+  /// them in some configurations.
+  void forEachConstant(const std::string &Path, const Analysis &Source,
+                       const std::string &Checks,
+                       llvm::function_ref<void(const ExprText &, const Config &,
+                                               const clang::VarDecl &)>
+                           Compare) {
+    for (int Round = 0; Round < 8; ++Round) {
+      Config Chosen;
+      for (const Parameter &Param : Source.Unattached.Parameters)
+        Chosen[Param.Name] = oneOf(Param.Values);
+      // Before C++20, a negative number cannot be shifted left.
+      ParseJob Job = prepareJob({.Path = Path, .Flags = {"-std=c++20"}});
+      Job.Epilogue = Checks;
+      for (const FileChange &Change :
+           rewrite(Source, valuesFor(Source, {}, Chosen)).Files)
+        Job.Edited[Change.Path] = Change.After;
+      clang::IgnoringDiagConsumer Silent;
+      const TranslationUnit Unit(Job, TranslationUnit::Stage::Parse, Silent);
+      for (const auto &[I, R] :
+           llvm::enumerate(Source.Unattached.Restrictions)) {
+        SCOPED_TRACE(R.Text + " with " + toString(Chosen));
+        Compare(R.Condition, Chosen,
+                *Unit.context()
+                     .getTranslationUnitDecl()
+                     ->lookup(&Unit.context().Idents.get(fmt::format("v{}", I)))
+                     .find_first<clang::VarDecl>());
+      }
+    }
+  }
+
   Analysis analyzed(const std::string &Path) const {
     return analyze({{Path}}).value();
   }
@@ -83,40 +151,61 @@ constexpr long mean(long x, long y) { return (x + y) / 2; }
   }
   const std::string Path = write("expressions.cu", Text);
   const Analysis Source = analyzed(Path);
-  const std::vector<Restriction> &Lowered = Source.Unattached.Restrictions;
-  ASSERT_EQ(Lowered.size(), Count);
+  ASSERT_EQ(Source.Unattached.Restrictions.size(), Count);
 
   std::size_t Values = 0, Faults = 0;
-  for (int Round = 0; Round < 8; ++Round) {
-    Config Chosen;
-    for (const Parameter &Param : Source.Unattached.Parameters)
-      Chosen[Param.Name] = oneOf(Param.Values);
-    // Before C++20, a negative number cannot be shifted left.
-    ParseJob Job = prepareJob({.Path = Path, .Flags = {"-std=c++20"}});
-    Job.Epilogue = Checks;
-    for (const FileChange &Change :
-         rewrite(Source, valuesFor(Source, {}, Chosen)).Files)
-      Job.Edited[Change.Path] = Change.After;
-    clang::IgnoringDiagConsumer Silent;
-    const TranslationUnit Unit(Job, TranslationUnit::Stage::Parse, Silent);
-    for (std::size_t I = 0; I < Count; ++I) {
-      const auto *Theirs =
-          Unit.context()
-              .getTranslationUnitDecl()
-              ->lookup(&Unit.context().Idents.get(fmt::format("v{}", I)))
-              .find_first<clang::VarDecl>();
-      SCOPED_TRACE(Lowered[I].Text + " with " + toString(Chosen));
-      if (!Theirs->hasConstantInitialization()) {
-        EXPECT_THROW(evaluate(Lowered[I].Condition, Chosen), Error);
-        ++Faults;
-        continue;
-      }
-      EXPECT_EQ(evaluate(Lowered[I].Condition, Chosen), constantValue(*Theirs));
-      ++Values;
-    }
-  }
+  forEachConstant(Path, Source, Checks,
+                  [&](const ExprText &Ours, const Config &Chosen,
+                      const clang::VarDecl &Theirs) {
+                    if (Theirs.hasConstantInitialization())
+                      EXPECT_EQ(evaluate(Ours, Chosen), constantValue(Theirs));
+                    else
+                      EXPECT_THROW(evaluate(Ours, Chosen), Error);
+                    ++(Theirs.hasConstantInitialization() ? Values : Faults);
+                  });
   EXPECT_GT(Values, 4 * Count);
   EXPECT_GT(Faults, Count / 4);
+}
+
+TEST_F(Property, EveryIntegerTypeWrapsAsForClang) {
+  constexpr std::size_t Count = 800;
+  std::string Text = R"(
+#pragma tune param(A: -7, 0, 5) param(U: 0, 8, 4000000000) param(W: 1, 1 << 62)
+#pragma tune param(Byte: 0, 3, 255) param(Short: -32768, 9) param(Macro: 1, 33)
+constexpr int A = 5;
+constexpr unsigned U = 8;
+constexpr uint64_t W = 1;
+constexpr uint8_t Byte = 3;
+constexpr short Short = 9;
+#define Macro 1u
+constexpr unsigned short Wrapped = -Macro * 1000 + A;
+constexpr unsigned scaled(unsigned x, short y) { return x * 3 - y; }
+)",
+              Checks;
+  for (std::size_t I = 0; I < Count; ++I) {
+    const std::string E =
+        fmt::format("({})(0 * A + {})", I % 2 ? "long" : integerType(),
+                    mixed(between(1, 4)));
+    Text += fmt::format("#pragma tune restrict((long){} ^ {})\n", E, I);
+    Checks += fmt::format("constexpr long v{1} = (long){0} ^ {1};\n", E, I);
+  }
+  const std::string Path = write("integers.cu", Text);
+  const Analysis Source = analyzed(Path);
+  ASSERT_EQ(Source.Unattached.Restrictions.size(), Count);
+
+  std::size_t Values = 0;
+  forEachConstant(Path, Source, Checks,
+                  [&](const ExprText &Ours, const Config &Chosen,
+                      const clang::VarDecl &Theirs) {
+                    // An `int` that overflows has no value for Clang, and 64
+                    // bits for us.
+                    if (!Theirs.hasConstantInitialization())
+                      return;
+                    EXPECT_EQ(evaluate(Ours, Chosen), constantValue(Theirs))
+                        << Ours;
+                    ++Values;
+                  });
+  EXPECT_GT(Values, 6 * Count);
 }
 
 TEST_F(Property, RewritingSetsTheValuesOnceAndForAll) {

@@ -50,7 +50,7 @@ protected:
       .Sizes = {"n"},
       .Problems = {{"65536"}},
       .Launches = {{.Kernel = "k", .Block = {"BLOCK"}, .Threads = {"n"}}}};
-  Config Pinned;
+  ValueLists Pinned;
   TuneOptions Options{.Strategy = "exhaustive"};
   /// By default, more items are faster.
   std::function<Measurement(std::int64_t Items, std::int64_t Block,

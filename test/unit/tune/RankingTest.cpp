@@ -28,7 +28,7 @@ TEST_F(RankingTest, AShortOrPinnedRunKeepsTheCommittedWinner) {
   EXPECT_EQ(tune(Committed).Tuned.Best.Values, config(8));
 
   Options.Run.Budget.reset();
-  Pinned = {{"ITEMS", 2}};
+  Pinned = {{"ITEMS", {2}}};
   const TuneResult R = tune(Committed);
   EXPECT_EQ(R.Ranking[0].Values, config(2));
   EXPECT_EQ(R.Tuned.Best.Values, config(8));

@@ -5,8 +5,8 @@ static inline tuned_{name}_config tuned_{name}_current({formals}) {{
   return tuned_{name}(d.properties.name, d.architecture{actuals});
 }}
 
-/* TUNED_{name}_LAUNCH(config, stream, arguments...) */
-#define TUNED_{name}_LAUNCH(tuned_config_, ...) do {{ \
+/* TUNED_{name}_LAUNCH({sizes}config, stream, arguments...) */
+#define TUNED_{name}_LAUNCH({parameters}tuned_config_, ...) do {{ \
   const tuned_{name}_config &tuned_c_ = (tuned_config_); \
   switch (tuned_c_.variant) {{ \
 {cases}  }} \

@@ -10,7 +10,9 @@ namespace pragmatune {
 /// One bit for each lane of a warp.
 using LaneMask = unsigned long long;
 
-constexpr unsigned CpuMaxLanes = 64;
+constexpr unsigned CpuMaxLanes = 64, CpuNoLane = ~0U;
+/// The most bytes of one asynchronous copy.
+constexpr unsigned CpuMaxCopy = 16;
 /// The most shared memory that a block has on an NVIDIA H100.
 constexpr unsigned CpuMaxShared = 227 * 1024;
 /// Bytes after dynamic shared memory that a block must leave alone.
@@ -20,7 +22,7 @@ constexpr unsigned CpuSharedGuard = 256;
 struct CpuSite {
   const char *File;
   unsigned Line;
-  /// Tells apart barriers, and volatile accesses, on one line.
+  /// Tells apart barriers on one line. A volatile access has only this.
   unsigned Id = 0;
 
   constexpr CpuSite(const char *File = __builtin_FILE(),
@@ -31,6 +33,17 @@ struct CpuSite {
 /// Laid out as uint3 and dim3 are.
 struct CpuIndex {
   unsigned X, Y, Z;
+};
+
+/// What an atomic or a volatile access does. An update uses the old value, and
+/// an exchange only returns it.
+enum class CpuAccess { Load, Store, Update, Exchange };
+
+/// Where a checked variant announces its plain accesses. Place is the return
+/// address of the call, as in CpuState.
+struct CpuHooks {
+  void (*Read)(const void *Address, unsigned long Size, const void *Place);
+  void (*Write)(const void *Address, unsigned long Size, const void *Place);
 };
 
 /// One for each core. Every call takes Block first.
@@ -47,10 +60,23 @@ struct CpuState {
   /// Ends the launch. Unless the site is the user's, the call stack tells the
   /// line.
   void (*Stop)(void *, CpuSite, const char *Message, bool AtLaunch);
-  /// Ends the launch unless the bytes belong to the kernel.
-  void (*Access)(void *, const void *Address, unsigned long Size, bool Write);
+  /// Comes before a volatile access, and waits for the rest of the warp.
+  void (*KeepStep)(void *, const void *Address, bool Write, const void *Place);
+  /// Announces an atomic or a volatile access.
+  void (*Access)(void *, const void *Address, unsigned long Size, CpuAccess,
+                 const void *Place);
+  void (*Fence)(void *, bool WholeDevice);
+  /// Starts to copy Valid bytes, and zeros up to Size.
+  void (*StartCopy)(void *, void *To, const void *From, unsigned Size,
+                    unsigned Valid);
+  /// May close a group of copies. Then waits for all but Pending of the groups.
+  void (*EndCopies)(void *, bool Commits, unsigned Pending);
 
   unsigned Lane, Votes;
+  /// The lane whose value the next exchange will use, if it is a shuffle.
+  unsigned Source;
+  /// The barrier that the block is about to pass is one across the grid.
+  bool WholeGrid;
   /// Atomics that have changed nothing since the thread last waited.
   unsigned Polls;
   /// The thread has run a `return;` since it last waited.
@@ -81,6 +107,7 @@ struct CpuExports {
   /// Ends with a null name.
   const CpuSymbol *Symbols;
   unsigned long MaxStaticShared;
+  CpuHooks *Hooks;
 };
 
 } // namespace pragmatune

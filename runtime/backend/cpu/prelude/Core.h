@@ -26,6 +26,15 @@
 // newer C library's, and costs little until it is called.
 #define PRAGMATUNE_FN template <int = 0> inline
 
+// A fault in such a function is then placed at the user's line.
+#define PRAGMATUNE_INLINE __attribute__((always_inline)) inline
+#ifdef __clang__
+#define PRAGMATUNE_UNCHECKED                                                   \
+  __attribute__((disable_sanitizer_instrumentation, no_sanitize("undefined")))
+#else
+#define PRAGMATUNE_UNCHECKED __attribute__((no_sanitize("thread", "undefined")))
+#endif
+
 #include "Vectors.h"
 
 #define __global__
@@ -51,10 +60,14 @@ constexpr int warpSize = PRAGMATUNE_LANES;
 #define PRAGMATUNE_OWN(Name)                                                   \
   __asm__("pragmatune_" Name)                                                  \
       __attribute__((aligned(PRAGMATUNE_SHARED_ALIGNMENT)))
-static __thread uint3 threadIdx PRAGMATUNE_OWN("thread");
-static __thread uint3 blockIdx PRAGMATUNE_OWN("block");
-static __thread dim3 blockDim PRAGMATUNE_OWN("block_size") = {0, 0, 0};
-static __thread dim3 gridDim PRAGMATUNE_OWN("grid_size") = {0, 0, 0};
+// To a thread they are constants, which need neither loading again nor checks.
+#define PRAGMATUNE_INDEX(Type, Name)                                           \
+  __thread pragmatune::CpuIndex pragmatune_##Name PRAGMATUNE_OWN(#Name);       \
+  extern __thread const Type Name __asm__("pragmatune_" #Name);
+PRAGMATUNE_INDEX(uint3, threadIdx)
+PRAGMATUNE_INDEX(uint3, blockIdx)
+PRAGMATUNE_INDEX(dim3, blockDim)
+PRAGMATUNE_INDEX(dim3, gridDim)
 
 #ifdef __HIPCC__
 #define HIP_DYNAMIC_SHARED(Type, Name) extern __shared__ Type Name[];
@@ -72,7 +85,7 @@ static __thread dim3 gridDim PRAGMATUNE_OWN("grid_size") = {0, 0, 0};
 #define hipGridDim_z gridDim.z
 #endif
 
-// So that a using-directive is harmless, and only a use is refused.
+// So that a using-directive is harmless where no header was included.
 namespace nvcuda::wmma {}
 namespace cub {}
 namespace cuda {
@@ -82,6 +95,7 @@ namespace std = ::std;
 namespace pragmatune {
 
 static __thread CpuState State PRAGMATUNE_OWN("state");
+static CpuHooks Hooks __asm__("pragmatune_hooks");
 __thread unsigned char
     DynamicShared[CpuMaxShared + CpuSharedGuard] PRAGMATUNE_OWN("dynamic");
 
@@ -112,14 +126,21 @@ constexpr void noteReturn() {
     State.Returned = true;
 }
 
-/// Stands before each access to a volatile array. Kernels that use one in
-/// place of `__syncwarp` count on the lanes of a warp moving together.
-inline void keepStep(unsigned Id, CpuSite Site = {}) {
-  Site.Id = Id;
-  State.Exchange(State.Block, Site, 0, 0);
+inline void yield() { State.Yield(State.Block); }
+
+/// Follows an atomic that changed nothing. It may be on a lock or a flag, held
+/// by a thread that is not running.
+inline void poll() {
+  if (++State.Polls % 64 == 0)
+    yield();
 }
 
-inline void yield() { State.Yield(State.Block); }
+inline unsigned threadRank() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+/// The address that stands for 0 in the 32-bit space of shared memory.
+inline uintptr_t sharedBase() { return uintptr_t(DynamicShared) - (1U << 30); }
 
 /// Opens a kernel that has `__launch_bounds__`.
 inline void launchBounds(CpuSite Site, long Threads, long = 0, long = 0) {
@@ -132,6 +153,10 @@ inline unsigned barrier(unsigned Id, bool Vote, CpuSite Site = {}) {
   Site.Id = Id;
   State.Barrier(State.Block, Site, Vote);
   return State.Votes;
+}
+
+inline void barrierOnly(unsigned Id, CpuSite Site = {}) {
+  barrier(Id, false, Site);
 }
 
 inline int barrierAll(unsigned Id, bool Vote, CpuSite Site = {}) {
@@ -148,7 +173,7 @@ inline int barrierCount(unsigned Id, bool Vote, CpuSite Site = {}) {
 
 } // namespace pragmatune
 
-#define __syncthreads() pragmatune::barrier(__COUNTER__, false)
+#define __syncthreads() pragmatune::barrierOnly(__COUNTER__)
 #define __syncthreads_and(...) pragmatune::barrierAll(__COUNTER__, __VA_ARGS__)
 #define __syncthreads_or(...) pragmatune::barrierAny(__COUNTER__, __VA_ARGS__)
 #define __syncthreads_count(...)                                               \
@@ -163,6 +188,17 @@ inline void __nanosleep(unsigned) { pragmatune::yield(); }
   pragmatune::stop("the kernel called __trap", Site);
 }
 
+PRAGMATUNE_FN size_t __cvta_generic_to_shared(const volatile void *At) {
+  return uintptr_t(At) - pragmatune::sharedBase();
+}
+PRAGMATUNE_FN void *__cvta_shared_to_generic(size_t At) {
+  return (void *)(pragmatune::sharedBase() + At);
+}
+PRAGMATUNE_FN size_t __cvta_generic_to_global(const volatile void *At) {
+  return size_t(At);
+}
+PRAGMATUNE_FN void *__cvta_global_to_generic(size_t At) { return (void *)At; }
+
 PRAGMATUNE_FN long long clock64() {
   timespec Now;
   clock_gettime(CLOCK_MONOTONIC, &Now);
@@ -170,35 +206,49 @@ PRAGMATUNE_FN long long clock64() {
 }
 
 #define PRAGMATUNE_LOAD(Name)                                                  \
-  template <class T> inline T Name(const T *From) { return *From; }
+  template <class T> PRAGMATUNE_INLINE T Name(const T *From) { return *From; }
 #define PRAGMATUNE_STORE(Name)                                                 \
-  template <class T> inline void Name(T *To, pragmatune::Same<T> Value) {      \
+  template <class T>                                                           \
+  PRAGMATUNE_INLINE void Name(T *To, pragmatune::Same<T> Value) {              \
     *To = Value;                                                               \
   }
-// clang-format off
-PRAGMATUNE_LOAD(__ldg) PRAGMATUNE_LOAD(__ldca) PRAGMATUNE_LOAD(__ldcg)
-PRAGMATUNE_LOAD(__ldcs) PRAGMATUNE_LOAD(__ldlu) PRAGMATUNE_LOAD(__ldcv)
-PRAGMATUNE_STORE(__stwb) PRAGMATUNE_STORE(__stcg) PRAGMATUNE_STORE(__stcs)
+PRAGMATUNE_LOAD(__ldg)
+PRAGMATUNE_LOAD(__ldca)
+PRAGMATUNE_LOAD(__ldcg)
+PRAGMATUNE_LOAD(__ldcs)
+PRAGMATUNE_LOAD(__ldlu)
+PRAGMATUNE_LOAD(__ldcv)
+PRAGMATUNE_STORE(__stwb)
+PRAGMATUNE_STORE(__stcg)
+PRAGMATUNE_STORE(__stcs)
 PRAGMATUNE_STORE(__stwt)
-    // clang-format on
 
-    // The linker sends the C library's `assert` here.
-    extern "C" void __wrap___assert_fail(const char *Condition,
-                                         const char *File, unsigned Line,
-                                         const char *) {
+// The linker sends the C library's `assert` here.
+extern "C" void __wrap___assert_fail(const char *Condition, const char *File,
+                                     unsigned Line, const char *) {
   char Message[512];
   snprintf(Message, sizeof Message, "assertion '%s' failed", Condition);
   pragmatune::stop(Message, {File, Line});
+}
+
+// The compiler calls this in place of a division that would end the process.
+extern "C" PRAGMATUNE_UNCHECKED void
+__ubsan_handle_divrem_overflow(void *Record, void *, void *) {
+  struct Place {
+    const char *File;
+    uint32_t Line;
+  } *At = (Place *)Record;
+  pragmatune::stop("division by zero", {At->File, At->Line});
 }
 
 namespace pragmatune {
 
 inline CpuVariables variables() {
   return {&State,
-          (CpuIndex *)&threadIdx,
-          (CpuIndex *)&blockIdx,
-          (CpuIndex *)&blockDim,
-          (CpuIndex *)&gridDim,
+          &pragmatune_threadIdx,
+          &pragmatune_blockIdx,
+          &pragmatune_blockDim,
+          &pragmatune_gridDim,
           DynamicShared};
 }
 
@@ -224,7 +274,10 @@ constexpr CpuExports describe(void (*)(Parameter...),
                               const CpuSymbol *Symbols) {
   return {variables,
           Caller<Kernel, void(Parameter...)>::template run<Parameter...>,
-          ParameterSizes<Parameter...>, Symbols, PRAGMATUNE_STATIC_SHARED};
+          ParameterSizes<Parameter...>,
+          Symbols,
+          PRAGMATUNE_STATIC_SHARED,
+          &Hooks};
 }
 
 template <auto Kernel>

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "Pipeline.h"
+
 namespace cooperative_groups {
 
 /// A block, or some lanes of a warp.
@@ -13,9 +15,7 @@ public:
   }
   unsigned num_threads() const { return size(); }
   unsigned thread_rank() const {
-    return Mask ? __builtin_popcountll(below())
-                : (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x +
-                      threadIdx.x;
+    return Mask ? __builtin_popcountll(below()) : pragmatune::threadRank();
   }
   void sync(PRAGMATUNE_SITE) const {
     if (Mask)
@@ -142,9 +142,7 @@ public:
     return block_rank() * thread_block::size() + thread_block::thread_rank();
   }
   static void sync(PRAGMATUNE_SITE) {
-    if (num_blocks() > 1)
-      pragmatune::stop("the cpu device cannot run a barrier across the grid",
-                       Site, true);
+    pragmatune::State.WholeGrid = true;
     thread_block::sync(Site);
   }
 };
@@ -196,6 +194,26 @@ template <class Group> inline void sync(const Group &All, PRAGMATUNE_SITE) {
 template <class Group>
 inline void synchronize(const Group &All, PRAGMATUNE_SITE) {
   All.sync(Site);
+}
+
+template <class Group, class T, class Size>
+PRAGMATUNE_INLINE void memcpy_async(const Group &All, T *To, const T *From,
+                                    Size Bytes) {
+  pragmatune::copyTogether(All, To, From, Bytes);
+  __pipeline_commit();
+}
+template <class Group, class T>
+PRAGMATUNE_INLINE void memcpy_async(const Group &All, T *To, size_t Room,
+                                    const T *From, size_t Count) {
+  memcpy_async(All, To, From, min(Room, Count) * sizeof(T));
+}
+template <unsigned Pending, class Group>
+inline void wait_prior(const Group &All, PRAGMATUNE_SITE) {
+  __pipeline_wait_prior(Pending);
+  All.sync(Site);
+}
+template <class Group> inline void wait(const Group &All, PRAGMATUNE_SITE) {
+  wait_prior<0>(All, Site);
 }
 
 #define PRAGMATUNE_COMBINER(Name, ...)                                         \

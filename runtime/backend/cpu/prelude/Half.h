@@ -6,6 +6,9 @@
 struct alignas(2) __half_raw {
   unsigned short x;
 };
+struct alignas(4) __half2_raw {
+  unsigned short x, y;
+};
 struct alignas(2) __nv_bfloat16_raw {
   unsigned short x;
 };
@@ -80,6 +83,10 @@ template <int Fraction> struct alignas(4) Float16Pair {
   Float16Pair() = default;
   constexpr Float16Pair(Float16<Fraction> X, Float16<Fraction> Y)
       : x(X), y(Y) {}
+  constexpr Float16Pair(__half2_raw From)
+      : x(typename Float16<Fraction>::Raw{From.x}),
+        y(typename Float16<Fraction>::Raw{From.y}) {}
+  constexpr operator __half2_raw() const { return {x.data, y.data}; }
 };
 
 // With one operand of another type, the built-in operators on float apply.

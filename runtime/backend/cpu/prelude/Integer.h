@@ -88,27 +88,42 @@ template <class Bytes, class T> inline T __dp4a(Bytes A, Bytes B, T Sum) {
 
 namespace pragmatune {
 
+template <class T>
+using AtomicBits = std::conditional_t<
+    sizeof(T) == 1, uint8_t,
+    std::conditional_t<sizeof(T) == 2, uint16_t,
+                       std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
+
 /// Replaces *At by Next(*At) in one step, and gives what was there.
-template <class T, class Function> inline T update(T *At, Function Next) {
-  using Bits = std::conditional_t<
-      sizeof(T) == 2, uint16_t,
-      std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
-  static_assert(sizeof(Bits) == sizeof(T), "atomics have 16 to 64 bits");
+template <class T, class Function>
+PRAGMATUNE_INLINE T update(T *At, Function Next) {
+  using Bits = AtomicBits<T>;
+  static_assert(sizeof(Bits) == sizeof(T), "atomics have up to 64 bits");
   Bits Old = __atomic_load_n((Bits *)At, __ATOMIC_RELAXED), New;
   do
     New = bitCast<Bits>(T(Next(bitCast<T>(Old))));
   while (!__atomic_compare_exchange_n((Bits *)At, &Old, New, true,
-                                      __ATOMIC_ACQ_REL, __ATOMIC_RELAXED));
-  // This may be a lock or a flag, held by a thread that is not running.
-  if (New == Old && ++State.Polls % 64 == 0)
-    yield();
+                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  if (New == Old)
+    poll();
+  return bitCast<T>(Old);
+}
+
+/// Unlike an update, it may be the first to write there.
+template <class T> PRAGMATUNE_INLINE T replace(T *At, T Value) {
+  using Bits = AtomicBits<T>;
+  Bits New = bitCast<Bits>(Value),
+       Old = __atomic_exchange_n((Bits *)At, New, __ATOMIC_RELAXED);
+  if (New == Old)
+    poll();
   return bitCast<T>(Old);
 }
 
 } // namespace pragmatune
 
 #define PRAGMATUNE_ATOMIC_IN_SCOPE(Name, Next)                                 \
-  template <class T> inline T Name(T *At, pragmatune::Same<T> Value) {         \
+  template <class T>                                                           \
+  PRAGMATUNE_INLINE T Name(T *At, pragmatune::Same<T> Value) {                 \
     return pragmatune::update(At, [=](T Old) { return Next; });                \
   }
 #define PRAGMATUNE_ATOMIC(Name, Next)                                          \
@@ -117,7 +132,6 @@ template <class T, class Function> inline T update(T *At, Function Next) {
   PRAGMATUNE_ATOMIC_IN_SCOPE(Name##_system, Next)
 PRAGMATUNE_ATOMIC(atomicAdd, Old + Value)
 PRAGMATUNE_ATOMIC(atomicSub, Old - Value)
-PRAGMATUNE_ATOMIC(atomicExch, Value)
 PRAGMATUNE_ATOMIC(atomicMin, Value < Old ? Value : Old)
 PRAGMATUNE_ATOMIC(atomicMax, Old < Value ? Value : Old)
 PRAGMATUNE_ATOMIC(atomicAnd, Old &Value)
@@ -130,10 +144,19 @@ PRAGMATUNE_ATOMIC_IN_SCOPE(unsafeAtomicAdd, Old + Value)
 PRAGMATUNE_ATOMIC_IN_SCOPE(safeAtomicAdd, Old + Value)
 #endif
 
+#define PRAGMATUNE_EXCHANGE(Name)                                              \
+  template <class T>                                                           \
+  PRAGMATUNE_INLINE T Name(T *At, pragmatune::Same<T> Value) {                 \
+    return pragmatune::replace(At, Value);                                     \
+  }
+PRAGMATUNE_EXCHANGE(atomicExch)
+PRAGMATUNE_EXCHANGE(atomicExch_block)
+PRAGMATUNE_EXCHANGE(atomicExch_system)
+
 #define PRAGMATUNE_COMPARE_AND_SWAP(Name)                                      \
   template <class T>                                                           \
-  inline T Name(T *At, pragmatune::Same<T> Expected,                           \
-                pragmatune::Same<T> Value) {                                   \
+  PRAGMATUNE_INLINE T Name(T *At, pragmatune::Same<T> Expected,                \
+                           pragmatune::Same<T> Value) {                        \
     return pragmatune::update(                                                 \
         At, [=](T Old) { return Old == Expected ? Value : Old; });             \
   }
@@ -143,9 +166,31 @@ PRAGMATUNE_COMPARE_AND_SWAP(atomicCAS_system)
 
 // As on a GPU, a vector is added to lane by lane.
 template <int N>
-inline auto atomicAdd(__vector_type<float, N> *At,
-                      pragmatune::Same<__vector_type<float, N>> Value) {
+PRAGMATUNE_INLINE auto
+atomicAdd(__vector_type<float, N> *At,
+          pragmatune::Same<__vector_type<float, N>> Value) {
   for (int Lane = 0; Lane < N; ++Lane)
     (&Value.x)[Lane] = atomicAdd(&At->x + Lane, (&Value.x)[Lane]);
   return Value;
 }
+
+// nvcc's own atomics take an order and a scope. The strongest of each serves.
+enum {
+  __NV_ATOMIC_RELAXED,
+  __NV_ATOMIC_CONSUME,
+  __NV_ATOMIC_ACQUIRE,
+  __NV_ATOMIC_RELEASE,
+  __NV_ATOMIC_ACQ_REL,
+  __NV_ATOMIC_SEQ_CST
+};
+enum {
+  __NV_THREAD_SCOPE_THREAD,
+  __NV_THREAD_SCOPE_BLOCK,
+  __NV_THREAD_SCOPE_CLUSTER,
+  __NV_THREAD_SCOPE_DEVICE,
+  __NV_THREAD_SCOPE_SYSTEM
+};
+#define __nv_atomic_load_n(At, ...)                                            \
+  (pragmatune::poll(), __atomic_load_n(At, __ATOMIC_SEQ_CST))
+#define __nv_atomic_store_n(At, Value, ...)                                    \
+  __atomic_store_n(At, Value, __ATOMIC_SEQ_CST)

@@ -39,6 +39,7 @@ inline T shuffle(Lanes Group, T Value, unsigned Source, CpuSite Site) {
     uint64_t Piece = 0;
     unsigned Size = sizeof(T) - At < 8 ? sizeof(T) - At : 8;
     __builtin_memcpy(&Piece, (char *)&Value + At, Size);
+    State.Source = Source;
     LaneMask Came = exchange(Group, Piece, Site);
     Piece = Came >> Source & 1 ? State.Values[Source] : ~0ULL;
     __builtin_memcpy((char *)&Value + At, &Piece, Size);

@@ -19,15 +19,27 @@
 #define NAN __builtin_nanf("")
 #endif
 
-// 64 bits are `long long` in both vendors' headers for run-time compiling.
+// 64 bits are `long` for nvcc and hipcc, and `long long` in what the vendors
+// declare for run-time compiling. hiprtc has declared those by now.
+#ifdef __PRAGMATUNE_LONG_LONG
+typedef long long int64_t, intptr_t, intmax_t;
+typedef unsigned long long uint64_t, uintptr_t, uintmax_t;
+#else
+#ifndef __CUDACC_RTC__
+#define int64_t __pragmatune_int64_t
+#define intptr_t __pragmatune_intptr_t
+#define uint64_t __pragmatune_uint64_t
+#define uintptr_t __pragmatune_uintptr_t
+#endif
+typedef long int64_t, intptr_t, intmax_t;
+typedef unsigned long uint64_t, uintptr_t, uintmax_t;
+#endif
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
-typedef long long int64_t, intptr_t, intmax_t;
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t, ushort;
 typedef unsigned uint32_t, uint;
-typedef unsigned long long uint64_t, uintptr_t, uintmax_t;
 typedef unsigned long ulong;
 typedef long ssize_t, ptrdiff_t;
 
@@ -56,13 +68,13 @@ typedef long ssize_t, ptrdiff_t;
 #define INT32_MIN INT_MIN
 #define INT32_MAX INT_MAX
 #define UINT32_MAX UINT_MAX
-#define INT64_MIN LLONG_MIN
-#define INT64_MAX LLONG_MAX
-#define UINT64_MAX ULLONG_MAX
+#define INT64_MIN (-INT64_MAX - 1)
+#define INT64_MAX 9223372036854775807L
+#define UINT64_MAX 18446744073709551615UL
 #define SIZE_MAX ULONG_MAX
-#define INT64_C(__n) __n##LL
+#define INT64_C(__n) __n##L
 #define UINT32_C(__n) __n##U
-#define UINT64_C(__n) __n##ULL
+#define UINT64_C(__n) __n##UL
 
 #define FLT_MIN 1.17549435082228750797e-38F
 #define FLT_MAX 3.40282346638528859812e+38F

@@ -1,0 +1,169 @@
+// The check `launch-mismatch`, where a launch cannot be compared with its
+// description: its grid comes from afar, it is of another kernel that shares
+// the grid, or it names a choice among kernels.
+
+#include "pragmas/host/Patterns.h"
+#include "pragmas/lint/Reviewers.h"
+#include "runtime/plan/Uses.h"
+
+using namespace clang;
+
+namespace pragmatune {
+namespace {
+
+/// Returns the integer tunables that the block has and a rewrite can change.
+std::vector<const BoundTunable *> sidesOfBlock(const ReviewedKernel &Kernel) {
+  std::vector<const BoundTunable *> Sides;
+  for (const ExprText &Text : Kernel.launch().Block)
+    for (const std::string &Name : namesIn(Text))
+      if (const BoundTunable *T = Kernel.Use.Clauses.File.tunable(Name);
+          T && !T->IsSize && !T->Sites.empty() &&
+          std::holds_alternative<std::int64_t>(T->Param.Default))
+        Sides.push_back(T);
+  return Sides;
+}
+
+void assume(const ReviewedKernel &Kernel, Op Relation, const BoundTunable &T,
+            const Value &V, TokenSpan Where, std::string Message,
+            Review &Into) {
+  Into.Assumptions.push_back(
+      {Kernel.Use.Name,
+       Expr::apply(Relation, {Expr::name(T.Param.Name), Expr::literal(V)})
+           .str(),
+       {"launch-mismatch", Kernel.rangeOf(Where), std::move(Message)}});
+}
+
+bool hasUnknownGrid(const ReviewedKernel &Kernel, const HostLaunch &Host) {
+  const HostScope Code(Kernel.Use, Kernel.Alone, Host);
+  const std::optional<std::vector<Tokens>> Axes = Code.axes(Host.Grid);
+  return !Axes || llvm::any_of(*Axes, [&](const Tokens &Axis) {
+    return !Code.lowerResolved(Axis);
+  });
+}
+
+/// Returns what the calls of Host's function pass for its grid, if that is a
+/// parameter.
+std::vector<Tokens> gridsOfCallers(const ReviewedKernel &Kernel,
+                                   const HostLaunch &Host) {
+  const ArrayRef<ParmVarDecl *> Formals = Host.Caller->parameters();
+  const std::size_t Index =
+      llvm::find_if(Formals,
+                    [&](const ParmVarDecl *Formal) {
+                      return spelling(Host.Grid) == Formal->getName();
+                    }) -
+      Formals.begin();
+  std::vector<Tokens> Grids;
+  if (Index == Formals.size())
+    return Grids;
+  for (const FunctionDecl *D : hostFunctions(Kernel.parse())) {
+    const Tokens Body =
+        D == Host.Caller ? Tokens() : tokensOf(Kernel.parse(), *D);
+    for (TokenSpan Run = Body; Run.size() > 1; Run = Run.drop_front())
+      if (Run[0] == Host.Caller->getNameAsString() && Run[1] == "(")
+        if (const std::vector<TokenSpan> Given = split(inside(Run, 1), ",");
+            Index < Given.size())
+          Grids.push_back(Given[Index].vec());
+  }
+  return Grids;
+}
+
+void assumeGridsFromAfar(const ReviewedKernel &Kernel,
+                         const std::multimap<std::string, HostLaunch> &All,
+                         Review &Into) {
+  const auto IsUnknown = [&](const HostLaunch &Host) {
+    return hasUnknownGrid(Kernel, Host);
+  };
+  if (Kernel.readsGridSize() || (!Kernel.HostLaunches.empty() &&
+                                 llvm::none_of(Kernel.HostLaunches, IsUnknown)))
+    return;
+  const auto CountIn = [](const auto &Some, const FunctionDecl *D) {
+    return llvm::count_if(
+        Some, [&](const HostLaunch &Host) { return Host.Caller == D; });
+  };
+  for (const BoundTunable *T : sidesOfBlock(Kernel)) {
+    const std::int64_t Old = toInteger(T->Param.Default);
+    const std::string Message = fmt::format(
+        "this grid, which may be that of '{}', does not follow '{}'",
+        Kernel.Use.Name, T->Param.Name);
+    for (const HostLaunch &Host : Kernel.HostLaunches)
+      for (const Tokens &Grid : gridsOfCallers(Kernel, Host))
+        if (Grid.size() == 1 && Grid[0].Kind == Token::Class::Number &&
+            !Kernel.launch().Threads.empty())
+          assume(Kernel, Op::Equal, *T, Old, Grid, Message, Into);
+    for (const FunctionDecl *D : hostFunctions(Kernel.parse())) {
+      // A function that launches other kernels makes its grids for those.
+      if (CountIn(llvm::make_second_range(All), D) >
+          CountIn(Kernel.HostLaunches, D))
+        continue;
+      const Tokens Body = tokensOf(Kernel.parse(), *D);
+      if (Kernel.HostLaunches.empty() &&
+          !llvm::is_contained(Body, bareName(Kernel.Use.Clauses.KernelName)))
+        continue;
+      for (TokenSpan Run = Body; Old > 2 && Run.size() > 3;
+           Run = Run.drop_front())
+        if (startsWith(Run, fmt::format("{} ) / {}", Old - 1, Old)) ||
+            startsWith(Run, fmt::format("{0} - 1 ) / {0}", Old)))
+          assume(Kernel, Op::Equal, *T, Old, Run.take_front(), Message, Into);
+    }
+  }
+}
+
+/// A kernel with no description may be launched with the grid, or the block, of
+/// one that has.
+void assumeSharedGrids(const ReviewedKernel &Kernel,
+                       const std::vector<KernelUse> &Described,
+                       const std::multimap<std::string, HostLaunch> &All,
+                       Review &Into) {
+  for (const auto &[Name, Host] : All) {
+    const auto Others = Kernel.parse().declarations().named(Name, isKernel);
+    if (Others.empty() || llvm::any_of(Others, [&](const Declaration *D) {
+          return llvm::any_of(Described,
+                              [&](const KernelUse &Use) {
+                                return Use.mayBe(*D->Node);
+                              }) ||
+                 contains(tokensOf(Kernel.parse(), *D->Node), "gridDim");
+        }))
+      continue;
+    const HostScope Code(Kernel.Use, Kernel.Alone, Host);
+    for (const BoundTunable *T : sidesOfBlock(Kernel)) {
+      const auto Follows = [&](TokenSpan Run) { return Code.reaches(Run, *T); };
+      if (llvm::is_contained(T->UnmeasuredKernels, Others[0]->QualifiedName) ||
+          Follows(Host.Grid) == Follows(Host.Block))
+        continue;
+      if (Follows(Host.Grid) ? Code.repeats(Host.Block, *T)
+                             : Code.repeats(Host.Grid, *T))
+        assume(
+            Kernel, Op::Equal, *T, T->Param.Default, Host.Kernel,
+            fmt::format("only one of this launch's grid and block follows '{}'",
+                        T->Param.Name),
+            Into);
+    }
+  }
+}
+
+void assumeChoicesAreDeclared(const ReviewedKernel &Kernel, Review &Into) {
+  const BoundTunable *Choice = Kernel.Use.Choice;
+  for (const HostLaunch &Host :
+       Choice ? Kernel.HostLaunches : std::vector<HostLaunch>())
+    for (const auto [V, Function] :
+         llvm::zip(Choice->Param.Values, Kernel.Use.Alternatives))
+      if (Kernel.parse().sources().isBeforeInTranslationUnit(
+              Host.Kernel.Location, Function->getFirstDecl()->getLocation()))
+        assume(
+            Kernel, Op::NotEqual, *Choice, V, Host.Kernel,
+            fmt::format("'{}' is declared only after this launch", toString(V)),
+            Into);
+}
+
+} // namespace
+
+void assumeIndirectLaunches(const ReviewedKernel &Kernel,
+                            const std::vector<KernelUse> &Described,
+                            const std::multimap<std::string, HostLaunch> &All,
+                            Review &Into) {
+  assumeGridsFromAfar(Kernel, All, Into);
+  assumeSharedGrids(Kernel, Described, All, Into);
+  assumeChoicesAreDeclared(Kernel, Into);
+}
+
+} // namespace pragmatune

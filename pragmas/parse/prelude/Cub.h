@@ -1,0 +1,78 @@
+// The choices of CUB and hipCUB that a tunable may hold. A variant gets their
+// names, and never these numbers.
+
+#ifndef PRAGMATUNE_PRELUDE_CUB_H
+#define PRAGMATUNE_PRELUDE_CUB_H
+
+namespace cub {
+enum BlockReduceAlgorithm {
+  BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY,
+  BLOCK_REDUCE_RAKING,
+  BLOCK_REDUCE_WARP_REDUCTIONS
+};
+enum BlockScanAlgorithm {
+  BLOCK_SCAN_RAKING,
+  BLOCK_SCAN_RAKING_MEMOIZE,
+  BLOCK_SCAN_WARP_SCANS
+};
+enum BlockLoadAlgorithm {
+  BLOCK_LOAD_DIRECT,
+  BLOCK_LOAD_STRIPED,
+  BLOCK_LOAD_VECTORIZE,
+  BLOCK_LOAD_TRANSPOSE,
+  BLOCK_LOAD_WARP_TRANSPOSE,
+  BLOCK_LOAD_WARP_TRANSPOSE_TIMESLICED
+};
+enum BlockStoreAlgorithm {
+  BLOCK_STORE_DIRECT,
+  BLOCK_STORE_STRIPED,
+  BLOCK_STORE_VECTORIZE,
+  BLOCK_STORE_TRANSPOSE,
+  BLOCK_STORE_WARP_TRANSPOSE,
+  BLOCK_STORE_WARP_TRANSPOSE_TIMESLICED
+};
+enum BlockHistogramAlgorithm { BLOCK_HISTO_SORT, BLOCK_HISTO_ATOMIC };
+enum WarpLoadAlgorithm {
+  WARP_LOAD_DIRECT,
+  WARP_LOAD_STRIPED,
+  WARP_LOAD_VECTORIZE,
+  WARP_LOAD_TRANSPOSE
+};
+enum WarpStoreAlgorithm {
+  WARP_STORE_DIRECT,
+  WARP_STORE_STRIPED,
+  WARP_STORE_VECTORIZE,
+  WARP_STORE_TRANSPOSE
+};
+enum CacheLoadModifier {
+  LOAD_DEFAULT,
+  LOAD_CA,
+  LOAD_CG,
+  LOAD_CS,
+  LOAD_CV,
+  LOAD_LDG,
+  LOAD_VOLATILE
+};
+enum CacheStoreModifier {
+  STORE_DEFAULT,
+  STORE_WB,
+  STORE_CG,
+  STORE_CS,
+  STORE_WT,
+  STORE_VOLATILE
+};
+enum WarpExchangeAlgorithm { WARP_EXCHANGE_SMEM, WARP_EXCHANGE_SHUFFLE };
+enum RadixRankAlgorithm {
+  RADIX_RANK_BASIC,
+  RADIX_RANK_MEMOIZE,
+  RADIX_RANK_MATCH,
+  RADIX_RANK_MATCH_EARLY_COUNTS_ANY,
+  RADIX_RANK_MATCH_EARLY_COUNTS_ATOMIC_OR
+};
+} // namespace cub
+
+namespace hipcub {
+using namespace cub;
+} // namespace hipcub
+
+#endif
