@@ -112,6 +112,7 @@ void compare(KernelFindings &K) {
     Recordings.push_back(&A->Of);
     Gains.push_back(&A->Gain);
     Keep.push_back(A->Gain.Best);
+    Keep.insert(Keep.end(), A->Of.Entrants.begin(), A->Of.Entrants.end());
     K.Name = K.Name.empty() ? A->Of.Data.Kernel : K.Name;
   }
   K.Transfer = assessTransfer(Recordings, Gains);

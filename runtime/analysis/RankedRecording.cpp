@@ -1,5 +1,8 @@
 #include "runtime/analysis/RankedRecording.h"
 
+#include "runtime/measure/Statistics.h"
+#include "runtime/plan/Variant.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -9,6 +12,14 @@ RankedRecording::RankedRecording(const Recording &Data,
                                  std::optional<bool> Given)
     : Data(Data), Sorted(Data.Points.size()) {
   std::iota(Sorted.begin(), Sorted.end(), 0);
+  std::ranges::sort(Sorted, {}, [&](std::size_t Row) -> const Point & {
+    return Data.Points[Row];
+  });
+  if (Data.Notes.HasDefault)
+    Default = defaultConfig({.Parameters = Data.Notes.Parameters});
+  for (const Measurement &M : Data.Results)
+    Times.push_back(M.TimeMs.Median);
+  takeFinalTimes();
   std::vector<std::pair<double, std::size_t>> Timed;
   for (const std::size_t Row : Sorted)
     if (Data.Results[Row].ok())
@@ -16,9 +27,6 @@ RankedRecording::RankedRecording(const Recording &Data,
   std::ranges::sort(Timed);
   for (const auto &[Ms, Row] : Timed)
     Ranked.push_back(Row);
-  std::ranges::sort(Sorted, {}, [&](std::size_t Row) -> const Point & {
-    return Data.Points[Row];
-  });
   for (std::size_t I = 0; I < Data.Parameters.size(); ++I)
     if (std::ranges::any_of(Data.Points, [&](const Point &P) {
           return P[I] != Data.Points[0][I];
@@ -31,6 +39,47 @@ RankedRecording::RankedRecording(const Recording &Data,
   } else {
     judgeCoverage();
   }
+}
+
+void RankedRecording::takeFinalTimes() {
+  for (const auto &[Values, Rounds] : Data.Finals)
+    if (!Rounds.empty())
+      Entrants.insert(Values == Default ? Entrants.begin() : Entrants.end(),
+                      Values);
+  for (const Config &Values : Entrants)
+    Finalists.push_back({.TimesMs = Data.Finals.at(Values)});
+
+  std::vector<double> Drifts;
+  double LeaderMs = HUGE_VAL, FinalLeaderMs = HUGE_VAL, OtherMs = HUGE_VAL;
+  for (std::size_t I = 0; I < Entrants.size(); ++I) {
+    const Estimate Time = finalTime(Finalists, I);
+    FinalLeaderMs = std::min(FinalLeaderMs, Time.Median);
+    if (const auto Row = find(Entrants[I]); Row && Data.Results[*Row].ok()) {
+      FinalMs[*Row] = Time;
+      LeaderMs = std::min(LeaderMs, Times[*Row]);
+      Drifts.push_back(Time.Median / Times[*Row]);
+    }
+  }
+  if (FinalMs.empty())
+    return;
+  for (std::size_t Row = 0; Row < Times.size(); ++Row)
+    if (Data.Results[Row].ok() && !FinalMs.contains(Row))
+      OtherMs = std::min(OtherMs, Times[Row]);
+  HasVerdict = Data.Notes.Objective.empty() && Entrants[0] == Default &&
+               LeaderMs <= OtherMs;
+  if (HasVerdict && OtherMs < FinalLeaderMs && OtherMs > 0)
+    SearchScale =
+        std::max(estimateMedian(Drifts).Median, FinalLeaderMs / LeaderMs);
+  for (std::size_t Row = 0; Row < Times.size(); ++Row)
+    Times[Row] = estimateOf(Row).Median;
+}
+
+Estimate RankedRecording::estimateOf(std::size_t Row) const {
+  if (const auto Found = FinalMs.find(Row); Found != FinalMs.end())
+    return Found->second;
+  const Estimate &Own = Data.Results[Row].TimeMs;
+  return {Own.Median * SearchScale, Own.Low * SearchScale,
+          Own.High * SearchScale};
 }
 
 std::optional<std::size_t> RankedRecording::find(const Point &P) const {

@@ -1,7 +1,5 @@
 #include "runtime/analysis/TransferMatrix.h"
 
-#include "runtime/measure/Statistics.h"
-
 #include <algorithm>
 
 namespace pragmatune {
@@ -17,10 +15,11 @@ std::optional<double> shareOn(const RankedRecording &S, const TuningGain &W,
   const std::optional<std::size_t> Row = S.find(Values);
   if (Row && !S.Data.Results[*Row].ok())
     return 0;
-  if (const auto Final = S.Data.Finals.find(Values);
-      Final != S.Data.Finals.end())
-    return Final->second.empty() ? 0
-                                 : Share(estimateMedian(Final->second).Median);
+  if (const auto Final = std::ranges::find(S.Entrants, Values);
+      Final != S.Entrants.end())
+    return Share(finalTime(S.Finalists, Final - S.Entrants.begin()).Median);
+  if (S.Data.Finals.contains(Values))
+    return 0;
   return Row ? std::optional(Share(S.timeOf(*Row))) : std::nullopt;
 }
 

@@ -81,6 +81,9 @@ struct CompileJob {
   }
 };
 
+/// Gets bytes that are valid only during the call.
+using ByteReader = std::function<void(std::span<const std::byte>)>;
+
 /// One allocation. A kernel sees it without the guard bytes at either end;
 /// offsets here count from the start of the first guard.
 class Memory {
@@ -88,6 +91,14 @@ public:
   virtual ~Memory() = default;
   virtual void write(std::size_t Offset, std::span<const std::byte> From) = 0;
   virtual void read(std::size_t Offset, std::span<std::byte> To) = 0;
+  /// Shows Size bytes to Look. Memory that is the host's is not copied for it.
+  virtual void inspect(std::size_t Offset, std::size_t Size,
+                       const ByteReader &Look) {
+    const auto Copy = std::make_unique_for_overwrite<std::byte[]>(Size);
+    if (Size > 0)
+      read(Offset, {Copy.get(), Size});
+    Look({Copy.get(), Size});
+  }
   /// Copies all of an allocation of the same size on the same device.
   virtual void copyFrom(const Memory &Other) = 0;
   /// Returns the pointer that a kernel would get, to be stored in a struct.
@@ -125,6 +136,8 @@ struct KernelArgument {
   std::vector<const Memory *> Indirect;
   /// The kernel may read this many bytes before Buffer.
   std::size_t PrecedingBytes = 0;
+  /// The kernel gets Buffer from the start of its first guard.
+  bool WithGuards = false;
 };
 
 /// The bytes of a null pointer, which OpenCL takes for a buffer too.

@@ -13,6 +13,7 @@
 #include "runtime/space/PlanSpace.h"
 #include "runtime/support/Interrupt.h"
 #include "runtime/support/Process.h"
+#include "runtime/support/StatusLine.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/Format.h"
 #include "runtime/tune/Progress.h"
@@ -158,7 +159,8 @@ private:
     const std::vector<Config> Chosen = choose(Job.Domains[Index]);
     fmt::print(stderr, "Checking {}: {}\n", Job.title(Size),
                plural(Chosen.size(), "configuration"));
-    Progress Bar(0, Chosen.size(), std::nullopt);
+    std::optional<WaitDisplay> Wait(std::in_place,
+                                    "making the inputs and the right answer");
     Assignment Work = Job.assignment(Size, Options.Run);
     Work.Options.Sanitize = Options.Sanitize;
     if (isEmulator(Job.Target.Name) && !isProgram(*Job.Kernels) &&
@@ -179,6 +181,8 @@ private:
       note(Defaults, Size, Made);
       return;
     }
+    Wait.reset();
+    Progress Bar(0, Chosen.size(), std::nullopt);
     std::size_t Submitted = 0;
     for (std::size_t Done = 0; Done < Chosen.size(); Bar.tick()) {
       while (Submitted < std::min(Chosen.size(), Done + Exec->capacity()))

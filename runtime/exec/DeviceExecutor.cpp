@@ -4,6 +4,7 @@
 #include "runtime/measure/Sampling.h"
 #include "runtime/measure/Statistics.h"
 #include "runtime/plan/Variant.h"
+#include "runtime/support/StatusLine.h"
 
 #include <algorithm>
 #include <unistd.h>
@@ -31,6 +32,11 @@ Measurement failureOf(const SetupError &Failure) {
   return {.Outcome = Status::LaunchFailed, .Message = Failure.what()};
 }
 
+/// Returns the name under which a worker opens one of this process's files.
+std::string pathOf(const Descriptor &File) {
+  return fmt::format("/proc/{}/fd/{}", getpid(), File.get());
+}
+
 bool usesDefaultAsReference(const Assignment &Work) {
   return std::ranges::any_of(Work.Kernels.Launches, [](const Launch &L) {
     return L.Answer.Entry.empty();
@@ -41,9 +47,9 @@ bool usesDefaultAsReference(const Assignment &Work) {
 
 DeviceExecutor::DeviceExecutor(const DeviceSlot &Slot, Depth Goal,
                                WorkerPool Workers)
-    : Workers(std::move(Workers)), Jobs(Slot.jobs()), Goal(Goal),
-      IsCpu(Slot.Target.IsCpu), PrintsWarnings(Slot.PrintsWarnings),
-      RunsProgram(Slot.RunsProgram),
+    : Inputs(createMemoryFile()), Workers(std::move(Workers)),
+      Jobs(Slot.jobs()), Goal(Goal), IsCpu(Slot.Target.IsCpu),
+      PrintsWarnings(Slot.PrintsWarnings), RunsProgram(Slot.RunsProgram),
       Symmetric(Slot.Target.IsCpu || RunsProgram || Goal == Depth::Compile ||
                 (Goal == Depth::Verify && Jobs == 1)),
       Batches(Slot.Target.IsCpu && !RunsProgram && Goal == Depth::Time &&
@@ -71,9 +77,9 @@ Measurement DeviceExecutor::select(const ProblemSetup &Setup) {
   const auto Known = References.find(Key);
   Descriptor NewFile =
       Known == References.end() ? createMemoryFile() : Descriptor();
-  Work.AnswerPath = fmt::format(
-      "/proc/{}/fd/{}", getpid(),
-      (Known == References.end() ? NewFile : Known->second.File).get());
+  Work.AnswerPath =
+      pathOf(Known == References.end() ? NewFile : Known->second.File);
+  Work.InputsPath = pathOf(Inputs);
   Workers.assign(std::move(Work));
   if (Known == References.end()) {
     // A stored time of the default may come from a faster device.
@@ -84,7 +90,7 @@ Measurement DeviceExecutor::select(const ProblemSetup &Setup) {
     References[Key] = {std::move(NewFile), Outcome};
   }
   Times = Setup.Times;
-  precompile(Setup.Upcoming);
+  precompile(Setup.Upcoming, Key.first);
   return References.at(Key).Outcome;
 }
 
@@ -108,7 +114,7 @@ Measurement DeviceExecutor::computeReference() try {
   }
   if (PrintsWarnings && !Tentative)
     for (const std::string &Warning : Computed->Warnings)
-      fmt::print(stderr, "warning: {}\n", Warning);
+      printAboveStatus(fmt::format("warning: {}\n", Warning));
   return Computed->Result;
 } catch (const SetupError &Failure) {
   if (!Tentative)
@@ -119,9 +125,13 @@ Measurement DeviceExecutor::computeReference() try {
 /// runAlone needs each variant in a program of its own. If the search compiled
 /// them in batches or with another compiler, all workers now fill the cache for
 /// worker 0.
-void DeviceExecutor::precompile(const std::vector<Config> &Upcoming) {
+void DeviceExecutor::precompile(std::vector<Config> Upcoming,
+                                const Problem &Size) {
   if ((!HasBatched && !AsShipped) || Tentative)
     return;
+  std::erase_if(Upcoming, [&](const Config &Values) {
+    return !Precompiled.emplace(Values, Size, AsShipped).second;
+  });
   for (auto Next = Upcoming.begin();
        Next != Upcoming.end() || !Workers.isIdle(); Workers.poll())
     for (std::size_t I = 0; I < Jobs && Next != Upcoming.end(); ++I)
@@ -145,7 +155,7 @@ void DeviceExecutor::cancel() {
 void DeviceExecutor::warnOnce(const Reply &Answer) {
   for (const std::string &Warning : Answer.Warnings)
     if (Warned.insert(Warning).second)
-      fmt::print(stderr, "warning: {}\n", Warning);
+      printAboveStatus(fmt::format("warning: {}\n", Warning));
 }
 
 double DeviceExecutor::timeoutSeconds() const {

@@ -65,7 +65,7 @@ private:
   };
 
   Measurement computeReference();
-  void precompile(const std::vector<Config> &Upcoming);
+  void precompile(std::vector<Config> Upcoming, const Problem &Size);
   void warnOnce(const Reply &Answer);
   double timeoutSeconds() const;
   double parallelTimeoutSeconds() const;
@@ -82,6 +82,8 @@ private:
 
   /// For a whole program. It outlasts the workers, whose copies are in it.
   std::optional<TemporaryDirectory> Copies;
+  /// The file in which the workers share their inputs.
+  Descriptor Inputs;
   WorkerPool Workers;
   const std::size_t Jobs;
   const Depth Goal;
@@ -92,6 +94,8 @@ private:
   bool Batches, HasBatched = false;
   /// By size, and by whether a default that is built as shipped gave them.
   std::map<std::pair<Problem, bool>, ReferenceFile> References;
+  /// What precompile has done: at which size, and whether as shipped.
+  std::set<std::tuple<Config, Problem, bool>> Precompiled;
   /// The warnings that have been printed about the device.
   std::set<std::string> Warned;
 

@@ -11,9 +11,9 @@ std::size_t DeviceSlot::jobs() const {
   constexpr std::size_t MostJobs = 256;
   if (Jobs)
     return std::min(*Jobs, MostJobs);
-  // On the CPU every worker holds the arguments, and their initial contents
-  // twice over.
-  constexpr double CompilerBytes = 0x1p28, Copies = 4;
+  // On the CPU every worker holds the arguments, and a copy of those that are
+  // both read and written. Inputs and answers are there once for all.
+  constexpr double CompilerBytes = 0x1p28, Copies = 3;
   const double Each = CompilerBytes + (Target.IsCpu ? Copies * Footprint : 0);
   const double Spare = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
                        static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;

@@ -1,6 +1,5 @@
 #include "runtime/measure/Compare.h"
 
-#include "runtime/measure/Series.h"
 #include "runtime/plan/Formula.h"
 #include "runtime/support/Text.h"
 
@@ -31,26 +30,6 @@ double defaultTolerance(Scalar Kind) {
   default:
     return 0;
   }
-}
-
-struct Bounds {
-  double Relative, Absolute;
-
-  /// False for a NaN or an infinity on either side.
-  bool holds(double Expected, double Actual) const {
-    return std::abs(Actual - Expected) - Relative * std::abs(Expected) <=
-           Absolute;
-  }
-};
-
-Bounds boundsOf(const Series &S, const std::byte *Expected,
-                const Tolerance &Allowed) {
-  const double Relative = Allowed.Relative.value_or(defaultTolerance(S.Kind));
-  if (Allowed.Absolute || Relative == 0)
-    return {Relative, Allowed.Absolute.value_or(0)};
-  // Small halves are subnormal, and so have a fixed step.
-  return {Relative, std::max(Relative * typicalMagnitude(S, Expected),
-                             S.Kind == Scalar::Half ? 0x1p-24 : 0)};
 }
 
 /// The poison of a narrow integer is an ordinary number too, so it counts only
@@ -155,6 +134,16 @@ std::string describePlace(const ElementType &Type, std::size_t Offset) {
 }
 
 } // namespace
+
+Bounds boundsOf(const Series &S, const std::byte *Expected,
+                const Tolerance &Allowed) {
+  const double Relative = Allowed.Relative.value_or(defaultTolerance(S.Kind));
+  if (Allowed.Absolute || Relative == 0)
+    return {Relative, Allowed.Absolute.value_or(0)};
+  // Small halves are subnormal, and so have a fixed step.
+  return {Relative, std::max(Relative * typicalMagnitude(S, Expected),
+                             S.Kind == Scalar::Half ? 0x1p-24 : 0)};
+}
 
 Tolerance toleranceOf(const Launch &L, const Bindings &Names) {
   const auto Given = [&](const ExprText &Text) {

@@ -3,9 +3,10 @@
 #ifndef PRAGMATUNE_RUNTIME_MEASURE_COMPARE_H
 #define PRAGMATUNE_RUNTIME_MEASURE_COMPARE_H
 
-#include "runtime/measure/Elements.h"
+#include "runtime/measure/Series.h"
 #include "runtime/plan/Value.h"
 
+#include <cmath>
 #include <optional>
 
 namespace pragmatune {
@@ -16,6 +17,20 @@ struct Tolerance {
 };
 
 Tolerance toleranceOf(const Launch &L, const Bindings &Names);
+
+/// A Tolerance as it applies to one series.
+struct Bounds {
+  double Relative, Absolute;
+
+  /// False for a NaN or an infinity on either side.
+  bool holds(double Expected, double Actual) const {
+    return std::abs(Actual - Expected) - Relative * std::abs(Expected) <=
+           Absolute;
+  }
+};
+
+Bounds boundsOf(const Series &S, const std::byte *Expected,
+                const Tolerance &Allowed);
 
 /// The values of a buffer that are not as they should be.
 struct Differences {

@@ -1,7 +1,7 @@
 #include "runtime/measure/Fill.h"
 
 #include "runtime/measure/Npy.h"
-#include "runtime/plan/Formula.h"
+#include "runtime/plan/FormulaBatch.h"
 #include "runtime/support/Parallel.h"
 #include "runtime/support/Text.h"
 
@@ -38,6 +38,26 @@ struct Column {
   std::byte *at(std::size_t Element) const { return First + Element * Stride; }
 };
 
+/// Calls Work with the ends of each piece of C, on several threads. The fault
+/// that is passed on is the first, whichever thread meets it.
+void inPieces(const Column &C,
+              const std::function<void(std::size_t, std::size_t)> &Work) {
+  constexpr std::size_t Piece = 1 << 18;
+  if (C.Count <= Piece)
+    return Work(0, C.Count);
+  std::vector<std::exception_ptr> Faults((C.Count + Piece - 1) / Piece);
+  inParallel(Faults.size(), [&](std::size_t I) {
+    try {
+      Work(I * Piece, std::min(C.Count, (I + 1) * Piece));
+    } catch (const Error &) {
+      Faults[I] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr &Fault : Faults)
+    if (Fault)
+      std::rethrow_exception(Fault);
+}
+
 /// Uniform from Low up to, but without, High.
 void fillRandom(const Column &C, std::uint64_t Stream, double Low,
                 double High) {
@@ -52,22 +72,24 @@ void fillRandom(const Column &C, std::uint64_t Stream, double Low,
     return Low +
            (High - Low) * static_cast<std::int32_t>(Bits(I) >> 40) * 0x1p-24;
   };
-  if (C.Kind == Scalar::Float) {
-    const float Top = Low < High ? std::nextafterf(High, Low) : High;
-    for (std::size_t I = 0; I < C.Count; ++I) {
-      const float Number = std::min<float>(Real(I), Top);
-      std::memcpy(C.at(I), &Number, sizeof Number);
+  const float Top = Low < High ? std::nextafterf(High, Low) : High;
+  inPieces(C, [&](std::size_t First, std::size_t End) {
+    if (C.Kind == Scalar::Float) {
+      for (std::size_t I = First; I < End; ++I) {
+        const float Number = std::min<float>(Real(I), Top);
+        std::memcpy(C.at(I), &Number, sizeof Number);
+      }
+    } else if (isReal(C.Kind)) {
+      for (std::size_t I = First; I < End; ++I)
+        storeReal(C.Kind, C.at(I), Real(I));
+    } else {
+      const std::uint64_t Start = toInteger(std::ceil(Low));
+      const std::uint64_t Span =
+          std::max<std::uint64_t>(toInteger(std::ceil(High)) - Start, 1);
+      for (std::size_t I = First; I < End; ++I)
+        storeInteger(C.Kind, C.at(I), Start + Bits(I) % Span);
     }
-  } else if (isReal(C.Kind)) {
-    for (std::size_t I = 0; I < C.Count; ++I)
-      storeReal(C.Kind, C.at(I), Real(I));
-  } else {
-    const std::uint64_t Start = toInteger(std::ceil(Low));
-    const std::uint64_t Span =
-        std::max<std::uint64_t>(toInteger(std::ceil(High)) - Start, 1);
-    for (std::size_t I = 0; I < C.Count; ++I)
-      storeInteger(C.Kind, C.at(I), Start + Bits(I) % Span);
-  }
+  });
 }
 
 void computeRange(const Column &C, const Formula &Compiled,
@@ -94,28 +116,48 @@ void computeRange(const Column &C, const Formula &Compiled,
   }
 }
 
+/// Does what storeReal or storeInteger would for each, and has loops of its own
+/// for the commonest types.
+void storeBatch(const Column &C, std::size_t First,
+                const FormulaBatch::Column &Values, bool AreReal) {
+  const auto StoreAs = [&](auto Held, auto Member) {
+    std::byte *To = C.at(First);
+    for (const std::size_t Stride = C.Stride; const Cell &Each : Values) {
+      Held = static_cast<decltype(Held)>(Each.*Member);
+      std::memcpy(std::exchange(To, To + Stride), &Held, sizeof Held);
+    }
+  };
+  if (C.Kind == Scalar::Float && AreReal)
+    return StoreAs(float{}, &Cell::Real);
+  if (C.Kind == Scalar::Float)
+    return StoreAs(float{}, &Cell::Int);
+  if (!AreReal && (C.Kind == Scalar::Int32 || C.Kind == Scalar::UInt32))
+    return StoreAs(std::uint32_t{}, &Cell::Int);
+  for (const Cell &Each : Values)
+    if (AreReal)
+      storeReal(C.Kind, C.at(First++), Each.Real);
+    else
+      storeInteger(C.Kind, C.at(First++), Each.Int);
+}
+
 void fillComputed(const Column &C, const Expr &Fill,
                   const ArgumentShape &Shape) {
   std::vector<Formula::Variable> Index;
   if (!Shape.FillNames.contains("i"))
     Index.push_back({"i", std::int64_t()});
   const Formula Compiled(Fill, Shape.FillNames, Index);
-  constexpr std::size_t Piece = 1 << 18;
-  if (C.Count <= Piece)
+  constexpr std::size_t Length = FormulaBatch::Length;
+  if (C.Count < Length)
     return computeRange(C, Compiled, Shape, 0, C.Count);
-  // The fault that is reported is the first, whichever thread meets it.
-  std::vector<std::exception_ptr> Faults((C.Count + Piece - 1) / Piece);
-  inParallel(Faults.size(), [&](std::size_t I) {
-    try {
-      computeRange(C, Compiled, Shape, I * Piece,
-                   std::min(C.Count, (I + 1) * Piece));
-    } catch (const Error &) {
-      Faults[I] = std::current_exception();
-    }
+  inPieces(C, [&](std::size_t First, std::size_t End) {
+    FormulaBatch Batch(Compiled);
+    for (; First + Length <= End; First += Length)
+      if (const FormulaBatch::Column *Values = Batch.run(First))
+        storeBatch(C, First, *Values, Compiled.isReal());
+      else
+        computeRange(C, Compiled, Shape, First, First + Length);
+    computeRange(C, Compiled, Shape, First, End);
   });
-  for (const std::exception_ptr &Fault : Faults)
-    if (Fault)
-      std::rethrow_exception(Fault);
 }
 
 void fillColumn(const Column &C, const ArgumentShape &Shape) {
@@ -147,12 +189,11 @@ Bytes generate(const ElementType &Type, std::size_t Count, Function FillOne) {
   return Data;
 }
 
-/// With a fill, `out` says only that the fill is not an input.
+} // namespace
+
 bool startsPoisoned(const Argument &A) {
   return A.Use == Role::Out && A.Fill.empty() && A.File.empty();
 }
-
-} // namespace
 
 Bytes poisoned(const ArgumentShape &Shape) {
   Bytes Data = generate(*Shape.Type, std::min<std::size_t>(Shape.Count, 1),
@@ -185,7 +226,7 @@ Bytes initialContents(const ArgumentShape &Shape) {
   }
 }
 
-Bytes sharedContents(std::span<const ArgumentShape> Users) {
+Bytes joinedContents(std::span<const ArgumentShape> Users) {
   if (Users.size() == 1)
     return initialContents(Users[0]);
   Bytes Data = poisoned(std::ranges::max(Users, {}, &ArgumentShape::bytes));

@@ -14,7 +14,10 @@ Bytes initialContents(const ArgumentShape &Shape);
 
 /// Returns the contents of one buffer that all of Users point to. It is as long
 /// as the longest, and where they overlap the first that has contents counts.
-Bytes sharedContents(std::span<const ArgumentShape> Users);
+Bytes joinedContents(std::span<const ArgumentShape> Users);
+
+/// With a fill, `out` says only that the fill is not an input.
+bool startsPoisoned(const Argument &A);
 
 /// Elements that show where a kernel has not written.
 Bytes poisoned(const ArgumentShape &Shape);

@@ -18,7 +18,6 @@ constexpr double BudgetMs = 500;
 /// beaten.
 constexpr double PatienceMs = 10'000;
 /// The chance that noise alone displaces the default, shared among its rivals.
-/// It is that of one end of the interval, so a winner's never includes 1.
 constexpr double FalseWinRisk = 0.025;
 /// A smaller lead is not worth an edit, and may come from where a kernel lies
 /// in memory.
@@ -60,13 +59,74 @@ bool isSwept(const std::vector<Finalist> &Field, std::size_t I) {
          });
 }
 
-bool beats(const Finalist &A, const Finalist &B, double Risk) {
+/// A's lead over B, in each round that both ran.
+std::vector<double> leads(const Finalist &A, const Finalist &B) {
   std::vector<double> Leads;
   for (std::size_t I = 0; I < std::min(A.TimesMs.size(), B.TimesMs.size()); ++I)
     Leads.push_back(lead(A.Cost(A.round(I)), B.Cost(B.round(I))));
-  const Estimate Lead = estimateMedian(Leads, Risk);
-  return routs(A, B) || (enoughSamples(Leads.size(), Risk) && Lead.Low > 0 &&
-                         Lead.Median > LeastLead);
+  return Leads;
+}
+
+/// A's time over B's, in the rounds that both ran.
+Estimate timeRatio(const Finalist &A, const Finalist &B) {
+  std::vector<double> Ratios;
+  for (std::size_t I = 0; I < std::min(A.TimesMs.size(), B.TimesMs.size()); ++I)
+    Ratios.push_back(B.TimesMs[I] > 0 ? A.TimesMs[I] / B.TimesMs[I] : 1);
+  return estimateMedian(Ratios);
+}
+
+/// Returns whether A has won every round, and so many that noise alone does
+/// that with no more than Risk.
+bool winsAll(const Finalist &A, const Finalist &B, double Risk) {
+  const std::vector<double> Leads = leads(A, B);
+  return enoughSamples(Leads.size(), Risk) && std::ranges::min(Leads) > 0 &&
+         estimateMedian(Leads).Median > LeastLead;
+}
+
+/// The verdict that may end the finals early. It is looked for after every
+/// round, yet takes only half of the risk: a longer run of wins starts with the
+/// shortest that counts.
+bool beatsOutright(const Finalist &A, const Finalist &B, double Risk) {
+  return routs(A, B) || winsAll(A, B, Risk / 2);
+}
+
+/// The other half goes to a sign test over all the rounds.
+bool beats(const Finalist &A, const Finalist &B, double Risk) {
+  const std::vector<double> Leads = leads(A, B);
+  const Estimate Lead = estimateMedian(Leads, Risk / 2);
+  if (enoughSamples(Leads.size(), Risk / 2))
+    return routs(A, B) || (Lead.Low > 0 && Lead.Median > LeastLead);
+  // No early verdict was possible, so none of the risk is spent.
+  return routs(A, B) || (Leads.size() >= LeastRounds && winsAll(A, B, Risk));
+}
+
+/// Returns whether the default is barred, or a rival Beats it.
+bool isDisplaced(const std::vector<Finalist> &Field, decltype(beats) Beats) {
+  const double Risk = FalseWinRisk / std::max<std::size_t>(Field.size() - 1, 1);
+  return Field[0].Barred ||
+         std::any_of(
+             Field.begin() + 1, Field.end(), [&](const Finalist &Rival) {
+               return !Rival.Barred && !leads(Rival, Field[0]).empty() &&
+                      Beats(Rival, Field[0], Risk);
+             });
+}
+
+/// Returns whether more rounds could hardly change the winner, or else would
+/// find one that is better by less than LeastLead.
+bool isDecided(const std::vector<Finalist> &Field,
+               const std::vector<std::size_t> &Running) {
+  if (Field[0].TimesMs.empty())
+    return false;
+  const std::size_t Winner = decide(Field).Winner;
+  if (Field[Winner].TimesMs.size() < RoutRounds ||
+      (Winner != 0 && !isDisplaced(Field, beatsOutright)))
+    return false;
+  return std::ranges::all_of(Running, [&](std::size_t I) {
+    const std::vector<double> Leads = leads(Field[I], Field[Winner]);
+    return I == Winner || Field[I].Barred ||
+           (Leads.size() >= SweepRounds &&
+            estimateMedian(Leads).High <= LeastLead);
+  });
 }
 
 } // namespace
@@ -80,12 +140,12 @@ void runFinals(
   double SpentMs = 0, WallMs = 0;
   for (std::size_t Round = 0; Round < MostRounds && !Running.empty(); ++Round) {
     if ((Round >= LeastRounds && SpentMs >= BudgetMs) ||
-        (Round >= RoutRounds && Running.size() == 1 && SpentMs >= BudgetMs))
+        isDecided(Field, Running))
       break;
-    if (WallMs > PatienceMs && Round >= RoutRounds)
-      if (const Verdict Now = decide(Field);
-          Now.Winner != 0 && Now.Winner == Now.Leader)
-        break;
+    // A program's runs may take minutes, so there a tie is not worth settling.
+    if (WallMs > PatienceMs && Round >= RoutRounds &&
+        isDisplaced(Field, beatsOutright))
+      break;
     for (const std::size_t I : Running) {
       const std::optional<Reading> Taken = Sample(I);
       SpentMs +=
@@ -117,30 +177,45 @@ void runFinals(
   }
 }
 
+Estimate finalTime(const std::vector<Finalist> &Field, std::size_t Index) {
+  const Finalist &Longest =
+      *std::ranges::min_element(Field, {}, [](const Finalist &F) {
+        return std::pair(-std::ssize(F.TimesMs),
+                         F.TimesMs.empty() ? 0
+                                           : estimateMedian(F.TimesMs).Median);
+      });
+  const Estimate Own = estimateMedian(Field[Index].TimesMs);
+  const double Anchor = estimateMedian(Longest.TimesMs).Median;
+  // What a program prints as its cost may have no ratios.
+  if (std::ranges::min(Longest.TimesMs) <= 0 || Own.Median <= 0)
+    return Own;
+  const double Ms = Anchor * timeRatio(Field[Index], Longest).Median;
+  return {Ms, Ms * (Own.Low / Own.Median), Ms * (Own.High / Own.Median)};
+}
+
+Reading finalReading(const std::vector<Finalist> &Field, std::size_t Index) {
+  const std::vector<double> &Joules = Field[Index].Joules;
+  return {finalTime(Field, Index).Median,
+          Joules.empty() ? std::nullopt
+                         : std::optional(estimateMedian(Joules).Median)};
+}
+
 Verdict decide(const std::vector<Finalist> &Field) {
   std::vector<std::pair<double, std::size_t>> Ranked;
   for (std::size_t I = 0; I < Field.size(); ++I)
-    if (!Field[I].Barred && !Field[I].TimesMs.empty() && !isSwept(Field, I))
-      Ranked.emplace_back(estimateMedian(costs(Field[I])).Median, I);
+    if (!Field[I].Barred && !Field[I].TimesMs.empty())
+      Ranked.emplace_back(Field[I].Cost(finalReading(Field, I)), I);
   if (Ranked.empty())
     return {};
-  std::ranges::sort(Ranked);
-  const std::size_t Leader = Ranked[0].second;
-  const double Risk = FalseWinRisk / std::max<std::size_t>(Field.size() - 1, 1);
-  const auto Winner = std::ranges::find_if(Ranked, [&](const auto &Entry) {
-    return Entry.second == 0 || Field[0].Barred ||
-           beats(Field[Entry.second], Field[0], Risk);
-  });
-  return {Winner->second, Leader};
+  const std::size_t Leader = std::ranges::min(Ranked).second;
+  return {isDisplaced(Field, beats) ? Leader : 0, Leader};
 }
 
-Estimate speedUp(const Finalist &Baseline, const Finalist &Other) {
-  std::vector<double> Ratios;
-  for (std::size_t I = 0;
-       I < std::min(Baseline.TimesMs.size(), Other.TimesMs.size()); ++I)
-    Ratios.push_back(
-        Other.TimesMs[I] > 0 ? Baseline.TimesMs[I] / Other.TimesMs[I] : 1);
-  return estimateMedian(Ratios);
+Estimate speedUp(const std::vector<Finalist> &Field, std::size_t Index) {
+  const double Ms = finalTime(Field, Index).Median;
+  const double Ratio = Ms > 0 ? finalTime(Field, 0).Median / Ms : 1;
+  const Estimate ByRound = timeRatio(Field[0], Field[Index]);
+  return {Ratio, std::min(ByRound.Low, Ratio), std::max(ByRound.High, Ratio)};
 }
 
 } // namespace pragmatune

@@ -33,18 +33,27 @@ void runFinals(
     std::vector<Finalist> &Field,
     const std::function<std::optional<Reading>(std::size_t)> &Sample);
 
+/// Returns the time of a finalist that has any. Finalists run for different
+/// numbers of rounds, while the device's speed drifts. So each is compared,
+/// round by round, with the one that ran longest, and that ratio is multiplied
+/// by the latter's median. Any two of these times can be divided.
+Estimate finalTime(const std::vector<Finalist> &Field, std::size_t Index);
+/// The same, with its median energy.
+Reading finalReading(const std::vector<Finalist> &Field, std::size_t Index);
+
 struct Verdict {
   std::size_t Winner = 0;
-  /// The one with the best median, whose lead may be noise.
+  /// The one with the best finalReading, whose lead may be noise.
   std::size_t Leader = 0;
 };
 
 /// Field[0] is the default, and has times. It stays unless another beats it by
-/// more than noise, or it is barred.
+/// more than noise, or it is barred. Otherwise the leader wins.
 Verdict decide(const std::vector<Finalist> &Field);
 
-/// Baseline's time over Other's, round by round.
-Estimate speedUp(const Finalist &Baseline, const Finalist &Other);
+/// Returns the default's finalTime over that of Index. The interval is that of
+/// their ratios, round by round.
+Estimate speedUp(const std::vector<Finalist> &Field, std::size_t Index);
 
 } // namespace pragmatune
 

@@ -158,10 +158,21 @@ Bytes decode(std::string_view File, const ElementType &Type, std::size_t Count,
   return convertElements(Data, Stored, Type, Count);
 }
 
+Bytes takeRaw(std::string_view File, std::size_t Size) {
+  if (File.size() != Size)
+    fail("it is no .npy file, and as raw data it has {} bytes where the buffer "
+         "has {}",
+         File.size(), Size);
+  const std::span Raw = std::as_bytes(std::span(File));
+  return {Raw.begin(), Raw.end()};
+}
+
 Bytes read(const std::string &Path, const ElementType &Type, std::size_t Count,
            bool Exact) {
   const std::string File = readFile(Path);
   try {
+    if (!Exact && !Path.ends_with(".npy") && !File.starts_with("\x93NUMPY"))
+      return takeRaw(File, Count * Type.Size);
     return decode(File, Type, Count, Exact);
   } catch (const Error &Failure) {
     fail("cannot use '{}': {}", Path, Failure.what());

@@ -6,8 +6,9 @@
 namespace pragmatune {
 
 /// The array in a NumPy file, as Count elements of Type. Numbers are converted,
-/// and records are taken byte for byte. Throws Error where the file is damaged
-/// or has another size.
+/// and records are taken byte for byte, as is a file that has neither NumPy's
+/// extension nor its header. Throws Error where the file is damaged or has
+/// another size.
 Bytes readNpy(const std::string &Path, const ElementType &Type,
               std::size_t Count);
 

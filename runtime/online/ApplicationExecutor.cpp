@@ -154,7 +154,7 @@ double ApplicationExecutor::contest(const Variant &Rival) {
     Won = decide(Field).Winner == 1;
   }
   // A ratio holds while the clock, the load and the data drift.
-  const double Ms = Live.BestMs / speedUp(Field[0], Field[1]).Median;
+  const double Ms = Live.BestMs / speedUp(Field, 1).Median;
   if (!Won)
     return std::max(Ms, Live.BestMs);
   checkOnLiveData(Rival);

@@ -53,6 +53,7 @@ private:
     std::vector<std::uint32_t> Operands;
   };
   class Binder;
+  friend class FormulaBatch;
 
   Cell evaluate(const Node &N, const Cell *Variables, Fault &Outcome) const;
 

@@ -220,6 +220,42 @@ T4Entry readT4Entry(const Json &Entry) {
   return Read;
 }
 
+Measurement readKttEntry(const Json &Entry) {
+  static const std::map<std::string, Status> Faults = {
+      {"ComputationFailed", Status::LaunchFailed},
+      {"DeviceLimitsExceeded", Status::LaunchFailed},
+      {"ValidationFailed", Status::Wrong},
+      {"CompilationFailed", Status::CompileFailed}};
+  const Json &Verdict = member(Entry, "Status");
+  Measurement M;
+  if (const auto Found = Faults.find(textOf(Verdict)); Found != Faults.end())
+    M = {.Outcome = Found->second, .Message = Found->first};
+  else if (Verdict != "Ok")
+    fail("its 'Status' is {}", Verdict.is_null() ? "missing" : "unknown");
+  else if (!Entry.contains("TotalDuration"))
+    fail("it has no 'TotalDuration'");
+  else
+    M = timed(duration(Entry["TotalDuration"], "TotalDuration"), {.Count = 1});
+  M.CompileSeconds = secondsIn(Entry, "CompilationOverhead");
+  M.VerifySeconds = secondsIn(Entry, "ValidationOverhead");
+  M.SearchSeconds = secondsIn(Entry, "SearcherOverhead");
+  M.RunSeconds = M.TimeMs.Median / 1000;
+  return M;
+}
+
+Json kttValues(const Json &Entry) {
+  Json Values = Json::object();
+  for (const Json &Pair : member(Entry, "Configuration")) {
+    const std::string Name = textOf(member(Pair, "Name"));
+    if (Name.empty() || !Pair.contains("Value"))
+      fail("a parameter lacks its 'Name' or its 'Value'");
+    if (Values.contains(Name))
+      fail("the parameter '{}' is named twice", Name);
+    Values[Name] = Pair["Value"];
+  }
+  return Values;
+}
+
 void applyUnit(Measurement &M, bool HasUnit, double Milliseconds) {
   for (double *Figure :
        {&M.CompileSeconds, &M.VerifySeconds, &M.RunSeconds, &M.SearchSeconds})

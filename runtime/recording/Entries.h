@@ -1,5 +1,5 @@
-// One result, as a Kernel Tuner cache and a T4 file write it. What neither has
-// a place for goes into a member of our own, which other readers pass over.
+// One result, as a Kernel Tuner cache, a T4 file and KTT write it. What has no
+// place there goes into a member of our own, which other readers pass over.
 
 #ifndef PRAGMATUNE_RUNTIME_RECORDING_ENTRIES_H
 #define PRAGMATUNE_RUNTIME_RECORDING_ENTRIES_H
@@ -27,6 +27,11 @@ struct T4Entry {
 T4Entry readT4Entry(const Json &Entry);
 void applyUnit(Measurement &M, bool HasUnit, double Milliseconds);
 Json t4Entry(Json Values, const Measurement &M);
+
+/// Reads a result of KTT's own format, in its file's unit.
+Measurement readKttEntry(const Json &Entry);
+/// Returns its configuration as an object.
+Json kttValues(const Json &Entry);
 
 } // namespace pragmatune
 

@@ -7,7 +7,7 @@
 
 namespace pragmatune {
 
-/// A Kernel Tuner cache or a T4 file. Errors do not name the file.
+/// A Kernel Tuner cache, a T4 file or KTT's own. Errors do not name the file.
 Recording readJsonRecording(const std::filesystem::path &Path);
 
 /// The newest first.

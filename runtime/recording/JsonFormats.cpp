@@ -1,5 +1,5 @@
-// Reads Kernel Tuner caches and T4 files. Each result is taken as the parser
-// completes it, so a file that was cut off gives what it has.
+// Reads Kernel Tuner caches, T4 files and KTT's. Each result is taken as the
+// parser completes it, so a file that was cut off gives what it has.
 
 #include "runtime/recording/Entries.h"
 #include "runtime/recording/Formats.h"
@@ -70,7 +70,7 @@ public:
     if (Format.empty() && CutOff && !Section.empty())
       fail("it is cut off before its first result");
     if (Format.empty())
-      fail("it is not a Kernel Tuner cache, a T4 file or a store");
+      fail("it is not a Kernel Tuner cache, a T4 file, a KTT file or a store");
     for (std::size_t I = 0; I < Waiting.size(); ++I)
       atResult(I + 1, [&] {
         add(Json::parse(std::exchange(Waiting[I].first, {})),
@@ -86,6 +86,12 @@ public:
     Recording Result =
         Rows ? std::move(*Rows).finish(std::move(Notes)) : Recording();
     Result.CutOff = CutOff;
+    if (isKtt()) {
+      Result.Origin = "KTT file";
+      Result.Kernel = KttKernel.value_or("");
+      Result.Device = textOf(member(member(Header, "Metadata"), "Device"));
+      return Result;
+    }
     Result.Origin = isCache() ? "Kernel Tuner cache" : "T4 file";
     const Json &Names = isCache() ? Header : member(Header, "metadata");
     Result.Kernel = textOf(member(Names, "kernel_name"));
@@ -98,13 +104,15 @@ public:
 
 private:
   bool isCache() const { return Format == "cache"; }
+  bool isKtt() const { return Format == "Results"; }
 
   void enter(std::string Key) {
     if (Key == "ConfigurationSpace" || Key == "KernelSpecification")
       throw T1Found("it is a T1 file, which has no results; `pragmatune "
                     "import` turns it into pragmas");
     Section = std::move(Key);
-    InResults = Section == "cache" || Section == "results";
+    InResults =
+        Section == "cache" || Section == "results" || Section == "Results";
     if (InResults && !std::exchange(Format, Section).empty())
       fail("it has two lists of results");
   }
@@ -118,7 +126,15 @@ private:
   }
 
   void take(Json &Entry) {
-    if (!isCache()) {
+    if (isKtt()) {
+      const std::string Kernel = textOf(member(Entry, "KernelName"));
+      if (Kernel != KttKernel.value_or(Kernel))
+        fail("it is of another kernel than the first; save each kernel's "
+             "results apart");
+      KttKernel = Kernel;
+      HasUnit.push_back(false);
+      add(kttValues(Entry), readKttEntry(Entry));
+    } else if (!isCache()) {
       T4Entry Read = readT4Entry(Entry);
       HasUnit.push_back(Read.HasUnit);
       add(member(Entry, "configuration"), std::move(Read.Result));
@@ -167,7 +183,11 @@ private:
   }
 
   void applyFileUnit(bool CutOff) {
-    const Json &Unit = member(member(Header, "metadata"), "timeunit");
+    const auto [Outer, Inner] = isKtt() ? std::pair("Metadata", "TimeUnit")
+                                        : std::pair("metadata", "timeunit");
+    const Json &Unit = member(member(Header, Outer), Inner);
+    if (isKtt() && Unit.is_null())
+      fail("it has no Metadata.TimeUnit");
     if (CutOff && Unit.is_null() && std::ranges::count(HasUnit, false))
       fmt::print(stderr, "warning: a T4 file is cut off before any unit of "
                          "time; taking milliseconds\n");
@@ -175,7 +195,7 @@ private:
     try {
       Milliseconds = millisecondsIn(Unit);
     } catch (const Error &E) {
-      fail("metadata.timeunit: {}", E.what());
+      fail("{}.{}: {}", Outer, Inner, E.what());
     }
     for (std::size_t I = 0; I < HasUnit.size(); ++I)
       applyUnit(Rows->result(I), HasUnit[I], Milliseconds);
@@ -198,6 +218,7 @@ private:
   /// The key at the top level that the parser is in, and the one of the
   /// results.
   std::string Section, Format;
+  std::optional<std::string> KttKernel;
   bool InResults = false;
   Json Header = Json::object();
   std::deque<std::pair<std::string, Measurement>> Waiting;

@@ -20,9 +20,12 @@ void DeviceArguments::fill(Slot &S) const {
     S.Value = withInnerValues(initialContents(Own), S.Inner);
     return;
   }
-  S.Buffer.emplace(Session.device(),
+  BufferContents Contents = Session.contentsOf(S.Users);
+  if (!S.Inner.empty())
+    Contents = BufferContents(withInnerValues(Contents.copy(), S.Inner));
+  S.Buffer.emplace(Session,
                    std::ranges::max(S.Users, {}, &ArgumentShape::bytes),
-                   withInnerValues(sharedContents(S.Users), S.Inner));
+                   std::move(Contents));
   if (!allAre(S.Users, Role::In))
     S.Buffer->allowWrites();
 }
@@ -30,7 +33,10 @@ void DeviceArguments::fill(Slot &S) const {
 void DeviceArguments::allocate(const LaunchShape &Shape, const Config &Values) {
   Session.watchdog().enter(Stage::Prepare);
   orLaunchFailure([&] {
-    checkFits(Shape.Arguments, Session.work().Target);
+    // A driver makes its own buffers, and has only its symbols here.
+    if (const double Bytes = checkFits(Shape.Arguments, Session.work().Target);
+        Bytes > 0)
+      Session.expectBuffers(Bytes);
     Slots.resize(Shape.Arguments.size());
     const ArgumentContents Contents(Session.work().Kernels, Values);
     std::vector<bool> Done(Slots.size());
@@ -106,26 +112,14 @@ void DeviceArguments::restore(bool WriteOnlyToo) {
 }
 
 std::string DeviceArguments::findDamage() {
-  for (const auto Find :
-       {&GuardedBuffer::findOverrun, &GuardedBuffer::findWriteToInput})
-    for (const Slot &S : Slots)
-      if (std::string Damage = S.Buffer ? (*S.Buffer.*Find)(Staging) : "";
-          !Damage.empty()) {
-        Slots.clear();
-        return Damage;
-      }
-  return {};
-}
-
-std::span<const std::byte> DeviceArguments::read(std::size_t Argument) {
-  const Slot &S = Slots[Argument];
-  return Slots[S.Owner].Buffer->read(Staging).first(S.Users[0].bytes());
-}
-
-std::span<const std::byte>
-DeviceArguments::initial(std::size_t Argument) const {
-  const Slot &S = Slots[Argument];
-  return Slots[S.Owner].Buffer->initial().first(S.Users[0].bytes());
+  std::vector<GuardedBuffer *> Buffers;
+  for (Slot &S : Slots)
+    if (S.Buffer)
+      Buffers.push_back(&*S.Buffer);
+  std::string Damage = GuardedBuffer::findDamage(Buffers);
+  if (!Damage.empty())
+    Slots.clear();
+  return Damage;
 }
 
 } // namespace pragmatune

@@ -30,10 +30,10 @@ public:
   /// Says what a launch did to memory that it must not write, or else returns
   /// "". After such damage the arguments have to be allocated again.
   std::string findDamage();
-  /// Returns a buffer as it is now, which is valid until the next call.
-  std::span<const std::byte> read(std::size_t Argument);
-  /// Returns a buffer as it is before a launch.
-  std::span<const std::byte> initial(std::size_t Argument) const;
+  /// Returns the buffer that an argument points to. It may be longer.
+  const GuardedBuffer &buffer(std::size_t Argument) const {
+    return *Slots[Slots[Argument].Owner].Buffer;
+  }
 
 private:
   struct Slot {
@@ -52,7 +52,6 @@ private:
   DeviceSession &Session;
   std::vector<Slot> Slots;
   std::vector<KernelArgument> Passed;
-  Bytes Staging;
 };
 
 } // namespace pragmatune

@@ -3,6 +3,7 @@
 #include "runtime/backend/Architectures.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/runner/Keep.h"
+#include "runtime/runner/SharedInputs.h"
 #include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
 
@@ -70,6 +71,7 @@ DeviceSession::DeviceSession(Assignment First, Watchdog &Guard) : Guard(Guard) {
 }
 
 void DeviceSession::assign(Assignment New) {
+  forgetAnswers();
   Work = std::move(New);
   Defaults = defaultConfig(Work.Kernels);
   Constants = merged(Work.Size, deviceBindings(&Work.Target));
@@ -90,6 +92,38 @@ LaunchShape DeviceSession::shapeFor(const Launch &L,
                                     const Config &Values) const {
   return orLaunchFailure(
       [&] { return shapeOf(L, Values, Defaults, Constants); });
+}
+
+BufferContents
+DeviceSession::contentsOf(std::span<const ArgumentShape> Users) const {
+  // What follows the tunables would fill the file, and is seldom needed twice.
+  const bool IsUsual = std::ranges::all_of(Users, [&](const ArgumentShape &A) {
+    return A.base() == shapeFor(*A.Spec, Defaults).base();
+  });
+  return findOrMakeContents(IsUsual ? Work.InputsPath : "", Users);
+}
+
+void DeviceSession::expectBuffers(double Bytes) {
+  // Less than this reaches the host sooner than a few kernels start.
+  constexpr double LeastBytes = 1 << 20;
+  // The rest is left to the driver, and to other processes.
+  constexpr double UsableShare = 0.75;
+  const bool IsWorthwhile =
+      Bytes >= LeastBytes && !Work.Target.IsCpu && !Work.Options.Sanitize;
+  if (IsWorthwhile && !std::exchange(HasTriedChecker, true))
+    try {
+      Checker.emplace(*Target, Work.Target.Languages.at(0));
+    } catch (const Error &) {
+      Checker.reset();
+    }
+  ChecksOnDevice = IsWorthwhile && Checker;
+  if (Checker)
+    Checker->limitAnswers(UsableShare * Work.Target.MemoryBytes - Bytes);
+}
+
+void DeviceSession::forgetAnswers() {
+  if (Checker)
+    Checker->forgetAnswers();
 }
 
 /// Throws Error unless the default configuration compiles, past all caches.

@@ -5,6 +5,8 @@
 #define PRAGMATUNE_RUNTIME_RUNNER_DEVICESESSION_H
 
 #include "runtime/measure/Shape.h"
+#include "runtime/runner/BufferContents.h"
+#include "runtime/runner/DeviceChecker.h"
 #include "runtime/runner/KernelCache.h"
 
 #include <ctime>
@@ -52,6 +54,18 @@ public:
   ArgumentShape shapeFor(const Argument &A, const Config &Values) const {
     return argumentShape(A, bindings(Values), Defaults, Constants);
   }
+  /// Returns what the one buffer that all of Users point to starts with.
+  BufferContents contentsOf(std::span<const ArgumentShape> Users) const;
+
+  /// Comes before buffers are made that take so many Bytes with those that are
+  /// there already.
+  void expectBuffers(double Bytes);
+  /// Returns null where the host checks the buffers: they are small, or in its
+  /// own memory.
+  DeviceChecker *checker() { return ChecksOnDevice ? &*Checker : nullptr; }
+  /// Comes before the memory of any answer is freed.
+  void forgetAnswers();
+
   Device &device() { return *Target; }
   KernelCache &kernels() { return *Kernels; }
   Watchdog &watchdog() { return Guard; }
@@ -95,6 +109,8 @@ private:
   Bindings Constants;
   std::unique_ptr<Device> Target;
   std::optional<KernelCache> Kernels;
+  std::optional<DeviceChecker> Checker;
+  bool ChecksOnDevice = false, HasTriedChecker = false;
 
   double TimeoutSeconds = 0;
   bool Damaged = false, Verifying = false;

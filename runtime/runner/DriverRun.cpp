@@ -30,11 +30,11 @@ bool isGivenByDriver(const Argument &A) {
 
 } // namespace
 
-DriverRun::DriverRun(const Assignment &Work, Bindings Names,
-                     std::vector<Callable> Kernels, Device &Target,
-                     DriverBuffers &Kept, Hooks Callbacks)
-    : Work(Work), Names(std::move(Names)), Kernels(std::move(Kernels)),
-      Target(Target), Kept(Kept), Callbacks(std::move(Callbacks)) {}
+DriverRun::DriverRun(DeviceSession &Session, Bindings Names,
+                     std::vector<Callable> Kernels, DriverBuffers &Kept,
+                     Hooks Callbacks)
+    : Session(Session), Names(std::move(Names)), Kernels(std::move(Kernels)),
+      Kept(Kept), Callbacks(std::move(Callbacks)) {}
 
 HostObjects DriverRun::describe(const Objects &Given) {
   using Class = HostObjects::Class;
@@ -83,14 +83,11 @@ void DriverRun::recordingFailure(const std::function<void()> &Action) {
 }
 
 std::string DriverRun::findDamage() {
-  for (const auto Find :
-       {&GuardedBuffer::findOverrun, &GuardedBuffer::findWriteToInput})
-    for (std::size_t Id = 0; Id < Buffers.size(); ++Id)
-      if (std::string Damage =
-              Buffers[Id].OnDevice ? (*Kept.Buffers[Id].*Find)(Staging) : "";
-          !Damage.empty())
-        return Damage;
-  return {};
+  std::vector<GuardedBuffer *> Used;
+  for (std::size_t Id = 0; Id < Buffers.size(); ++Id)
+    if (Buffers[Id].OnDevice)
+      Used.push_back(&*Kept.Buffers[Id]);
+  return GuardedBuffer::findDamage(Used);
 }
 
 const Value &DriverRun::named(std::string_view Name) const {
@@ -159,12 +156,22 @@ void DriverRun::upload(std::size_t Id, ArgumentShape Shape) {
   checkFits({&Shape, 1}, Work.Target);
   Bytes Contents = Host.Contents ? std::move(*Host.Contents) : poisoned(Shape);
   std::optional<GuardedBuffer> &Earlier = Kept.Buffers[Id];
-  if (!Earlier || Earlier->shape() != Shape || Earlier->image() != Host.Image ||
-      (!Contents.empty() &&
-       std::memcmp(Earlier->initial().data(), Contents.data(),
-                   Contents.size()) != 0)) {
+  bool IsSame =
+      Earlier && Earlier->shape() == Shape && Earlier->image() == Host.Image;
+  if (IsSame && !Contents.empty())
+    Earlier->initial().inspect([&](std::span<const std::byte> Old) {
+      IsSame = std::memcmp(Old.data(), Contents.data(), Contents.size()) == 0;
+    });
+  if (!IsSame) {
     Kept.Traces.clear();
-    Earlier.emplace(Target, Shape, std::move(Contents), Host.Image);
+    Earlier.reset();
+    // Any of them may be written, and so have a copy.
+    double Footprint = 2.0 * Contents.size();
+    for (const std::optional<GuardedBuffer> &Each : Kept.Buffers)
+      Footprint += Each ? 2.0 * Each->initial().size() : 0;
+    Session.expectBuffers(Footprint);
+    Earlier.emplace(Session, Shape, BufferContents(std::move(Contents)),
+                    Host.Image);
   }
   Host.OnDevice = true;
 }
@@ -202,11 +209,12 @@ KernelArgument DriverRun::bindTensorMap(const Passed &Given,
     Data.allowWrites();
     Host.Writer = For.Kernel;
   }
-  const TensorMapBytes Map =
-      Target.encodeTensorMap(Data.memory(), Shape.Type->Fields[0].Kind, Layout);
+  const TensorMapBytes Map = Session.device().encodeTensorMap(
+      Data.memory(), Shape.Type->Fields[0].Kind, Layout);
   if (Wanted.Spec->How == Passing::ByValue)
     return {.Bytes = For.Values.emplace_back(Map.begin(), Map.end())};
-  Memory &Copy = *For.TensorMaps.emplace_back(Target.allocate(Map.size(), 0));
+  Memory &Copy =
+      *For.TensorMaps.emplace_back(Session.device().allocate(Map.size(), 0));
   Copy.write(0, Map);
   return {.Buffer = &Copy};
 }
@@ -370,10 +378,13 @@ void DriverRun::readBuffer(std::size_t Id, void *To) {
   const HostBuffer &Host = hostBuffer(Id);
   if (!Host.OnDevice && !Host.Contents && Host.Layout.Count > 0)
     fail("the driver reads a buffer that nothing has written");
-  if (Host.Layout.Count > 0)
-    std::ranges::copy(Host.OnDevice ? Kept.Buffers[Id]->read(Staging)
-                                    : *Host.Contents,
-                      static_cast<std::byte *>(To));
+  const auto Copy = [&](std::span<const std::byte> Data) {
+    std::ranges::copy(Data, static_cast<std::byte *>(To));
+  };
+  if (Host.OnDevice)
+    Kept.Buffers[Id]->inspect(Copy);
+  else if (Host.Contents)
+    Copy(*Host.Contents);
 }
 
 void DriverRun::compareBuffer(std::size_t Id,

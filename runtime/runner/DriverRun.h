@@ -37,8 +37,8 @@ public:
         OnExpect;
   };
 
-  DriverRun(const Assignment &Work, Bindings Names,
-            std::vector<Callable> Kernels, Device &Target, DriverBuffers &Kept,
+  DriverRun(DeviceSession &Session, Bindings Names,
+            std::vector<Callable> Kernels, DriverBuffers &Kept,
             Hooks Callbacks);
 
   /// Throws VariantFailure for whatever goes wrong inside Function.
@@ -88,15 +88,14 @@ private:
   /// Runs Action and records its failure, since the function might catch that.
   void recordingFailure(const std::function<void()> &Action);
 
-  const Assignment &Work;
+  DeviceSession &Session;
+  const Assignment &Work = Session.work();
   Bindings Names;
   std::vector<Callable> Kernels;
-  Device &Target;
   DriverBuffers &Kept;
   Hooks Callbacks;
   std::vector<HostBuffer> Buffers;
   LaunchTrace Trace;
-  Bytes Staging;
   std::exception_ptr Failure;
 };
 

@@ -59,8 +59,8 @@ double DriverWorkload::callDriver(const OutputHandler &OnOutput) {
         Found.Count > 0)
       throw VariantFailure(Status::Wrong, Found.Message);
   };
-  DriverRun Run(Session.work(), Session.bindings(Values), std::move(Callables),
-                Session.device(), Buffers, {OnLaunch, OnOutput, OnExpect});
+  DriverRun Run(Session, Session.bindings(Values), std::move(Callables),
+                Buffers, {OnLaunch, OnOutput, OnExpect});
   Session.watchdog().enter(Stage::Run);
   LaunchTrace Trace;
   try {
@@ -83,9 +83,11 @@ void DriverWorkload::noteVacuity(VacuityCheck &Check,
                                  std::span<const std::byte> Expected) const {
   const ArgumentShape &A = Compared.Data.shape();
   // Comparing a buffer says that it has results, whichever kernel got it first.
-  Check.add(Compared.BufferId, {.Name = A.Spec->Name, .GetsResults = true},
-            *A.Type, Compared.Data.initial(), Expected,
-            toleranceOf(Compared.Writer, Session.bindings(Values)));
+  Compared.Data.initial().inspect([&](std::span<const std::byte> Initial) {
+    Check.add(Compared.BufferId, {.Name = A.Spec->Name, .GetsResults = true},
+              *A.Type, Initial, Expected,
+              toleranceOf(Compared.Writer, Session.bindings(Values)));
+  });
 }
 
 WorkloadAnswer DriverWorkload::computeAnswer() {
@@ -95,10 +97,13 @@ WorkloadAnswer DriverWorkload::computeAnswer() {
   WorkloadAnswer Answer;
   VacuityCheck Check(First);
   callDriver([&](const DriverRun::Output &Compared) {
-    const std::span Expected =
-        Compared.Answer ? Compared.Answer() : Compared.Data.read(Staging);
-    Answer.Parts.emplace_back(Expected.begin(), Expected.end());
-    noteVacuity(Check, Compared, Expected);
+    if (Compared.Answer) {
+      const std::span Expected = Compared.Answer();
+      Answer.Parts.emplace_back(Expected.begin(), Expected.end());
+    } else {
+      Answer.Parts.push_back(Compared.Data.read());
+    }
+    noteVacuity(Check, Compared, Answer.Parts.back());
   });
   if (std::string Verdict = Check.verdict(Session.work().Kernels.Name);
       !Verdict.empty() && !HasExpectation)
@@ -126,7 +131,7 @@ Verification DriverWorkload::verify(const AnswerParts &Answer) {
         const std::span Expected = Answer[Seen++];
         try {
           checkOutput(Session, Compared.Writer, Values, A, Expected,
-                      Compared.Data.read(Staging), bool(Compared.Answer));
+                      Compared.Data, bool(Compared.Answer));
         } catch (const VariantFailure &) {
           throw;
         } catch (const Error &) {

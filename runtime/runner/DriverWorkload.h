@@ -51,7 +51,6 @@ private:
   /// The driver's code, by its text, which may follow the tunables.
   std::map<std::string, SharedLibrary> Libraries;
   DriverBuffers Buffers;
-  Bytes Staging;
   /// The latest call of the driver has checked a result of its own.
   bool HasExpectation = false;
   /// The configuration of the latest build.

@@ -8,7 +8,8 @@
 
 namespace pragmatune {
 
-std::vector<Bytes> runHostReference(const Reference &Function,
+std::vector<Bytes> runHostReference(const DeviceSession &Session,
+                                    const Reference &Function,
                                     const LaunchShape &Shape,
                                     const ArgumentContents &Inside,
                                     std::span<const ArgumentShape> Own) {
@@ -29,7 +30,9 @@ std::vector<Bytes> runHostReference(const Reference &Function,
     const std::size_t Copy =
         A.Use == Role::In ? I : WrittenCopies.emplace(Owner, I).first->second;
     if (Copy == I)
-      Contents[I] = sharedContents(usersOf(Base, Owner));
+      Contents[I] = A.How == Passing::Buffer && !A.IsNull
+                        ? Session.contentsOf(usersOf(Base, Owner)).copy()
+                        : initialContents(Base.Arguments[I]);
     Pointers[I] =
         A.How == Passing::Local || A.IsNull ? nullptr : Contents[Copy].data();
   }

@@ -43,8 +43,8 @@ ReferenceOutputs::Outputs KernelWorkload::outputsOf(const Config &Given,
   ReferenceOutputs::Outputs Result(V.Shape.Arguments.size());
   for (std::size_t I = 0; I < Result.size(); ++I)
     if (V.Shape.Arguments[I].isCompared()) {
-      const std::span<const std::byte> Contents = Arguments.read(I);
-      Result[I].assign(Contents.begin(), Contents.end());
+      Result[I] = Arguments.buffer(I).read();
+      Result[I].resize(V.Shape.Arguments[I].bytes());
     }
   return Result;
 }
@@ -56,8 +56,11 @@ std::string KernelWorkload::findVacuity(const LaunchShape &Shape,
   VacuityCheck Check(L);
   for (std::size_t I = 0; I < Shape.Arguments.size(); ++I)
     if (const ArgumentShape &A = Shape.Arguments[I]; A.isCompared())
-      Check.add(I, *A.Spec, *A.Type, Arguments.initial(I), Expected[I],
-                Allowed);
+      Arguments.buffer(I).initial().inspect(
+          [&](std::span<const std::byte> Initial) {
+            Check.add(I, *A.Spec, *A.Type, Initial.first(A.bytes()),
+                      Expected[I], Allowed);
+          });
   return Check.verdict(L.Kernel);
 }
 
@@ -74,9 +77,7 @@ std::string KernelWorkload::findReadOfGuards(const AnswerParts &Answer) {
     for (std::size_t I = 0; I < V.Shape.Arguments.size(); ++I)
       if (const ArgumentShape &A = V.Shape.Arguments[I];
           A.isCompared() && !hasExpectation(*A.Spec) &&
-          findDifferences(A.Spec->Name, *A.Type, Answer[I], Arguments.read(I),
-                          Allowed)
-                  .Count > 0)
+          Arguments.buffer(I).compare(A, Answer[I], Allowed).Count > 0)
         return A.Spec->Name;
     return "";
   };
@@ -122,7 +123,7 @@ Verification KernelWorkload::verify(const AnswerParts &Answer) {
   const double Milliseconds = launchChecked(Current);
   for (std::size_t I = 0; I < Shape.Arguments.size(); ++I)
     if (const ArgumentShape &A = Shape.Arguments[I]; A.isCompared())
-      checkOutput(Session, L, Values, A, Expected[I], Arguments.read(I),
+      checkOutput(Session, L, Values, A, Expected[I], Arguments.buffer(I),
                   !L.Answer.Entry.empty() || hasExpectation(*A.Spec));
   return {Milliseconds,
           Values == Session.defaults() ? findVacuity(Shape, Expected) : ""};

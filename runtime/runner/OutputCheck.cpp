@@ -17,12 +17,11 @@ std::string_view answerName(bool HasReference) {
 void checkOutput(const DeviceSession &Session, const Launch &L,
                  const Config &Values, const ArgumentShape &A,
                  std::span<const std::byte> Expected,
-                 std::span<const std::byte> Actual, bool HasReference) {
+                 const GuardedBuffer &Actual, bool HasReference) {
   const Plan &P = Session.work().Kernels;
   const std::string &Name = A.Spec->Name;
   const Differences Found =
-      findDifferences(Name, *A.Type, Expected, Actual,
-                      toleranceOf(L, Session.bindings(Values)));
+      Actual.compare(A, Expected, toleranceOf(L, Session.bindings(Values)));
   if (Found.Count == 0)
     return;
 

@@ -4,7 +4,7 @@
 #ifndef PRAGMATUNE_RUNTIME_RUNNER_OUTPUTCHECK_H
 #define PRAGMATUNE_RUNTIME_RUNNER_OUTPUTCHECK_H
 
-#include "runtime/runner/DeviceSession.h"
+#include "runtime/runner/GuardedBuffer.h"
 
 namespace pragmatune {
 
@@ -14,7 +14,7 @@ namespace pragmatune {
 void checkOutput(const DeviceSession &Session, const Launch &L,
                  const Config &Values, const ArgumentShape &A,
                  std::span<const std::byte> Expected,
-                 std::span<const std::byte> Actual, bool HasReference);
+                 const GuardedBuffer &Actual, bool HasReference);
 
 /// Returns a warning if Answer leaves part of the buffer A unwritten, or "".
 std::string warnOfUnwritten(const Launch &L, const ArgumentShape &A,

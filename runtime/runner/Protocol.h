@@ -29,6 +29,10 @@ struct Assignment {
   bool ComparesOutputs = true;
   /// Verifying sets Measurement::Printed.
   bool ShowsPrinted = false;
+  /// The file of SharedInputs.h. It may be empty.
+  std::string InputsPath;
+  /// A slow reference's answer may come from an earlier run.
+  bool RecallsAnswer = false;
 };
 
 struct Request {

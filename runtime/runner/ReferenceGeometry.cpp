@@ -91,7 +91,7 @@ std::size_t countWritten(const LaunchShape &Shape,
   for (std::size_t I = 0; I < Outputs.size(); ++I) {
     if (Outputs[I].empty())
       continue;
-    const Bytes Initial = sharedContents(usersOf(Shape, ownerOf(Shape, I)));
+    const Bytes Initial = joinedContents(usersOf(Shape, ownerOf(Shape, I)));
     const std::size_t Size = Shape.Arguments[I].Type->Size;
     for (std::size_t At = 0; At < Outputs[I].size(); At += Size)
       Count += std::memcmp(&Initial[At], &Outputs[I][At], Size) != 0;

@@ -5,6 +5,7 @@
 #include "runtime/plan/ValueJson.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/runner/HostReference.h"
+#include "runtime/runner/KeptAnswers.h"
 #include "runtime/support/Text.h"
 
 #include <fmt/format.h>
@@ -74,28 +75,31 @@ ReferenceOutputs::runOnHost(const Config &Values, const LaunchShape &Shape) {
   Own.reserve(L.Answer.Arguments.size());
   for (const Argument &A : L.Answer.Arguments)
     Own.push_back(Session.shapeFor(A, Values));
-  return runHostReference(Function, Shape, {Session.work().Kernels, Compiled},
-                          Own);
+  return runHostReference(Session, Function, Shape,
+                          {Session.work().Kernels, Compiled}, Own);
 }
 
 std::vector<Bytes> ReferenceOutputs::computeShared() {
   const Config &Defaults = Session.defaults();
-  ReferenceRun Answer;
-  if (L.Answer.Entry.empty())
-    Answer.Outputs = Run(Defaults, Stage::Run);
-  else if (L.Answer.OnHost)
-    Answer.Outputs = runOnHost(Defaults, Session.shapeFor(L, Defaults));
-  else
-    Answer = runReferenceKernel(Session, L, Run);
+  Outputs Answer = findOrComputeAnswer(Session, L, [&] {
+    ReferenceRun Computed;
+    if (L.Answer.Entry.empty())
+      Computed.Outputs = Run(Defaults, Stage::Run);
+    else if (L.Answer.OnHost)
+      Computed.Outputs = runOnHost(Defaults, Session.shapeFor(L, Defaults));
+    else
+      Computed = runReferenceKernel(Session, L, Run);
+    Computed.Outputs.push_back(encode(Computed.Pinned));
+    return std::move(Computed.Outputs);
+  });
   for (std::size_t I = 0; I < L.Arguments.size(); ++I)
     if (Argument Stated = L.Arguments[I]; hasExpectation(Stated)) {
       Stated.Use = Role::In;
       Stated.Fill = Stated.ExpectedFill;
       Stated.File = Stated.ExpectedFile;
-      Answer.Outputs[I] = initialContents(Session.shapeFor(Stated, Defaults));
+      Answer[I] = initialContents(Session.shapeFor(Stated, Defaults));
     }
-  Answer.Outputs.push_back(encode(Answer.Pinned));
-  return std::move(Answer.Outputs);
+  return Answer;
 }
 
 ReferenceOutputs::Outputs
@@ -139,6 +143,7 @@ AnswerParts ReferenceOutputs::expected(const AnswerParts &Shared,
     Key += fmt::format(" {}", A.Type - A.Spec->Types.data());
   if (!Own.contains(Key)) {
     if (OwnBytes > MostOwnBytes) {
+      Session.forgetAnswers();
       Own.clear();
       OwnBytes = 0;
     }

@@ -84,7 +84,7 @@ MEMBERS(Measurement, Outcome, Message, Vacuous, TimeMs, Samples, Rough, Usage,
         RunSeconds, SearchSeconds, Flops, Bytes, Printed)
 MEMBERS(Assignment, Kernels, Size, Target, Options, AnswerPath, KeepDirectory,
         CompileSeconds, Precise, MeasuresEnergy, AsShipped, CopiesFolder,
-        ComparesOutputs, ShowsPrinted)
+        ComparesOutputs, ShowsPrinted, InputsPath, RecallsAnswer)
 MEMBERS(Request, What, BackendName, Work, Values, Binaries, Ahead, Standalone,
         Verify, Time, TimeoutSeconds, RivalMs, TestsCompiler)
 MEMBERS(Reply, Entered, Fatal, Result, Tainted, DiedBetweenRuns,

@@ -70,11 +70,19 @@ void VariantRunner::assign(const Assignment &Work, double TimeoutSeconds) {
 }
 
 void VariantRunner::writeAnswer(Reply &Out) {
+  // Each workload's answer is freed before the next is computed.
+  const auto ForgetAnswers = [this] {
+    if (Session)
+      Session->forgetAnswers();
+  };
+  ForgetAnswers();
   Answers.reset();
   if (!ComparesOutputs)
     return;
   AnswerWriter File(AnswerPath);
   for (const std::unique_ptr<Workload> &Each : Workloads) {
+    const std::shared_ptr<void> OnExit(nullptr,
+                                       [&](void *) { ForgetAnswers(); });
     WorkloadAnswer Answer = Each->computeAnswer();
     Guard.enter(Stage::Prepare);
     File.add(Answer.Parts);

@@ -3,6 +3,7 @@
 #include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/space/PlanSpace.h"
+#include "runtime/support/StatusLine.h"
 #include "runtime/support/Stopwatch.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/Format.h"
@@ -59,10 +60,10 @@ std::string FinalRound::chooseCompiler() {
     Outcome = Exec.runAlone(Search.defaults(), Request::Timer::None).Result;
   if (Outcome.Outcome != Status::CompileFailed)
     return Target.ShippingCompiler;
-  fmt::print(stderr,
-             "warning: {} does not compile '{}', so the result is for {}: {}\n",
-             Target.ShippingCompiler, Search.task().Kernels->Name,
-             Target.SearchCompiler, gist(Outcome.Message));
+  printAboveStatus(fmt::format(
+      "warning: {} does not compile '{}', so the result is for {}: {}\n",
+      Target.ShippingCompiler, Search.task().Kernels->Name,
+      Target.SearchCompiler, gist(Outcome.Message)));
   return Target.SearchCompiler;
 }
 
@@ -143,6 +144,7 @@ bool FinalRound::checkOtherSizes() {
   if (New.empty())
     return true;
   ChecksRecalled = false;
+  OnStep("verifying at other sizes");
   // This compiles them side by side.
   selectProblem();
   verifyAtOtherSizes(Search, Exec, New, buildsAsShipped(), Standings.Checks);
@@ -157,6 +159,7 @@ bool FinalRound::checkRaces() {
   for (const Config &Values : Standings.Entrants)
     if (FindRaces && !Standings.Checks.Races.contains(Values))
       New.push_back(Values);
+  OnStep("looking for races");
   if (!New.empty())
     FindRaces(New, Standings.Checks);
   if (!New.empty() && ChecksRecalled)
@@ -236,6 +239,8 @@ bool FinalRound::timeEntrants() {
   if (LeaderFailed || (!HadMany && registersDiffer()))
     return false;
   runFinals(Standings.Finalists, [&](std::size_t I) {
+    OnStep(fmt::format("timing, round {}",
+                       Standings.Finalists[I].TimesMs.size() + 1));
     const std::optional<Measurement> Result =
         Verified[I] ? runEntrant(I, Request::Timer::Burst) : std::nullopt;
     if (!Result)

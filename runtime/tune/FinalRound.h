@@ -39,11 +39,16 @@ struct FinalStandings {
 
 class FinalRound {
 public:
-  /// Search has run, on the same Results and Exec.
-  FinalRound(ProblemSearch &Search, Store &Results, Executor &Exec,
-             RaceCheck FindRaces = nullptr)
+  using StepObserver = std::function<void(const std::string &)>;
+
+  /// Search has run, on the same Results and Exec. OnStep is told what the
+  /// finals are doing.
+  FinalRound(
+      ProblemSearch &Search, Store &Results, Executor &Exec,
+      RaceCheck FindRaces = nullptr,
+      StepObserver OnStep = [](const std::string &) {})
       : Search(Search), History(Search.history()), Results(Results), Exec(Exec),
-        FindRaces(std::move(FindRaces)) {}
+        FindRaces(std::move(FindRaces)), OnStep(std::move(OnStep)) {}
 
   /// Times the default, the leaders, the winner of Committed, and those of
   /// Guests that are in the space.
@@ -73,6 +78,7 @@ private:
   Store &Results;
   Executor &Exec;
   RaceCheck FindRaces;
+  StepObserver OnStep;
   FinalStandings Standings;
   /// A configuration that passed in the search has failed in this attempt.
   bool LeaderFailed = false;

@@ -4,6 +4,7 @@
 #include "runtime/store/Choice.h"
 #include "runtime/store/Portability.h"
 #include "runtime/support/Interrupt.h"
+#include "runtime/support/StatusLine.h"
 #include "runtime/tune/Ranking.h"
 
 #include <algorithm>
@@ -172,11 +173,11 @@ void write(const Plan &P, const std::vector<TunedResult> &Winners) {
 
 } // namespace
 
-std::vector<TuneResult>
-tunePlan(const std::vector<DeviceGroup> &Groups, MessageRouter *Router,
-         const TuneOptions &Options,
-         const std::function<std::optional<double>(std::size_t)> &Seconds,
-         std::vector<std::string> &Failures) {
+std::vector<TuneResult> tunePlan(const std::vector<DeviceGroup> &Groups,
+                                 MessageRouter *Router,
+                                 const TuneOptions &Options,
+                                 std::optional<double> Seconds,
+                                 std::vector<std::string> &Failures) {
   const Plan &P = *Groups[0].Job.Kernels;
   const std::vector<TunedResult> Tuned = readTunedResults(P);
   std::list<GroupRun> GroupRuns;
@@ -184,19 +185,28 @@ tunePlan(const std::vector<DeviceGroup> &Groups, MessageRouter *Router,
     GroupRuns.emplace_back(Each, Router, Options);
   try {
     runConcurrently(GroupRuns, Failures, [&](GroupRun &Group) {
-      for (std::size_t I = 0; I < Group.Job.Problems.size(); ++I)
-        Group.Searches
-            .emplace_back(Group.Job, I, Options, Group.Stored, *Group.Exec)
-            .run(Seconds(Group.Job.Problems.size() - I), Tuned,
-                 GroupRuns.size() > 1 ? Group.Job.Target.Name : "");
+      const std::size_t Count = Group.Job.Problems.size();
+      double Left = Seconds.value_or(0);
+      for (std::size_t I = 0; I < Count; ++I) {
+        ProblemSearch &Search = Group.Searches.emplace_back(
+            Group.Job, I, Options, Group.Stored, *Group.Exec);
+        const double Share = std::max(Left, 0.0) / (Count - I);
+        Search.run(Seconds ? std::optional(Share) : std::nullopt, Tuned,
+                   GroupRuns.size() > 1 ? Group.Job.Target.Name : "");
+        Left -= Search.timings().Search;
+      }
     });
     invite(GroupRuns, Tuned);
+    WaitDisplay Wait("finals");
+    const auto ShowStep = [&](const std::string &Step) {
+      Wait.describe("finals: " + Step);
+    };
     runConcurrently(GroupRuns, Failures, [&](GroupRun &Group) {
       for (ProblemSearch &Search : Group.Searches)
         Group.Results.push_back(rankResults(
-            Search,
-            FinalRound(Search, Group.Stored, *Group.Exec, makeRaceCheck(Search))
-                .run(Group.Guests, committedFor(Search, Tuned))));
+            Search, FinalRound(Search, Group.Stored, *Group.Exec,
+                               makeRaceCheck(Search), ShowStep)
+                        .run(Group.Guests, committedFor(Search, Tuned))));
     });
   } catch (const Interrupted &) {
     if (isTerminated() && !Options.NoSave)

@@ -17,14 +17,14 @@ struct DeviceGroup {
 };
 
 /// Tunes one plan on its models side by side, and updates its tuned files.
-/// Router is null for a run on one device. Seconds gives the share of the
-/// time limit for a model's next search, from how many it still has to do. A
-/// model that fails is added to Failures, unless all do.
-std::vector<TuneResult>
-tunePlan(const std::vector<DeviceGroup> &Groups, MessageRouter *Router,
-         const TuneOptions &Options,
-         const std::function<std::optional<double>(std::size_t)> &Seconds,
-         std::vector<std::string> &Failures);
+/// Router is null for a run on one device. Seconds is the time that its
+/// searches have on each model. A model that fails is added to Failures, unless
+/// all do.
+std::vector<TuneResult> tunePlan(const std::vector<DeviceGroup> &Groups,
+                                 MessageRouter *Router,
+                                 const TuneOptions &Options,
+                                 std::optional<double> Seconds,
+                                 std::vector<std::string> &Failures);
 
 } // namespace pragmatune
 

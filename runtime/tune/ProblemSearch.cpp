@@ -4,6 +4,7 @@
 #include "runtime/plan/Variant.h"
 #include "runtime/recording/Recording.h"
 #include "runtime/space/PlanSpace.h"
+#include "runtime/support/StatusLine.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/Format.h"
 #include "runtime/tune/Guidance.h"
@@ -68,6 +69,7 @@ ProblemSetup ProblemSearch::setup(Purpose Use, const Problem &Size) const {
   Assignment Work = Job.assignment(Size, Options.Run);
   Work.Options.ColdCache = Options.Cache == "cold";
   Work.Precise = Options.Precise;
+  Work.RecallsAnswer = !Options.Fresh;
   Work.MeasuresEnergy = usesEnergy(*Job.Kernels);
   return {.Work = std::move(Work),
           .Timeout = Options.Run.Timeout,
@@ -201,7 +203,6 @@ ProblemSearch::strategyContext(const SearchLimits &Limits,
 StopReason ProblemSearch::exploreWithProgress(
     const SearchLimits &Limits, const SpaceSize &Size,
     const std::vector<TunedResult> &Tuned, const std::string &Label) {
-  const Stopwatch Clock;
   const SearchContext Context = strategyContext(Limits, Tuned);
   fmt::print(stderr, "Tuning {}: {} configuration{}, {} search{}\n",
              Job.title(size()), formatCount(Size), Size.Count == 1 ? "" : "s",
@@ -211,9 +212,6 @@ StopReason ProblemSearch::exploreWithProgress(
                  : fmt::format(", {} from the store", History.trials().size()));
   for (const Prior &Guide : Context.Priors)
     fmt::print(stderr, "  guided by {}\n", Guide.Origin);
-  Progress Bar(History.trials().size(),
-               expectedTotal(Size, Limits, !inSpace(Defaults)), Limits.Seconds,
-               Label);
 
   const std::unique_ptr<Strategy> Chooser =
       makeStrategy(Options.Strategy, Context);
@@ -223,13 +221,22 @@ StopReason ProblemSearch::exploreWithProgress(
   if (Chooser->adapts() && Limits.Budget && *Limits.Budget < Size.Count)
     Setup.MostOutstanding = mostOutstanding(*Limits.Budget);
   const Stopwatch SelectClock;
+  std::optional<WaitDisplay> Wait(std::in_place,
+                                  "making the inputs and the right answer");
   if (const Measurement Outcome = Exec.select(Setup); !Outcome.ok())
     failDefault(Outcome);
   Spent.Answer += SelectClock.seconds();
+
+  const Stopwatch Clock;
+  Progress Bar(History.trials().size(),
+               expectedTotal(Size, Limits, !inSpace(Defaults)), Limits.Seconds,
+               Label);
   if (!History.find(Defaults)) {
+    Wait->describe("measuring the default");
     measureDefault();
     Bar.count(true);
   }
+  Wait.reset();
 
   BudgetedSearch Search(Domain, *Chooser, Limits,
                         [&] { return Clock.seconds(); });

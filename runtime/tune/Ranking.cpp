@@ -1,7 +1,6 @@
 #include "runtime/tune/Ranking.h"
 
 #include "runtime/measure/Front.h"
-#include "runtime/measure/Statistics.h"
 
 #include <algorithm>
 
@@ -166,12 +165,10 @@ TuneResult rankResults(const ProblemSearch &Search,
   for (std::size_t I = 0; I < Finals.Finalists.size(); ++I) {
     if (Finals.Finalists[I].TimesMs.empty())
       continue;
-    RankedConfig P = place(
-        Search, Finals.Entrants[I], estimateMedian(Finals.Finalists[I].TimesMs),
-        Finals.Finalists[I].Joules.empty()
-            ? std::nullopt
-            : std::optional(estimateMedian(Finals.Finalists[I].Joules).Median));
-    P.SpeedUp = speedUp(Finals.Finalists[0], Finals.Finalists[I]);
+    RankedConfig P =
+        place(Search, Finals.Entrants[I], finalTime(Finals.Finalists, I),
+              finalReading(Finals.Finalists, I).Joules);
+    P.SpeedUp = speedUp(Finals.Finalists, I);
     P.Final = true;
     if (Finals.Checks.ShippedUsage.contains(P.Values))
       P.Usage = Finals.Checks.ShippedUsage.at(P.Values);

@@ -62,7 +62,14 @@ std::string table(const TuneResult &R) {
   }
   if (!HasDefault)
     Rows.push_back(row(R, "default", R.Default));
-  return formatTable(Rows, "lr");
+  const auto Searched =
+      std::ranges::find(R.Ranking, false, &RankedConfig::Final);
+  return formatTable(Rows, "lr") +
+         (Searched == R.Ranking.end()
+              ? ""
+              : fmt::format("From row {} on, the times are the search's, and "
+                            "not the finals'.\n",
+                            Searched - R.Ranking.begin() + 1));
 }
 
 std::string front(const TuneResult &R) {

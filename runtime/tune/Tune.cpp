@@ -7,7 +7,6 @@
 #include "runtime/store/Portability.h"
 #include "runtime/store/Store.h"
 #include "runtime/support/Interrupt.h"
-#include "runtime/support/Stopwatch.h"
 #include "runtime/support/Text.h"
 #include "runtime/tune/PlanRun.h"
 #include "runtime/tune/Report.h"
@@ -103,6 +102,15 @@ std::vector<std::string> deviceNames(const std::vector<DeviceGroup> &Groups) {
   return Names;
 }
 
+/// Models search side by side, so the slowest counts.
+double searchSeconds(const std::vector<TuneResult> &Results) {
+  std::map<std::string, double> ByModel;
+  double Most = 0;
+  for (const TuneResult &R : Results)
+    Most = std::max(Most, ByModel[R.Tuned.Device] += R.Spent.Search);
+  return Most;
+}
+
 std::vector<TuneResult> tuneAll(const std::vector<Plan> &Plans,
                                 const TuneOptions &Options,
                                 const TuneSteps &Steps, MessageRouter *Ranks,
@@ -119,16 +127,13 @@ std::vector<TuneResult> tuneAll(const std::vector<Plan> &Plans,
   if (isEmulator(All.begin()->second[0].Job.Target.Name))
     fmt::print(stderr, "note: times on the cpu device are no guide to a GPU\n");
 
-  const Stopwatch Clock;
-  const auto Share = [&](std::size_t Own) -> std::optional<double> {
-    if (!Options.TimeLimit)
-      return std::nullopt;
-    return std::max(*Options.TimeLimit - Clock.seconds(), 0.0) /
-           static_cast<double>(Own + Later);
-  };
+  // Only searching counts against the limit.
+  double Left = Options.TimeLimit.value_or(0);
   std::vector<TuneResult> Results;
   for (const auto &[Index, Groups] : All) {
-    Later -= Groups[0].Job.Problems.size();
+    const std::size_t Sizes = Groups[0].Job.Problems.size();
+    const double Share = std::max(Left, 0.0) * Sizes / Later;
+    Later -= Sizes;
     const std::vector<std::string> Names = deviceNames(Groups);
     std::optional<MessageRouter> Local;
     MessageRouter *Router =
@@ -136,8 +141,10 @@ std::vector<TuneResult> tuneAll(const std::vector<Plan> &Plans,
             ? Ranks
             : &Local.emplace(Names.size(),
                              DeviceThreadHooks{.MakeWorker = Steps.MakeWorker});
-    std::vector<TuneResult> Own =
-        tunePlan(Groups, Router, Options, Share, Failures);
+    std::vector<TuneResult> Own = tunePlan(
+        Groups, Router, Options,
+        Options.TimeLimit ? std::optional(Share) : std::nullopt, Failures);
+    Left -= searchSeconds(Own);
     const Plan &P = *Own[0].Kernels;
     const std::vector<TunedResult> Current =
         currentResults(P, readTunedResults(P));

@@ -86,7 +86,9 @@ struct ImportCommand {
       readAllRecordings(File);
     } else {
       Recording &Data = P.Foreign = std::move(readAllRecordings(File)[0]);
-      P.Format = Data.Origin.starts_with("T4") ? "t4" : "kernel-tuner";
+      P.Format = Data.Origin.starts_with("T4")    ? "t4"
+                 : Data.Origin.starts_with("KTT") ? "ktt"
+                                                  : "kernel-tuner";
       Data.Kernel = Kernel.empty() ? Data.Kernel : Kernel;
       Data.Device = Device.empty() ? Data.Device : Device;
       Data.Size = Size.empty() ? Data.Size : givenSize();
@@ -189,7 +191,8 @@ struct ImportCommand {
                formatCount(Made.Valid), Made.Cartesian);
     if (Made.WhyAlone.empty() && (InPlace || !Output.empty())) {
       File = InPlace ? File : Output;
-      fmt::print(stderr, "Next: {}\n",
+      fmt::print(stderr, "Next: {}{}\n",
+                 Made.IsIncomplete ? "fill in each TODO, and run " : "",
                  commandLine("tune", Made.Source, Made.Options));
     }
     return 0;
@@ -207,30 +210,31 @@ Command importCommand() {
       .Example = "pragmatune import gemm-a100.json.gz node2/results.db\n"
                  "pragmatune import node2/gemm.cu.tuned.toml\n"
                  "pragmatune import gemm-t1.json -i",
-      .Options = {{"FILE", "",
-                   "A Kernel Tuner cache, a T4 file, a store, a .tuned.toml or "
-                   "a T1 file",
-                   &State->Files, true},
-                  {.Names = "--format",
-                   .ValueName = "NAME",
-                   .Help = "Refuse any other; by default, the contents decide",
-                   .Target = &State->Format,
-                   .Choices = {"t4", "kernel-tuner", "store", "tuned", "t1"}},
-                  {"--store", "FILE", "The database of measurements",
-                   &State->StorePath},
-                  {"--kernel", "NAME", "The kernel of a cache or a T4 file",
-                   &State->Kernel},
-                  {"--device", "NAME", "Its device", &State->Device},
-                  {"--problem", "n=SIZE", "Its problem size", &State->Size},
-                  {"-o,--output", "FILE",
-                   "The .tuned.toml to merge into, or the source to write for "
-                   "a T1 file",
-                   &State->Output},
-                  {.Names = "-i,--in-place",
-                   .Help = "Put a T1 file's pragmas into its kernel's file",
-                   .Target = &State->InPlace,
-                   .Excludes = {"--output"}},
-                  {"--json", "", "Print JSON", &State->AsJson}},
+      .Options =
+          {{"FILE", "",
+            "A Kernel Tuner cache, a T4 or KTT file, a store, a .tuned.toml or "
+            "a T1 file",
+            &State->Files, true},
+           {.Names = "--format",
+            .ValueName = "NAME",
+            .Help = "Refuse any other; by default, the contents decide",
+            .Target = &State->Format,
+            .Choices = {"t4", "kernel-tuner", "ktt", "store", "tuned", "t1"}},
+           {"--store", "FILE", "The database of measurements",
+            &State->StorePath},
+           {"--kernel", "NAME", "The kernel of another tuner's results",
+            &State->Kernel},
+           {"--device", "NAME", "Its device", &State->Device},
+           {"--problem", "n=SIZE", "Its problem size", &State->Size},
+           {"-o,--output", "FILE",
+            "The .tuned.toml to merge into, or the source to write for "
+            "a T1 file",
+            &State->Output},
+           {.Names = "-i,--in-place",
+            .Help = "Put a T1 file's pragmas into its kernel's file",
+            .Target = &State->InPlace,
+            .Excludes = {"--output"}},
+           {"--json", "", "Print JSON", &State->AsJson}},
       .Run = [State] { return State->run(); }};
 }
 

@@ -164,9 +164,18 @@ std::string histogram(std::span<const std::size_t> Counts,
     C.box((I + 0.05) / Counts.size(), 0, (I + 0.95) / Counts.size(),
           Counts[I] / Ticks.back());
   for (std::size_t I = 0; I < Marks.size(); ++I) {
-    const double At = std::min(Marks[I].second, 1.0);
+    const double At = Marks[I].second;
     C.line("mark", At, 0, At, 1);
-    C.label(C.x(At), 10 + 10.0 * I, At > 0.9 ? "end" : "mid", Marks[I].first);
+    // Labels point away from each other, and one with no room goes higher.
+    const bool ToLeft =
+        Marks.size() == 1
+            ? At > 0.5
+            : At < Marks[1 - I].second || (At == Marks[1 - I].second && I == 0);
+    if (At > 0.88 && !ToLeft)
+      C.label(C.x(1), 9, "end", Marks[I].first);
+    else
+      C.label(C.x(At) + (ToLeft ? -3 : 3), 21, ToLeft ? "end" : "",
+              Marks[I].first);
   }
   return C.finish();
 }

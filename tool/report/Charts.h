@@ -19,7 +19,7 @@ using Labelled = std::vector<std::pair<std::string, double>>;
 std::string barChart(const Labelled &Bars, std::string_view Axis,
                      double Most = 0);
 
-/// Counts are of equal parts of 0 to 100%. Marks stand at shares.
+/// Counts are of equal parts of 0 to 100%. One or two Marks stand at shares.
 std::string histogram(std::span<const std::size_t> Counts,
                       const Labelled &Marks);
 

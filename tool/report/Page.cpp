@@ -28,7 +28,8 @@ std::string worthCard(const Assessment &A) {
   if (W.MedianMs) {
     Labelled Marks{{"median", A.Of.fastestMs() / W.MedianMs->Median}};
     if (W.DefaultMs)
-      Marks.emplace_back("default", W.BestMs.Median / W.DefaultMs->Median);
+      Marks.emplace_back("default",
+                         std::min(A.Of.fastestMs() / W.DefaultMs->Median, 1.0));
     Html += histogram(W.Histogram, Marks);
   }
   return Html + "<p class=note>Best: " +
@@ -70,6 +71,8 @@ std::string effectPlot(const Assessment &A, const Effect &E) {
 
 std::string mattersCard(const Assessment &A) {
   const std::vector<Effect> &Effects = A.Parameters.Effects;
+  if (Effects.empty())
+    return "";
   std::string Html = say(sayImportance(A));
   if (A.Parameters.Accuracy) {
     Labelled Bars;
@@ -88,6 +91,8 @@ std::string mattersCard(const Assessment &A) {
 }
 
 std::string hardCard(const Assessment &A) {
+  if (A.Of.Data.OnlyFinalists)
+    return "";
   std::string Html = say(sayLandscape(A));
   if (A.Terrain) {
     Labelled Bars;
@@ -98,8 +103,6 @@ std::string hardCard(const Assessment &A) {
     Html += barChart(Bars, "Downhill searches that end there (%)", 100);
   }
   Html += say(sayConvergence(A));
-  if (A.Of.Data.OnlyFinalists)
-    return Html;
   std::vector<double> Counts;
   TwoSeries Shares{"this run", A.Of.Whole ? "random search (median)"
                                           : "the same, shuffled (median)"};
@@ -113,6 +116,8 @@ std::string hardCard(const Assessment &A) {
 }
 
 std::string failedCard(const Assessment &A) {
+  if (A.Failures.empty())
+    return "";
   std::string Html = say(sayFailures(A));
   Labelled Bars;
   std::string Causes;
@@ -122,14 +127,13 @@ std::string failedCard(const Assessment &A) {
     Causes += say(sayCauses(A, Kind)) +
               element("pre", gist(A.Of.Data.Results[Kind.Example].Message));
   }
-  return Bars.empty() ? Html
-                      : Html + barChart(Bars, "Configurations", 5) + Causes;
+  return Html + barChart(Bars, "Configurations", 5) + Causes;
 }
 
 std::string energyCard(const Assessment &A) {
   constexpr std::size_t MostSpots = 500;
   if (A.Front.empty())
-    return say("Energy was not measured.");
+    return "";
   const auto SpotsOf = [&](const std::vector<std::size_t> &Rows) {
     Spots All;
     for (const std::size_t Pick : sampleOf(Rows.size(), MostSpots))
@@ -153,82 +157,114 @@ std::string timeCard(const Assessment &A) {
   const Labelled Stages = stagesOf(A);
   const bool Known = std::ranges::any_of(
       Stages, [](const auto &Stage) { return Stage.second > 0; });
-  return say(sayTime(A)) +
-         (Known ? barChart(Stages, "Time, summed over the workers (s)") : "");
+  return Known ? say(sayTime(A)) +
+                     barChart(Stages, "Time, summed over the workers (s)")
+               : "";
 }
+
+struct Section {
+  std::string_view Question, Lead;
+  /// A section with none is left out.
+  std::string Body;
+};
 
 class KernelPage {
 public:
-  KernelPage(const KernelFindings &K, std::size_t Count)
-      : K(K), Shown(std::span(K.Members).first(Count)) {}
+  /// Number sets its links apart from those of other kernels.
+  KernelPage(const KernelFindings &K, std::size_t Count, std::size_t Number)
+      : K(K), Shown(std::span(K.Members).first(Count)), Number(Number) {}
 
   std::string html(std::size_t BytesEach) const {
-    std::string Pragmas;
+    std::string Index, Body;
+    for (std::size_t Position = 0; const Section &S : sections(BytesEach)) {
+      if (S.Body.empty())
+        continue;
+      const std::string Id = fmt::format("k{}s{}", Number, Position++);
+      Index += fmt::format("<a href=#{}>{}</a>", Id, escapeHtml(S.Question));
+      Body += fmt::format(
+          "<section id={}>{}{}{}</section>\n", Id, element("h2", S.Question),
+          S.Lead.empty() ? "" : "<p class=lead>" + escapeHtml(S.Lead) + "</p>",
+          S.Body);
+    }
+    return element("h1", K.Name.empty() ? "Tuning report"
+                                        : "Tuning report: " + K.Name) +
+           "<article class=summary>" + summary() + "<nav>" + Index +
+           "</nav></article>\n" + Body;
+  }
+
+private:
+  std::string summary() const {
+    std::string Rows;
+    std::vector<std::string> Steps;
+    for (const Assessment *A : Shown) {
+      const TuningGain &W = A->Gain;
+      const std::string Gain =
+          W.Best == A->Of.Default ? "none: it is the default"
+          : W.SpeedUp ? formatFigure(W.SpeedUp->Median) + "x the default"
+          : W.Impact  ? formatFigure(W.Impact->Median) + "x the median"
+                      : "not known";
+      Rows += fmt::format("<tr><td>{}<td>{}<td>{}<td>{}",
+                          escapeHtml(A->Of.Data.setting()),
+                          element("code", describeVaried(A->Of, W.Best)),
+                          formatTime(W.BestMs.Median), Gain);
+      Steps.push_back(sayNextStep(*A));
+    }
+    // Where the devices differ, the longest advice covers the others.
+    return "<div class=scroll><table><tr><th>On<th>Best<th>Time<th>Gain" +
+           Rows + "</table></div><p><b>Next:</b> " +
+           escapeHtml(std::ranges::max(Steps, {}, &std::string::size)) + "</p>";
+  }
+
+  std::vector<Section> sections(std::size_t BytesEach) const {
+    std::string Pragmas, Tables;
     for (const std::string &Line : narrowedPragmas(K))
       Pragmas += Line + "\n";
-    std::string Tables;
     for (const Assessment *A : Shown)
       Tables += "<article class=configurations>" +
                 element("h3", A->Of.Data.setting()) +
                 "<script type=\"application/json\">" +
                 tableData(A->Of, BytesEach) + "</script></article>\n";
-    return element("h1", K.Name.empty() ? "Tuning report"
-                                        : "Tuning report: " + K.Name) +
-           section("Was it worth it?",
-                   "How the best configuration compares with the default and "
-                   "with a typical "
-                   "one, the median. Ranges are 95% intervals.",
-                   cards(worthCard)) +
-           section(
-               "What matters?",
-               "A model learns to predict time from the parameters. The more "
-               "its error "
-               "grows when one parameter is shuffled, the more that parameter "
-               "matters.",
-               cards(mattersCard) + "<article>" + say(sayNarrowing(K)) +
-                   (Pragmas.empty()
-                        ? ""
-                        : "<pre>" + escapeHtml(Pragmas, 20'000) + "</pre>") +
-                   "</article>") +
-           section("How hard is the space?",
-                   "A local minimum is a configuration that no single step in "
-                   "one parameter "
-                   "improves. The more of them are slow, the easier it is to "
-                   "stop at a bad one.",
-                   cards(hardCard)) +
-           section("Does it carry over?",
-                   "What is lost by using one configuration on other devices "
-                   "and sizes.",
-                   "<article>" + say(sayPortable(K)) + matrix() +
-                       "</article>") +
-           (std::ranges::all_of(
-                Shown, [](const Assessment *A) { return A->Front.empty(); })
-                ? ""
-                : section("What does speed cost in energy?", "",
-                          cards(energyCard))) +
-           section("What failed?", "", cards(failedCard)) +
-           section("Where did the time go?", "", cards(timeCard)) +
-           section("Configurations",
-                   "Click a heading to sort. Filter by words, or by conditions "
-                   "such as "
-                   "time<2 or status=ok.",
-                   Tables);
-  }
-
-private:
-  static std::string section(std::string_view Question, std::string_view Lead,
-                             const std::string &Body) {
-    return "<section>" + element("h2", Question) +
-           (Lead.empty() ? "" : "<p class=lead>" + escapeHtml(Lead) + "</p>") +
-           Body + "</section>\n";
+    return {
+        {"Was it worth it?",
+         "How the best configuration compares with the default and with a "
+         "typical one, the "
+         "median. Ranges are 95% intervals.",
+         cards(worthCard)},
+        {"What matters?",
+         "A model learns to predict time from the parameters. The more its "
+         "error grows when one "
+         "parameter is shuffled, the more that parameter matters.",
+         cards(mattersCard) +
+             (Pragmas.empty()
+                  ? ""
+                  : "<article>" + say(sayNarrowing(K)) + "<pre>" +
+                        escapeHtml(Pragmas, 20'000) + "</pre></article>")},
+        {"How hard is the space?",
+         "A local minimum is a configuration that no single step in one "
+         "parameter improves. The "
+         "more of them are slow, the easier it is to stop at a bad one.",
+         cards(hardCard)},
+        {"Does it carry over?",
+         "What is lost by using one configuration on other devices and sizes.",
+         K.Members.size() > 1 || K.HasNamesake
+             ? "<article>" + say(sayPortable(K)) + matrix() + "</article>"
+             : ""},
+        {"What does speed cost in energy?", "", cards(energyCard)},
+        {"What failed?", "", cards(failedCard)},
+        {"Where did the time go?", "", cards(timeCard)},
+        {"Configurations",
+         "Click a heading to sort. Filter by words, or by conditions such as "
+         "time<2 or status=ok.",
+         Tables}};
   }
 
   std::string cards(std::string (*Card)(const Assessment &)) const {
-    std::string Html = "<div class=cards>";
+    std::string Html;
     for (const Assessment *A : Shown)
-      Html += "<article>" + element("h3", A->Of.Data.setting()) + Card(*A) +
-              "</article>\n";
-    return Html + "</div>";
+      if (const std::string Own = Card(*A); !Own.empty())
+        Html += "<article>" + element("h3", A->Of.Data.setting()) + Own +
+                "</article>\n";
+    return Html.empty() ? "" : "<div class=cards>" + Html + "</div>";
   }
 
   std::string matrix() const {
@@ -250,6 +286,7 @@ private:
 
   const KernelFindings &K;
   std::span<const Assessment *const> Shown;
+  std::size_t Number;
 };
 
 } // namespace
@@ -265,7 +302,7 @@ std::string reportPage(const Findings &Found) {
   std::size_t Left = Total;
   for (const KernelFindings &K : Found.Kernels)
     if (const std::size_t Count = std::min(Left, K.Members.size())) {
-      Body += KernelPage(K, Count).html(TableBytes / Total);
+      Body += KernelPage(K, Count, Total - Left).html(TableBytes / Total);
       Left -= Count;
     }
   return fmt::format(

@@ -62,6 +62,11 @@ std::string sayCoverage(const Assessment &A) {
   if (!A.Of.Whole && !Data.OnlyFinalists)
     Text += " A search favours fast configurations, so the figures marked as "
             "estimates are biased.";
+  if (A.Of.SearchScale > 1)
+    Text += fmt::format(
+        " The device was slower in the finals, so the search's times are "
+        "multiplied by {:.2f} to compare with the finalists'.",
+        A.Of.SearchScale);
   if (!Data.Origin.empty())
     Text += fmt::format(
         " The times are from the {}, and not verified by pragmatune.",
@@ -94,7 +99,7 @@ std::string sayWorth(const Assessment &A) {
 
 std::string sayPeak(const Assessment &A) {
   std::vector<std::string> Parts;
-  bool Known = false;
+  bool Known = false, PassesPeak = false;
   for (const Rate &R : ratesOf(A)) {
     Parts.push_back(fmt::format("{} {}", formatFigure(R.Amount), R.Unit));
     if (R.Peak > 0)
@@ -102,11 +107,35 @@ std::string sayPeak(const Assessment &A) {
           fmt::format(", {} of the peak of {}", percent(R.Amount / R.Peak),
                       formatFigure(R.Peak));
     Known |= R.Peak > 0;
+    PassesPeak |= R.Peak > 0 && R.Amount > R.Peak;
   }
   if (Parts.empty())
     return "";
-  return fmt::format("It reaches {}.{}", fmt::join(Parts, ", and "),
-                     Known ? "" : " The device's peak is not known.");
+  return fmt::format(
+      "It reaches {}.{}", fmt::join(Parts, ", and "),
+      PassesPeak
+          ? " A rate can pass the peak where the data stays in a cache, where "
+            "special units such as tensor cores do the arithmetic, or where "
+            "flops(...) or bytes(...) counts too much."
+      : Known ? ""
+              : " The device's peak is not known.");
+}
+
+std::string sayNextStep(const Assessment &A) {
+  const Recording &Data = A.Of.Data;
+  if (!Data.Origin.empty())
+    return "Give this file to `pragmatune tune --prior`, which starts from "
+           "these "
+           "results and verifies them.";
+  const std::string Longer = A.Of.Whole || Data.OnlyFinalists
+                                 ? ""
+                                 : " A larger --budget may find a faster one.";
+  if (Data.Notes.Objective.empty() && A.Gain.Best == A.Of.Default)
+    return "Keep the default configuration." + Longer;
+  return "Write the winner of `tune` into the source with `pragmatune rewrite "
+         "-i`, or into a "
+         "header with `pragmatune header`." +
+         Longer;
 }
 
 std::string sayImportance(const Assessment &A) {
@@ -318,7 +347,8 @@ std::string sayNarrowing(const KernelFindings &K) {
   const bool Whole = std::ranges::all_of(
       K.Members, [](const Assessment *A) { return A->Of.Whole; });
   return fmt::format(
-      "These ranges keep every value that came within 10% of the best{}{}:",
+      "These ranges keep {}every value that came within 10% of the best{}{}:",
+      K.Members[0]->Of.Entrants.empty() ? "" : "the finalists, and ",
       K.Members.size() > 1 ? " anywhere" : "",
       Whole ? "" : ", or was hardly tried (an estimate)");
 }

@@ -26,6 +26,7 @@ std::string sayCoverage(const Assessment &A);
 std::string sayWorth(const Assessment &A);
 /// Empty where the work is not known.
 std::string sayPeak(const Assessment &A);
+std::string sayNextStep(const Assessment &A);
 std::string sayImportance(const Assessment &A);
 std::string sayEffect(const Effect &E);
 std::string sayPair(const Assessment &A);

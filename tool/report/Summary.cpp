@@ -39,7 +39,7 @@ std::string summary(const Assessment &A) {
   Text += item("Energy", sayFront(A));
   for (const std::string &Line : listFront(A))
     Text += item("", Line);
-  return Text + item("Time", sayTime(A)) + "\n";
+  return Text + item("Time", sayTime(A)) + item("Next", sayNextStep(A)) + "\n";
 }
 
 std::string matrix(const KernelFindings &K) {

@@ -32,7 +32,7 @@ std::string tableData(const RankedRecording &S, std::size_t MostBytes) {
     }
     const Measurement &M = Data.Results[Row];
     if (M.ok())
-      Cells.push_back(std::stod(fmt::format("{:.5g}", M.TimeMs.Median)));
+      Cells.push_back(std::stod(fmt::format("{:.5g}", S.timeOf(Row))));
     else
       Cells.insert(Cells.end(),
                    {nullptr, toString(M.Outcome), gist(M.Message)});

@@ -19,6 +19,8 @@ struct T1Draft {
   SourceOptions Source;
   /// Why Bytes does not have the kernel, or "".
   std::string WhyAlone;
+  /// The pragmas have a placeholder.
+  bool IsIncomplete = false;
   /// For `tune`, from the file's budget.
   std::vector<std::string> Options;
   SpaceSize Valid;

@@ -30,7 +30,8 @@ SourceOptions sourceOf(const Json &Spec, const fs::path &T1File) {
       File.extension() != ".hip")
     Source.LanguageName = Dialect == "OpenCL" ? "opencl" : "cuda";
   for (const Json &Flag : member(Spec, "CompilerOptions"))
-    if (Dialect != "OpenCL" || !textOf(Flag).starts_with("-std="))
+    if (!textOf(Flag).empty() &&
+        (Dialect != "OpenCL" || !textOf(Flag).starts_with("-std=")))
       Source.Flags.push_back(textOf(Flag));
   return Source;
 }
@@ -151,9 +152,15 @@ T1Draft draft(const fs::path &Path) {
   Head += Alone ? "\n// Beside the kernel, uncomment these, and match its "
                   "parameters' names.\n"
                 : "\n";
+  // T1's data files are beside it, and a pragma's are beside the source.
+  const fs::path DataFolder =
+      fs::proximate(fs::absolute(Path).parent_path(),
+                    fs::absolute(Alone ? Path : fs::path(File)).parent_path());
   for (const std::string &Line :
-       t1Launch(Spec, Tunables.Scope, Declared, Made.Warnings))
+       t1Launch(Spec, Tunables.Scope, Declared, DataFolder, Made.Warnings)) {
     Head += fmt::format("{}#pragma tune {}\n", Alone ? "// " : "", Line);
+    Made.IsIncomplete |= Line.find(Unknown) != Line.npos;
+  }
   Made.Bytes = Kernel;
   Made.Bytes.insert(textStart(Kernel), replaceAll(Alone ? Head : Head + "\n",
                                                   "\n", lineBreakOf(Kernel)));

@@ -15,8 +15,10 @@ constexpr std::array Axes{"X", "Y", "Z"};
 class LaunchReader {
 public:
   LaunchReader(const Json &Spec, PythonScope Scope,
+               std::filesystem::path DataFolder,
                std::vector<std::string> &Warnings)
-      : Spec(Spec), Scope(std::move(Scope)), Warnings(Warnings) {
+      : Spec(Spec), Scope(std::move(Scope)), DataFolder(std::move(DataFolder)),
+        Warnings(Warnings) {
     for (const Json &Extent : member(Spec, "ProblemSize"))
       Extents.push_back(this->Scope.scalar(
           expressionText(Extent, "ProblemSize"), "ProblemSize"));
@@ -64,6 +66,7 @@ public:
         Own = Declared->Formals[Position - 1];
       if (!isPlainName(Own.Name))
         Own.Name = missing(Place + ": it has no name that a pragma can use");
+      Renamed[Stated] = Own.Name;
       // Kernel Tuner copies such an argument to the symbol of its name too.
       const bool Twice = member(Entry, "MemType") == "Constant" && Declared &&
                          Stated != Own.Name &&
@@ -76,7 +79,46 @@ public:
       Warnings.push_back(
           fmt::format("the kernel has {}, and the file gives {}",
                       plural(Declared->Formals.size(), "parameter"), Position));
+    for (; Declared && Position < Declared->Formals.size(); ++Position)
+      Items.push_back(
+          fmt::format("{} = {}", Declared->Formals[Position].Name, Unknown));
     return Items;
+  }
+
+  /// Returns the clauses for ReferenceArguments. It comes after arguments.
+  std::vector<std::string> expectations() {
+    std::vector<std::string> Clauses;
+    std::string Tolerance;
+    for (std::size_t Index = 0;
+         const Json &Entry : member(Spec, "ReferenceArguments")) {
+      const std::string Place = fmt::format("ReferenceArguments[{}]", Index++);
+      const std::string Target = textOf(member(Entry, "TargetName"));
+      if (Target.empty() || !Renamed.contains(Target))
+        fail("{}.TargetName: no argument is called {}", Place,
+             stringLiteral(Target));
+      Clauses.push_back(fmt::format(
+          "expect({}{})", Renamed[Target],
+          member(Entry, "FillType") == "Random"
+              ? " = " + missing(Place + ": random numbers are no answer")
+              : fill(Entry, Place, /*IsScalar=*/true, false)));
+      const Json &Threshold = member(Entry, "ValidationThreshold");
+      if (!Threshold.is_number())
+        continue;
+      const std::string Own =
+          member(Entry, "ValidationMethod") == "SideBySideRelativeComparison"
+              ? fmt::format("tolerance({}, 0)", Threshold.dump())
+              : fmt::format("tolerance(0, {})", Threshold.dump());
+      Tolerance =
+          Tolerance.empty() || Tolerance == Own
+              ? Own
+              : fmt::format(
+                    "tolerance({})",
+                    missing(Place +
+                            ": a kernel has one tolerance for all outputs"));
+    }
+    if (!Tolerance.empty())
+      Clauses.push_back(Tolerance);
+    return Clauses;
   }
 
 private:
@@ -136,6 +178,11 @@ private:
                              At)
                      .Code);
     }
+    if (const std::string File = textOf(member(Entry, "DataSource"));
+        How == "BinaryRaw" && !File.empty())
+      return fmt::format(
+          " = file({})",
+          stringLiteral((DataFolder / File).lexically_normal().string()));
     if (!How.empty() && How != "Constant" && How != "Random")
       return " = " +
              missing(fmt::format("{}: a fill of the type {} is not read", Place,
@@ -174,6 +221,9 @@ private:
 
   const Json &Spec;
   PythonScope Scope;
+  std::filesystem::path DataFolder;
+  /// The kernel's name for each of the file's.
+  std::map<std::string, std::string> Renamed;
   std::vector<std::string> &Warnings;
   std::vector<Term> Extents;
 };
@@ -182,6 +232,7 @@ private:
 
 std::vector<std::string> t1Launch(const Json &Specification, PythonScope Scope,
                                   const std::optional<KernelOutline> &Declared,
+                                  const std::filesystem::path &DataFolder,
                                   std::vector<std::string> &Warnings) {
   const std::string Name = textOf(member(Specification, "KernelName"));
   if (Name.empty() || !std::ranges::all_of(Name, [](unsigned char C) {
@@ -189,15 +240,12 @@ std::vector<std::string> t1Launch(const Json &Specification, PythonScope Scope,
                std::string_view("_:<>, ").find(C) != std::string::npos;
       }))
     fail("KernelName: {} is no kernel's name", stringLiteral(Name));
-  LaunchReader Reader(Specification, std::move(Scope), Warnings);
+  LaunchReader Reader(Specification, std::move(Scope), DataFolder, Warnings);
   std::vector<std::string> Lines{fmt::format("kernel({})", Name),
                                  Reader.geometry()};
   for (const std::string &Item : Reader.arguments(Declared))
     Lines.push_back(fmt::format("args({})", Item));
-  if (!member(Specification, "ReferenceArguments").empty())
-    Warnings.emplace_back("ReferenceArguments is not read; the default "
-                          "configuration gives the right answer until you add "
-                          "a reference(...)");
+  std::ranges::move(Reader.expectations(), std::back_inserter(Lines));
   return Lines;
 }
 

@@ -10,9 +10,10 @@ namespace pragmatune {
 
 /// The clauses of each directive. T1's arguments go by position, so Declared
 /// gives their names, if it is known. What cannot be carried over gets a
-/// placeholder and a warning.
+/// placeholder and a warning. The names of data files start from DataFolder.
 std::vector<std::string> t1Launch(const Json &Specification, PythonScope Scope,
                                   const std::optional<KernelOutline> &Declared,
+                                  const std::filesystem::path &DataFolder,
                                   std::vector<std::string> &Warnings);
 
 } // namespace pragmatune

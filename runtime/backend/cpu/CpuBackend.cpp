@@ -36,6 +36,10 @@ public:
   void read(std::size_t Offset, std::span<std::byte> To) override {
     std::ranges::copy(All.subspan(Offset, To.size()), To.data());
   }
+  void inspect(std::size_t Offset, std::size_t Size,
+               const ByteReader &Look) override {
+    Look(All.subspan(Offset, Size));
+  }
   void copyFrom(const Memory &Other) override {
     write(0, static_cast<const CpuMemory &>(Other).All);
   }
@@ -44,8 +48,8 @@ public:
     return reinterpret_cast<std::uintptr_t>(visible().data());
   }
 
-  std::span<std::byte> visible() const {
-    return All.subspan(Guard, All.size() - 2 * Guard);
+  std::span<std::byte> visible(bool WithGuards = false) const {
+    return WithGuards ? All : All.subspan(Guard, All.size() - 2 * Guard);
   }
 
 private:
@@ -199,7 +203,8 @@ bindArguments(std::span<const KernelArgument> Arguments, CpuLaunch &Launch) {
     std::span<const std::byte> Bytes = Argument.Bytes;
     std::byte *Pointer = nullptr;
     if (Argument.Buffer) {
-      auto Buffer = static_cast<const CpuMemory *>(Argument.Buffer)->visible();
+      auto Buffer = static_cast<const CpuMemory *>(Argument.Buffer)
+                        ->visible(Argument.WithGuards);
       Pointer = Buffer.data();
       Bytes = std::as_bytes(std::span(&Pointer, 1));
       Launch.Memory.push_back({Pointer - Argument.PrecedingBytes,

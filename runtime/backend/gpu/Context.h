@@ -62,6 +62,7 @@ public:
   void read(std::size_t Offset, std::span<std::byte> To) override;
   void copyFrom(const Memory &Other) override;
 
+  DeviceAddress start() const { return Start; }
   /// Of the first byte after the guard.
   DeviceAddress address() const override { return Start + Guard; }
   /// Returns the bytes between the guards.

@@ -177,7 +177,9 @@ private:
     std::vector<void *> Parameters;
     for (const KernelArgument &Each : Arguments) {
       DeviceAddress &Address = Addresses[Parameters.size()];
-      if (Each.Buffer)
+      if (Each.WithGuards)
+        Address = static_cast<const GpuMemory *>(Each.Buffer)->start();
+      else if (Each.Buffer)
         Address = static_cast<const GpuObject *>(Each.Buffer)
                       ->argument(Each.AsSurface);
       // The driver only reads a value. One with no bytes is a null pointer.

@@ -34,9 +34,11 @@ struct OpenCLApi {
   PRAGMATUNE_CL(CreateSubBuffer);
   PRAGMATUNE_CL(EnqueueCopyBuffer);
   PRAGMATUNE_CL(EnqueueCopyImage);
+  PRAGMATUNE_CL(EnqueueMapBuffer);
   PRAGMATUNE_CL(EnqueueNDRangeKernel);
   PRAGMATUNE_CL(EnqueueReadBuffer);
   PRAGMATUNE_CL(EnqueueReadImage);
+  PRAGMATUNE_CL(EnqueueUnmapMemObject);
   PRAGMATUNE_CL(EnqueueWriteBuffer);
   PRAGMATUNE_CL(EnqueueWriteImage);
   PRAGMATUNE_CL(Finish);

@@ -36,6 +36,22 @@ public:
                                     To.size(), To.data(), 0, nullptr, nullptr),
             "clEnqueueReadBuffer", Status::Crashed);
   }
+  void inspect(std::size_t Offset, std::size_t Bytes,
+               const ByteReader &Look) override {
+    if (!S.IsCpu || S.Options.Sanitize || Bytes == 0)
+      return Memory::inspect(Offset, Bytes, Look);
+    cl_int Code = 0;
+    void *Start =
+        S.Api.EnqueueMapBuffer(S.Queue.get(), Whole.get(), CL_TRUE, CL_MAP_READ,
+                               Offset, Bytes, 0, nullptr, nullptr, &Code);
+    require(Code, "clEnqueueMapBuffer", Status::Crashed);
+    // If unmapping fails, so does the queue's next command.
+    const std::shared_ptr<void> Mapped(Start, [this](void *Address) {
+      S.Api.EnqueueUnmapMemObject(S.Queue.get(), Whole.get(), Address, 0,
+                                  nullptr, nullptr);
+    });
+    Look({static_cast<const std::byte *>(Start), Bytes});
+  }
   void copyFrom(const Memory &Other) override {
     S.copy(static_cast<const OpenCLMemory &>(Other).Whole.get(), Whole.get(), 0,
            Size);
@@ -156,8 +172,9 @@ private:
     for (cl_uint I = 0; I < Arguments.size(); ++I) {
       const KernelArgument &A = Arguments[I];
       cl_mem Buffer =
-          A.Buffer ? static_cast<const OpenCLObject *>(A.Buffer)->visible()
-                   : nullptr;
+          A.WithGuards ? static_cast<const OpenCLMemory *>(A.Buffer)->whole()
+          : A.Buffer   ? static_cast<const OpenCLObject *>(A.Buffer)->visible()
+                       : nullptr;
       LocalBytes += A.LocalBytes;
       if (A.Sampler) {
         cl_sampler Sampler = (Samplers[I] = createSampler(S, *A.Sampler)).get();

@@ -222,6 +222,8 @@ int copy(void *To, bool ToDevice, const void *From, bool FromDevice,
   if (FromDevice)
     requireAllocated(From, Size);
   std::memcpy(To, From, Size);
+  if (const char *Fetched = text("FETCHED"); Fetched && !ToDevice)
+    std::ofstream(Fetched, std::ios::app) << Size << "\n";
   Joules += ToDevice && FromDevice ? 0.02 : 0;
   return 0;
 }
@@ -328,6 +330,13 @@ int launch(void *Function, Triple Grid, Triple Block, unsigned Shared,
   Now += Spinning ? 0 : HostDelayMs;
   if (Entry.Name == "pragmatune_helper") {
     runHelper(Parameters);
+    return 0;
+  }
+  // The scene is set for variants, and not for the kernels that check them.
+  if (Entry.Name.starts_with("pragmatune_c")) {
+    if (!Pending &&
+        !Entry.Code->run({extentOf(Grid), extentOf(Block)}, Parameters))
+      Pending = IllegalAddress;
     return 0;
   }
   const char *Wedge = text("WEDGE");

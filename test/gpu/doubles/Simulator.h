@@ -9,6 +9,7 @@
 // These variables of the environment, each after DOUBLE_, set the scene:
 //
 //   LOG=FILE      each call's name is appended
+//   FETCHED=FILE  the size of each copy to the host is appended
 //   FAIL=CALL:N   that call gives status N
 //   ONCE=1        it does so only the first time
 //   CRASH, HANG, WATCHDOG=THREADS   what a block of that size does

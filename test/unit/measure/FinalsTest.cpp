@@ -60,14 +60,63 @@ TEST(Finals, OneThatFailsLateOrIsBarredCannotWin) {
     return std::array{4.0, 1.0, 2.0, 3.0}.at(I);
   });
   EXPECT_EQ(decide(Field).Winner, 3U);
-  EXPECT_DOUBLE_EQ(speedUp(Field[0], Field[3]).Median, 4.0 / 3);
+  EXPECT_DOUBLE_EQ(speedUp(Field, 3).Median, 4.0 / 3);
 }
 
 TEST(Finals, OneThatLosesEveryRoundDropsOutButTheDefaultStays) {
   const std::vector<Finalist> Field = finals({1.2, 1.1, 1}, {0, 0});
-  EXPECT_LT(Field[1].TimesMs.size(), 10U);
-  EXPECT_GE(Field[0].TimesMs.size(), 10U);
+  EXPECT_EQ(Field[1].TimesMs.size(), 5U);
+  EXPECT_GT(Field[0].TimesMs.size(), 5U);
   EXPECT_EQ(decide(Field).Winner, 2U);
+}
+
+TEST(Finals, TheyEndAsSoonAsTheyAreDecided) {
+  const auto Rounds = [](const std::vector<double> &TrueMs,
+                         std::size_t Winner) {
+    std::vector<Finalist> Field(TrueMs.size());
+    runFinals(Field, [&](std::size_t I) { return TrueMs[I]; });
+    EXPECT_EQ(decide(Field).Winner, Winner);
+    return Field[Winner].TimesMs.size();
+  };
+  EXPECT_EQ(Rounds({2, 1, 3}, 1), 4U);
+  EXPECT_EQ(Rounds({2, 1, 1}, 1), 5U);
+  EXPECT_EQ(Rounds({1, 0.995, 1.1}, 0), 5U);
+  // Noise wins nine rounds in a row less often than 2.5% / 5 / 2.
+  EXPECT_EQ(Rounds({1.1, 1, 1.2, 1.2, 1.2, 1.2}, 1), 9U);
+}
+
+TEST(Finals, EndingEarlyKeepsTheBoundOnFalseWins) {
+  // With one rival, the whole risk is in one test, and nothing hides an excess.
+  constexpr unsigned Runs = 3000;
+  unsigned Displaced = 0;
+  for (unsigned Seed = 0; Seed < Runs; ++Seed)
+    Displaced += decide(finals({1, 1}, {Seed, 0.1})).Winner != 0;
+  EXPECT_LE(Displaced, Runs / 40);
+  EXPECT_GT(Displaced, 0U);
+}
+
+TEST(Finals, RankTimeAndSpeedUpAgree) {
+  for (unsigned Seed = 0; Seed < 200; ++Seed) {
+    const std::vector<Finalist> Field =
+        finals({3, 1.05, 1, 1.02, 1.3, 1.01}, {Seed, 0.1});
+    const std::size_t Winner = decide(Field).Winner;
+    for (std::size_t I = 0; I < Field.size(); ++I) {
+      const double Ms = finalTime(Field, I).Median;
+      const Estimate Gain = speedUp(Field, I);
+      EXPECT_DOUBLE_EQ(Gain.Median * Ms, finalTime(Field, 0).Median);
+      EXPECT_TRUE(Gain.Low <= Gain.Median && Gain.Median <= Gain.High);
+      EXPECT_TRUE(Winner == 0 || finalTime(Field, Winner).Median <= Ms);
+    }
+  }
+}
+
+TEST(Finals, ADeviceThatSlowsDownDoesNotFavourThoseThatLeftEarly) {
+  const std::vector<Finalist> Field{{.TimesMs = {4, 4, 4, 4}},
+                                    {.TimesMs = {1, 1, 1, 1, 3, 3, 3, 3, 3}},
+                                    {.TimesMs = {2, 2, 2, 2}}};
+  EXPECT_EQ(decide(Field).Winner, 1U);
+  EXPECT_DOUBLE_EQ(speedUp(Field, 1).Median, 4);
+  EXPECT_DOUBLE_EQ(speedUp(Field, 2).Median, 2);
 }
 
 TEST(Statistics, TheIntervalHoldsTheTrueMedian) {
