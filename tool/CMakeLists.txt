@@ -21,6 +21,7 @@ add_subdirectory(preload)
 add_custom_command(TARGET pragmatune POST_BUILD
   COMMAND pragmatune --write-help ${CMAKE_CURRENT_BINARY_DIR} VERBATIM)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pragmatune.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES pragmatune-pragmas.7 DESTINATION ${CMAKE_INSTALL_MANDIR}/man7)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pragmatune.bash RENAME pragmatune
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 

@@ -1,4 +1,4 @@
-// The parts of a review that need the source. docs/lint.md says what each check
+// The parts of a review that need the source. docs/lint-checks.md says what each check
 // finds. Where one cannot follow the code, it is silent.
 
 #ifndef PRAGMATUNE_PRAGMAS_LINT_REVIEWERS_H

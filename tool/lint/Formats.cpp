@@ -100,7 +100,7 @@ void printAsSarif(const std::vector<PlacedFinding> &Found) {
          {"shortDescription", {{"text", Check.Summary}}},
          {"fullDescription", {{"text", fmt::format("{}.", Check.Summary)}}},
          {"help",
-          {{"text", fmt::format("See '{0}' in docs/lint.md. A comment "
+          {{"text", fmt::format("See '{0}' in docs/lint-checks.md. A comment "
                                 "NOLINT({0}) silences it on one line.",
                                 Check.Name)}}}});
   for (const PlacedFinding &F : Found)
