@@ -140,6 +140,9 @@ void DeviceExecutor::precompile(std::vector<Config> Upcoming,
                           .Standalone = true,
                           .Verify = HasBatched,
                           .TimeoutSeconds = parallelTimeoutSeconds()});
+  // Only worker 0 goes on, and a checker for races needs the others' memory.
+  for (std::size_t I = 1; I < Jobs && HasBatched; ++I)
+    Workers.releaseBuffers(I);
 }
 
 void DeviceExecutor::cancel() {

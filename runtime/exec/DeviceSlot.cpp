@@ -3,7 +3,6 @@
 #include "runtime/support/Process.h"
 
 #include <algorithm>
-#include <unistd.h>
 
 namespace pragmatune {
 
@@ -15,8 +14,7 @@ std::size_t DeviceSlot::jobs() const {
   // both read and written. Inputs and answers are there once for all.
   constexpr double CompilerBytes = 0x1p28, Copies = 3;
   const double Each = CompilerBytes + (Target.IsCpu ? Copies * Footprint : 0);
-  const double Spare = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
-                       static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
+  const double Spare = static_cast<double>(physicalMemory()) / 2;
   return static_cast<std::size_t>(
       std::max(1.0, std::min<double>(usableCores(), Spare / Each) / Sharers));
 }

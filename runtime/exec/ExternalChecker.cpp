@@ -151,6 +151,8 @@ ExternalChecker oclgrind(const Plan &P, const DeviceInfo &Target,
                                return readOclgrind(Log, TrustsGlobalRaces);
                              }});
                        }};
+  // It notes the latest load and store of every byte.
+  Tool.MemoryFactor = 50;
   Tool.Target.Id = "opencl:0";
   Tool.Target.Driver = Tool.Name;
   Tool.Target.IsCpu = true;

@@ -14,6 +14,8 @@ struct ExternalChecker {
   /// The device as its workers see it.
   DeviceInfo Target;
   WorkerFactory MakeWorker;
+  /// The host's memory that a worker takes for each byte of a buffer.
+  double MemoryFactor = 1;
 };
 
 /// Returns the tool that checks P as it runs on Target. Throws Error where

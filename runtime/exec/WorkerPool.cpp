@@ -71,6 +71,14 @@ Reply WorkerPool::ask(std::size_t Index, Request Job) {
       return std::move(Done->Answer);
 }
 
+void WorkerPool::releaseBuffers(std::size_t Index) {
+  // A worker drops what it holds when it gets an assignment.
+  if (const auto Found = Workers.find(Index); Found != Workers.end()) {
+    Found->second.HasAssignment = false;
+    ask(Index, {.What = Request::Kind::Assign});
+  }
+}
+
 std::optional<WorkerPool::Finished> WorkerPool::receive(std::size_t Index) {
   Entry &Sender = Workers.at(Index);
   std::optional<Reply> Answer = Sender.Handle->receive();

@@ -45,6 +45,9 @@ public:
 
   /// Starts Job and waits for its reply. Nothing may be outstanding.
   Reply ask(std::size_t Index, Request Job);
+  /// Has the worker free its arguments, if it is there. Nothing may be
+  /// outstanding.
+  void releaseBuffers(std::size_t Index);
 
 private:
   struct Entry {

@@ -2,6 +2,7 @@
 
 #include "runtime/measure/Elements.h"
 #include "runtime/plan/Formula.h"
+#include "runtime/plan/Variant.h"
 
 #include <algorithm>
 
@@ -97,6 +98,16 @@ const ElementType &typeIn(const Argument &A, const Bindings &Names) {
     if (Type.When.empty() || toReal(evaluate(Type.When, Names)) != 0)
       return Type;
   fail("'{}' has no known type in this configuration", A.Name);
+}
+
+double argumentBytes(const Plan &P, const Bindings &Constants) {
+  const Config Defaults = defaultConfig(P);
+  double Bytes = 0;
+  for (const Launch &L : P.Launches)
+    for (const ArgumentShape &A :
+         shapeOf(L, Defaults, Defaults, Constants).Arguments)
+      Bytes += static_cast<double>(A.bytes());
+  return Bytes;
 }
 
 Bindings merged(Bindings Values, const Bindings &Constants) {

@@ -56,6 +56,9 @@ ArgumentShape argumentShape(const Argument &A, const Bindings &Names,
 LaunchShape shapeOf(const Launch &L, const Config &Values,
                     const Config &Defaults, const Bindings &Constants);
 
+/// Returns the bytes of all of P's arguments in the default configuration.
+double argumentBytes(const Plan &P, const Bindings &Constants);
+
 /// Values and Constants together.
 Bindings merged(Bindings Values, const Bindings &Constants);
 

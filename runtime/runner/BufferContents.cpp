@@ -36,6 +36,17 @@ void BufferContents::forEachPiece(const ByteReader &Look) const {
       Look(std::span(Piece).first(Length));
 }
 
+bool BufferContents::equals(std::span<const std::byte> Other) const {
+  bool IsEqual = Other.size() == Size;
+  forEachPiece([&](std::span<const std::byte> Next) {
+    IsEqual =
+        IsEqual && std::memcmp(Next.data(), Other.data(), Next.size()) == 0;
+    if (IsEqual)
+      Other = Other.subspan(Next.size());
+  });
+  return IsEqual;
+}
+
 Bytes BufferContents::copy() const {
   Bytes Whole;
   Whole.reserve(Size);

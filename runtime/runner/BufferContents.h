@@ -31,6 +31,7 @@ public:
   /// Shows all the bytes, in order, in pieces that take little memory.
   void forEachPiece(const ByteReader &Look) const;
   Bytes copy() const;
+  bool equals(std::span<const std::byte> Other) const;
 
 private:
   void map(std::size_t Start, std::size_t Length, const ByteReader &Look) const;

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <filesystem>
 
 namespace pragmatune {
@@ -156,13 +155,8 @@ void DriverRun::upload(std::size_t Id, ArgumentShape Shape) {
   checkFits({&Shape, 1}, Work.Target);
   Bytes Contents = Host.Contents ? std::move(*Host.Contents) : poisoned(Shape);
   std::optional<GuardedBuffer> &Earlier = Kept.Buffers[Id];
-  bool IsSame =
-      Earlier && Earlier->shape() == Shape && Earlier->image() == Host.Image;
-  if (IsSame && !Contents.empty())
-    Earlier->initial().inspect([&](std::span<const std::byte> Old) {
-      IsSame = std::memcmp(Old.data(), Contents.data(), Contents.size()) == 0;
-    });
-  if (!IsSame) {
+  if (!Earlier || Earlier->shape() != Shape || Earlier->image() != Host.Image ||
+      !Earlier->initial().equals(Contents)) {
     Kept.Traces.clear();
     Earlier.reset();
     // Any of them may be written, and so have a copy.

@@ -55,12 +55,19 @@ std::string KernelWorkload::findVacuity(const LaunchShape &Shape,
       toleranceOf(L, Session.bindings(Session.defaults()));
   VacuityCheck Check(L);
   for (std::size_t I = 0; I < Shape.Arguments.size(); ++I)
-    if (const ArgumentShape &A = Shape.Arguments[I]; A.isCompared())
-      Arguments.buffer(I).initial().inspect(
-          [&](std::span<const std::byte> Initial) {
-            Check.add(I, *A.Spec, *A.Type, Initial.first(A.bytes()),
-                      Expected[I], Allowed);
-          });
+    if (const ArgumentShape &A = Shape.Arguments[I]; A.isCompared()) {
+      const BufferContents &Contents = Arguments.buffer(I).initial();
+      const auto Add = [&](std::span<const std::byte> Initial) {
+        Check.add(I, *A.Spec, *A.Type,
+                  Initial.first(std::min(Initial.size(), A.bytes())),
+                  Expected[I], Allowed);
+      };
+      // Poison passes for no answer but itself, so it need not be spelt out.
+      if (Contents.repeats() && !Contents.equals(Expected[I]))
+        Add({});
+      else
+        Contents.inspect(Add);
+    }
   return Check.verdict(L.Kernel);
 }
 

@@ -39,6 +39,8 @@ struct Request {
   enum class Kind {
     /// Lists the devices of the back end named BackendName.
     Enumerate,
+    /// Only takes Work.
+    Assign,
     /// Writes the file of the answer.
     Answer,
     /// Compiles Values, and then does what Verify and Time say.

@@ -2,6 +2,7 @@
 
 #include "runtime/measure/Fill.h"
 #include "runtime/runner/Serialization.h"
+#include "runtime/support/Process.h"
 #include "runtime/support/Text.h"
 
 #include <fcntl.h>
@@ -47,7 +48,7 @@ bool writeAt(const Descriptor &File, std::size_t Offset,
 
 bool append(const Descriptor &File, std::size_t End, const std::string &Key,
             const Bytes &Data) {
-  const std::size_t Room = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4;
+  const std::size_t Room = physicalMemory() / 4;
   RecordHeader Header{.Size = Data.size()};
   Key.copy(Header.Key.data(), Header.Key.size());
   return End + Data.size() <= Room &&

@@ -27,7 +27,7 @@ Reply VariantRunner::handle(const Request &Job) {
       Out.Devices = backendOf(Job.BackendName).Enumerate();
     else if (Job.What == Request::Kind::Answer)
       writeAnswer(Out);
-    else
+    else if (Job.What == Request::Kind::Try)
       tryConfiguration(Job, Out);
   } catch (const VariantFailure &Failure) {
     Out.Result.Outcome = Failure.Outcome;

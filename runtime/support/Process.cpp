@@ -101,6 +101,10 @@ std::string environmentVariable(const char *Name) {
   return Text ? Text : "";
 }
 
+std::int64_t physicalMemory() {
+  return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
 std::size_t usableCores() {
   cpu_set_t Cores{};
   sched_getaffinity(0, sizeof Cores, &Cores);

@@ -40,6 +40,8 @@ std::string environmentVariable(const char *Name);
 
 /// How many cores this process may run on.
 std::size_t usableCores();
+/// Returns the bytes of memory that this machine has.
+std::int64_t physicalMemory();
 
 /// The words of `$CXX`, or else `c++`.
 std::vector<std::string> hostCompiler();

@@ -3,8 +3,10 @@
 #include "runtime/exec/DeviceExecutor.h"
 #include "runtime/exec/Devices.h"
 #include "runtime/exec/ExternalChecker.h"
+#include "runtime/measure/Shape.h"
 #include "runtime/plan/Uses.h"
 #include "runtime/space/PlanSpace.h"
+#include "runtime/support/Process.h"
 #include "runtime/tune/Format.h"
 #include "runtime/tune/SizeLadder.h"
 
@@ -34,9 +36,9 @@ class CheckerSession {
 public:
   CheckerSession(const ProblemSearch &Search, ExternalChecker Tool)
       : Search(Search), Tool(std::move(Tool)),
-        Exec({this->Tool.Target,
-              this->Tool.Target.IsCpu ? Search.options().Run.Jobs : 1},
-             Depth::Verify, WorkerPool(this->Tool.MakeWorker)) {}
+        Slot{this->Tool.Target,
+             this->Tool.Target.IsCpu ? Search.options().Run.Jobs : 1},
+        Exec(Slot, Depth::Verify, WorkerPool(this->Tool.MakeWorker)) {}
 
   /// Gives each of Open, and the default, a verdict in Races.
   void check(std::vector<Config> Open, std::map<Config, RaceVerdict> &Races) {
@@ -49,6 +51,14 @@ public:
           });
       if (Here.empty())
         continue;
+      if (!fitsInMemory(Size)) {
+        for (const Config &Values : Here)
+          Races.try_emplace(
+              Values,
+              RaceVerdict{"", Tool.Name +
+                                  " needs too much memory for these buffers"});
+        continue;
+      }
       std::map<Config, Measurement> Results = run(Size, Here, Checks::All);
       // What the default gets away with is not held against the others.
       if (isFinding(Results[Defaults]) && isEmulator(Tool.Target.Name))
@@ -93,6 +103,17 @@ private:
           Sizes.push_back(Rung.Problems[0]);
     Sizes.push_back(Search.size());
     return Sizes;
+  }
+
+  bool fitsInMemory(const Problem &Size) const try {
+    const Assignment Work =
+        Search.task().assignment(Size, Search.options().Run);
+    const double Bytes =
+        argumentBytes(Work.Kernels, merged(Size, deviceBindings(&Work.Target)));
+    return Bytes * Tool.MemoryFactor * Slot.jobs() <= physicalMemory() / 4.0;
+  } catch (const Error &) {
+    // Running it gives the reason.
+    return true;
   }
 
   bool admits(const Problem &Size, const Config &Values) const try {
@@ -149,6 +170,7 @@ private:
 
   const ProblemSearch &Search;
   ExternalChecker Tool;
+  DeviceSlot Slot;
   DeviceExecutor Exec;
   std::map<std::pair<Problem, Checks>, Measurement> OfDefault;
 };

@@ -11,8 +11,8 @@
 namespace pragmatune {
 namespace {
 
-/// The largest size for a plan with one, two, three and more sizes. Each is
-/// beyond what one block usually covers, and still runs in no time.
+/// The largest size for a plan with one, two, three and more dimensions. Each
+/// is beyond what one block usually covers, and still runs in no time.
 constexpr std::array<std::int64_t, 4> Largest = {16385, 257, 129, 33};
 /// Successive sizes get these multiples of a power of two, so that they differ.
 constexpr std::array<std::int64_t, 3> OddFactors = {1, 3, 5};
@@ -78,6 +78,7 @@ public:
           Size && *Size > 3 && !isCompiledSize(P, Name) &&
           !std::ranges::count(Derived, Name, &Formulas::value_type::first))
         Free.push_back(Name);
+    Dimensions = std::max(Free.size(), dimensionsOfData());
   }
 
   SizeLadder build(const std::vector<std::string> &Names) const {
@@ -99,10 +100,29 @@ public:
   std::vector<std::string> Free;
 
 private:
+  void derive(Problem &Size) const {
+    for (const auto &[Name, Formula] : Derived)
+      Size[Name] = evaluate(Formula, merged(Size, Device));
+  }
+
+  /// Returns 2 for the one size of a square matrix, since halving that leaves a
+  /// quarter of the data.
+  std::size_t dimensionsOfData() const try {
+    Problem Halved = Tuned;
+    for (const std::string &Name : Free)
+      Halved[Name] = toInteger(Tuned.at(Name)) / 2;
+    derive(Halved);
+    const double Ratio = argumentBytes(P, merged(Tuned, Device)) /
+                         argumentBytes(P, merged(Halved, Device));
+    return Ratio > 6 ? 3 : Ratio > 3 ? 2 : 1;
+  } catch (const Error &) {
+    return 1;
+  }
+
   SizeRung rung(const std::vector<std::string> &Names,
                 std::int64_t Multiple) const {
     const std::int64_t Limit =
-        Growth * Largest.at(std::min(Free.size(), Largest.size()) - 1);
+        Growth * Largest.at(std::min(Dimensions, Largest.size()) - 1);
     SizeRung Rung{Multiple};
     for (std::size_t Which = 0; Which < 3; ++Which)
       try {
@@ -111,8 +131,7 @@ private:
           Size[Names[I]] = valuesOf(toInteger(Tuned.at(Names[I])), Multiple,
                                     OddFactors.at(I % OddFactors.size()), Limit)
                                .at(Which);
-        for (const auto &[Name, Formula] : Derived)
-          Size[Name] = evaluate(Formula, merged(Size, Device));
+        derive(Size);
         if (!std::ranges::count(Rung.Problems, Size))
           Rung.Problems.push_back(std::move(Size));
       } catch (const Error &) {
@@ -127,6 +146,7 @@ private:
   const Bindings &Device;
   std::int64_t Growth;
   Formulas Derived;
+  std::size_t Dimensions = 1;
 };
 
 } // namespace

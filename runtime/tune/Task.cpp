@@ -78,18 +78,11 @@ std::string compilerKey(const Plan &P, const std::string &Compiler,
 
 /// The bytes of all arguments at the largest size.
 double footprint(const Task &T) {
-  const Config Defaults = defaultConfig(*T.Kernels);
   double Most = 0;
-  for (const Problem &Size : T.Problems) {
-    double Bytes = 0;
-    for (const Launch &L : T.Kernels->Launches)
-      for (const ArgumentShape &A :
-           shapeOf(L, Defaults, Defaults,
-                   merged(Size, deviceBindings(&T.Target)))
-               .Arguments)
-        Bytes += static_cast<double>(A.bytes());
-    Most = std::max(Most, Bytes);
-  }
+  for (const Problem &Size : T.Problems)
+    Most =
+        std::max(Most, argumentBytes(*T.Kernels,
+                                     merged(Size, deviceBindings(&T.Target))));
   return Most;
 }
 

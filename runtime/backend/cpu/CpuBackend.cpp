@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
-#include <unistd.h>
 
 namespace pragmatune {
 namespace {
@@ -245,7 +244,7 @@ LaunchTime CpuKernel::launch(const Geometry &Shape,
 }
 
 std::vector<DeviceInfo> enumerate() {
-  std::int64_t Memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  std::int64_t Memory = physicalMemory();
   DeviceInfo Narrow{.Id = "cpu",
                     .Name = "cpu",
                     .Driver = describeHostCompiler(),

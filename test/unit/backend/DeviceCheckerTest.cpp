@@ -66,7 +66,7 @@ std::vector<ElementType> allTypes() {
 TEST_P(DeviceCheckerTest, GivesTheVerdictsOfTheHost) {
   const Tolerance Tolerances[] = {
       {}, {0.0, 0.0}, {0.125}, {0.0, 3.0}, {1e-3, 1e-44}};
-  std::size_t Right = 0, Wrong = 0, Doubted = 0;
+  std::size_t Right = 0, Wrong = 0;
   for (const ElementType &Type : allTypes())
     for (int Round = 0; Round < 80; ++Round) {
       const Tolerance &Allowed = Tolerances[Round % std::size(Tolerances)];
@@ -96,12 +96,18 @@ TEST_P(DeviceCheckerTest, GivesTheVerdictsOfTheHost) {
       const bool Cleared = clears(Type, Expected, Actual, Allowed);
       ASSERT_FALSE(Cleared && Found.Count > 0) << Found.Message;
       ++(Found.Count > 0 ? Wrong : Right);
-      Doubted += Found.Count == 0 && !Cleared;
+      // The host gets only what is extreme, or at the edge of its tolerance.
+      const bool IsOrdinary = std::abs(Wanted) > 1e-20 &&
+                              std::abs(Wanted) < 1e20 &&
+                              (isReal(S.Kind) || sizeOf(S.Kind) < 8);
+      const Bounds Inside{0.999 * Within.Relative, 0.999 * Within.Absolute};
+      if (IsOrdinary && Inside.holds(Wanted, loadReal(S.Kind, &Actual[At])) &&
+          Within.Absolute < 1e20)
+        EXPECT_TRUE(Cleared)
+            << Wanted << " and " << showScalar(S.Kind, &Actual[At]);
     }
   EXPECT_GT(Wrong, 500U);
   EXPECT_GT(Right, 500U);
-  // Only what lies at the very edge of its tolerance goes to the host.
-  EXPECT_LT(Doubted, Right / 8);
 }
 
 TEST_P(DeviceCheckerTest, ClearsRoundingAndIgnoresPadding) {

@@ -24,6 +24,26 @@ TEST(SizeLadder, SizesAreSmallerOddMultiplesOfTheirRung) {
   }
 }
 
+TEST(SizeLadder, TheSideOfASquareOrACubeStaysSmall) {
+  const auto FirstSize = [](const std::string &Count) {
+    const Argument X{.Name = "x",
+                     .How = Passing::Buffer,
+                     .Types = {{"float", 4, {{.Kind = Scalar::Float}}}},
+                     .Count = Count};
+    const Plan P{
+        .Sizes = {"n"},
+        .Launches = {{.Block = {"1"}, .Grid = {"1"}, .Arguments = {X}}}};
+    return sizeLadders(P, {{"n", 4096}}, {})
+        .at(0)
+        .Rungs.at(0)
+        .Problems.at(0)
+        .at("n");
+  };
+  EXPECT_EQ(FirstSize("1000 * n"), Value(2049));
+  EXPECT_EQ(FirstSize("n * n"), Value(257));
+  EXPECT_EQ(FirstSize("n * n * n"), Value(129));
+}
+
 TEST(SizeLadder, ADerivedSizeFollowsTheOthers) {
   const Plan P{.Sizes = {"w", "h", "cells"},
                .Problems = {std::vector<ExprText>{"512", "512", "w * h"}}};
