@@ -37,12 +37,13 @@ public:
   CheckerSession(const ProblemSearch &Search, ExternalChecker Tool)
       : Search(Search), Tool(std::move(Tool)),
         Slot{this->Tool.Target,
-             this->Tool.Target.IsCpu ? Search.options().Run.Jobs : 1},
-        Exec(Slot, Depth::Verify, WorkerPool(this->Tool.MakeWorker)) {}
+             this->Tool.Target.IsCpu ? Search.options().Run.Jobs : 1} {}
 
   /// Gives each of Open, and the default, a verdict in Races.
   void check(std::vector<Config> Open, std::map<Config, RaceVerdict> &Races) {
     const Config &Defaults = Search.defaults();
+    // Its workers are large, and must be gone when the finalists are timed.
+    DeviceExecutor Exec(Slot, Depth::Verify, WorkerPool(Tool.MakeWorker));
     for (const Problem &Size : sizes()) {
       std::vector<Config> Here;
       std::ranges::copy_if(
@@ -59,10 +60,11 @@ public:
                                   " needs too much memory for these buffers"});
         continue;
       }
-      std::map<Config, Measurement> Results = run(Size, Here, Checks::All);
+      std::map<Config, Measurement> Results =
+          run(Exec, Size, Here, Checks::All);
       // What the default gets away with is not held against the others.
       if (isFinding(Results[Defaults]) && isEmulator(Tool.Target.Name))
-        Results = run(Size, Here, Checks::Races);
+        Results = run(Exec, Size, Here, Checks::Races);
       const Measurement &Base = Results[Defaults];
       for (const auto &[Values, Result] : Results) {
         const bool Counts = Result.Outcome == Status::Wrong ||
@@ -124,7 +126,7 @@ private:
     return false;
   }
 
-  std::map<Config, Measurement> run(const Problem &Size,
+  std::map<Config, Measurement> run(DeviceExecutor &Exec, const Problem &Size,
                                     std::vector<Config> All, Checks Level) {
     Assignment Work = Search.task().assignment(Size, Search.options().Run);
     Work.Target = Tool.Target;
@@ -171,7 +173,6 @@ private:
   const ProblemSearch &Search;
   ExternalChecker Tool;
   DeviceSlot Slot;
-  DeviceExecutor Exec;
   std::map<std::pair<Problem, Checks>, Measurement> OfDefault;
 };
 
