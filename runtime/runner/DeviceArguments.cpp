@@ -33,9 +33,11 @@ void DeviceArguments::fill(Slot &S) const {
 void DeviceArguments::allocate(const LaunchShape &Shape, const Config &Values) {
   Session.watchdog().enter(Stage::Prepare);
   orLaunchFailure([&] {
-    // A driver makes its own buffers, and has only its symbols here.
-    if (const double Bytes = checkFits(Shape.Arguments, Session.work().Target);
-        Bytes > 0)
+    const double Bytes = checkFits(Shape.Arguments, Session.work().Target);
+    // A driver makes its own buffers, which have no counts here.
+    if (std::ranges::any_of(Shape.Arguments, [](const ArgumentShape &A) {
+          return A.Spec->How == Passing::Buffer && !A.Spec->Count.empty();
+        }))
       Session.expectBuffers(Bytes);
     Slots.resize(Shape.Arguments.size());
     const ArgumentContents Contents(Session.work().Kernels, Values);

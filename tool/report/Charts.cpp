@@ -172,9 +172,9 @@ std::string histogram(std::span<const std::size_t> Counts,
             ? At > 0.5
             : At < Marks[1 - I].second || (At == Marks[1 - I].second && I == 0);
     if (At > 0.88 && !ToLeft)
-      C.label(C.x(1), 9, "end", Marks[I].first);
+      C.label(C.x(1), 8, "end", Marks[I].first);
     else
-      C.label(C.x(At) + (ToLeft ? -3 : 3), 21, ToLeft ? "end" : "",
+      C.label(C.x(At) + (ToLeft ? -3 : 3), 19, ToLeft ? "end" : "",
               Marks[I].first);
   }
   return C.finish();

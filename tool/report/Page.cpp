@@ -211,7 +211,7 @@ private:
     }
     // Where the devices differ, the longest advice covers the others.
     return "<div class=scroll><table><tr><th>On<th>Best<th>Time<th>Gain" +
-           Rows + "</table></div><p><b>Next:</b> " +
+           Rows + "</table></div><p><strong>Next:</strong> " +
            escapeHtml(std::ranges::max(Steps, {}, &std::string::size)) + "</p>";
   }
 

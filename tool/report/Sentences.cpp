@@ -124,7 +124,7 @@ std::string sayPeak(const Assessment &A) {
 std::string sayNextStep(const Assessment &A) {
   const Recording &Data = A.Of.Data;
   if (!Data.Origin.empty())
-    return "Give this file to `pragmatune tune --prior`, which starts from "
+    return "Give this file to 'pragmatune tune --prior', which starts from "
            "these "
            "results and verifies them.";
   const std::string Longer = A.Of.Whole || Data.OnlyFinalists
@@ -132,9 +132,9 @@ std::string sayNextStep(const Assessment &A) {
                                  : " A larger --budget may find a faster one.";
   if (Data.Notes.Objective.empty() && A.Gain.Best == A.Of.Default)
     return "Keep the default configuration." + Longer;
-  return "Write the winner of `tune` into the source with `pragmatune rewrite "
-         "-i`, or into a "
-         "header with `pragmatune header`." +
+  return "Write the winner of 'tune' into the source with 'pragmatune rewrite "
+         "-i', or into a "
+         "header with 'pragmatune header'." +
          Longer;
 }
 

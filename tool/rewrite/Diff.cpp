@@ -55,14 +55,12 @@ std::vector<Block> blocksOf(const FileChange &Change, const Lines &Old) {
     B.Added = linesOf(applyEdits(
         Change.Before.substr(Starts[B.First], Starts[B.End] - Starts[B.First]),
         Edits));
-    // An insertion leaves its line as it was.
-    if (B.Added.front() == Old[B.First]) {
+    // An insertion leaves the lines around it as they were.
+    const auto HasBoth = [&] { return !B.Added.empty() && B.First < B.End; };
+    for (; HasBoth() && B.Added.front() == Old[B.First]; ++B.First)
       B.Added.erase(B.Added.begin());
-      ++B.First;
-    } else if (B.Added.back() == Old[B.End - 1]) {
+    for (; HasBoth() && B.Added.back() == Old[B.End - 1]; --B.End)
       B.Added.pop_back();
-      --B.End;
-    }
     Blocks.push_back(std::move(B));
   }
   return Blocks;

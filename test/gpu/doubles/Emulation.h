@@ -26,10 +26,10 @@ public:
   std::span<std::byte> variable(const std::string &Name);
   /// Returns false if the kernel faults.
   bool run(const pragmatune::Geometry &Shape, void **Parameters);
-
-private:
+  /// Compiles it for the host, unless that is done.
   const pragmatune::CpuModule &loaded();
 
+private:
   unsigned Lanes;
   pragmatune::CompileJob Job;
   /// The binary's names for the kernel and for each of Job.Symbols.

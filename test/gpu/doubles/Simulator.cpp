@@ -292,7 +292,12 @@ int unloadModule(void *Module) {
 int findFunction(void **Function, void *Module, const char *Name) {
   auto &Loaded = *static_cast<Image *>(Module);
   *Function = &(Loaded.Kernels[Name] = {Name, &Loaded.Code});
-  return hasSymbol(Loaded, Name) ? 0 : NotFound;
+  if (!hasSymbol(Loaded, Name))
+    return NotFound;
+  // Compiling must not count against a launch's timeout.
+  if (!text("SKIP") && std::string_view(Name) != "pragmatune_helper")
+    Loaded.Code.loaded();
+  return 0;
 }
 
 int findVariable(void **Address, std::size_t *Size, void *Module,

@@ -4,7 +4,7 @@ A code block whose first line is a comment with a file's name is saved under tha
 `console` block, each line that starts with `$ ` is run and must succeed, and the lines after it
 must be in its output, in that order; `...` stands for anything. In a comment before the block,
 `exit 1` expects that status of its commands, and `varies` allows other numbers, spacing and device
-names.
+names. With `timed`, the output depends on which values win, so only the status is checked.
 """
 
 import re
@@ -34,7 +34,7 @@ def run(command, shown, note):
         sys.exit(f"the status is {done.returncode}")
     form = without_figures if "varies" in note else str.rstrip
     printed = map(form, done.stdout.splitlines())
-    for line in shown:
+    for line in [] if "timed" in note else shown:
         if line != "..." and form(line) not in printed:
             sys.exit(f"the output lacks: {line}")
 

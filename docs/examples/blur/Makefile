@@ -1,0 +1,2 @@
+app: main.c
+	$(CC) -O2 main.c -o app -lOpenCL
