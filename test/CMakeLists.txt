@@ -30,6 +30,8 @@ add_subdirectory(gpu)
 
 add_executable(cpu-device-bench EXCLUDE_FROM_ALL bench/CpuDevice.cpp)
 target_link_libraries(cpu-device-bench PRIVATE pragmatune_runtime pragmatune_internal)
+add_executable(fill-bench EXCLUDE_FROM_ALL bench/Fill.cpp)
+target_link_libraries(fill-bench PRIVATE pragmatune_runtime pragmatune_internal)
 add_executable(search-cost-bench EXCLUDE_FROM_ALL bench/SearchCost.cpp)
 target_link_libraries(search-cost-bench PRIVATE pragmatune_runtime pragmatune_internal)
 add_executable(scaling-bench EXCLUDE_FROM_ALL bench/Scaling.cpp)

@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <sys/mman.h>
 
 namespace pragmatune {
 
@@ -75,6 +77,18 @@ std::uint64_t poisonBits(Scalar Kind) {
 }
 
 } // namespace
+
+Bytes reservedBytes(std::size_t Size) {
+  constexpr std::size_t HugePage = 2 << 20;
+  Bytes Room;
+  Room.reserve(Size);
+  const std::size_t Skipped =
+      -std::bit_cast<std::uintptr_t>(Room.data()) % HugePage;
+  if (Size >= Skipped + HugePage)
+    madvise(Room.data() + Skipped, (Size - Skipped) / HugePage * HugePage,
+            MADV_HUGEPAGE);
+  return Room;
+}
 
 std::size_t sizeOf(Scalar Kind) {
   return withType(Kind, [](auto Held) { return sizeof Held; });

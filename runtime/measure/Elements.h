@@ -11,6 +11,10 @@ namespace pragmatune {
 
 using Bytes = std::vector<std::byte>;
 
+/// Returns no bytes, but with room for Size. Large room is asked for in huge
+/// pages, since faulting small ones in takes longer than most fills.
+Bytes reservedBytes(std::size_t Size);
+
 std::size_t sizeOf(Scalar Kind);
 bool isReal(Scalar Kind);
 bool isSigned(Scalar Kind);

@@ -181,7 +181,8 @@ void fillColumn(const Column &C, const ArgumentShape &Shape) {
 
 template <typename Function>
 Bytes generate(const ElementType &Type, std::size_t Count, Function FillOne) {
-  Bytes Data(Count * Type.Size);
+  Bytes Data = reservedBytes(Count * Type.Size);
+  Data.resize(Count * Type.Size);
   const std::vector<Lane> Lanes = lanesOf(Type);
   for (std::size_t I = 0; I < Lanes.size() && Count > 0; ++I)
     FillOne(Column{Lanes[I].Kind, &Data[Lanes[I].Offset], Type.Size, Count, I,

@@ -26,19 +26,23 @@ template <typename Function> void tabulate(Column &Out, Function At) {
     Out[I] = At(I);
 }
 
-/// For numbers of 32 bits, a product with the rounded-up reciprocal has the
-/// exact quotient in its upper half. Returns false for other numbers.
+/// The upper half of a product with the rounded-down reciprocal is the
+/// quotient, or one less. Returns false where a number is negative.
 bool divideByConstant(Op Operator, Column &Out, Int Divisor) {
-  Unsigned AllBits = Divisor;
+  Int AllBits = 0;
   for (const Cell &Each : Out)
     AllBits |= Each.Int;
-  if (Divisor < 2 || AllBits > UINT32_MAX)
+  if (Divisor < 1 || AllBits < 0)
     return false;
-  const __uint128_t Reciprocal = UINT64_MAX / Divisor + 1;
-  tabulate(Out, [&](std::size_t I) {
-    const auto Quotient = Int(Reciprocal * Unsigned(Out[I].Int) >> 64);
-    return Cell{Operator == Op::Divide ? Quotient
-                                       : Out[I].Int - Quotient * Divisor};
+  const __uint128_t Reciprocal = UINT64_MAX / Divisor;
+  withConstant<Op::Divide, Op::Remainder>(Operator, [&](auto Wanted) {
+    tabulate(Out, [&](std::size_t I) {
+      const auto Quotient = Int(Reciprocal * Unsigned(Out[I].Int) >> 64);
+      const Int Rest = Out[I].Int - Quotient * Divisor;
+      const bool IsShort = Rest >= Divisor;
+      return Cell{Wanted == Op::Divide ? Quotient + IsShort
+                                       : Rest - (IsShort ? Divisor : 0)};
+    });
   });
   return true;
 }

@@ -48,8 +48,7 @@ bool BufferContents::equals(std::span<const std::byte> Other) const {
 }
 
 Bytes BufferContents::copy() const {
-  Bytes Whole;
-  Whole.reserve(Size);
+  Bytes Whole = reservedBytes(Size);
   forEachPiece([&](std::span<const std::byte> Next) {
     Whole.insert(Whole.end(), Next.begin(), Next.end());
   });

@@ -42,8 +42,8 @@ std::string anyFormula(std::mt19937 &Random, int Depth) {
 
 TEST(FormulaBatch, GivesWhatSingleRunsGive) {
   std::mt19937 Random(1);
-  constexpr std::int64_t Starts[] = {0, 1000, 0xffffff80, 0xffffff00,
-                                     1LL << 40};
+  constexpr std::int64_t Starts[] = {0,          1000,      0xffffff80,
+                                     0xffffff00, 1LL << 40, INT64_MAX - 256};
   std::size_t Compared = 0;
   for (int Round = 0; Round < 3000; ++Round) {
     const Expr Parsed = Expr::parse(anyFormula(Random, 4));
