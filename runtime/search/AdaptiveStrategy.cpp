@@ -1,5 +1,7 @@
 #include "runtime/search/AdaptiveStrategy.h"
 
+#include <algorithm>
+
 namespace pragmatune {
 
 AdaptiveStrategy::AdaptiveStrategy(const SearchContext &Context)
@@ -95,6 +97,37 @@ std::vector<Point> neighbours(const Space &Domain, const Point &P,
         Try(Rng() % Count);
     }
     Q[I] = P[I];
+  }
+  return Result;
+}
+
+std::vector<Point> diagonals(const Space &Domain, const Point &P, Random &Rng) {
+  constexpr std::size_t MostTried = 96;
+  struct Step {
+    std::size_t Parameter;
+    std::uint32_t Position;
+  };
+  std::vector<Step> Steps;
+  for (std::size_t I = 0; I < P.size(); ++I) {
+    if (P[I] > 0)
+      Steps.push_back({I, P[I] - 1});
+    if (P[I] + 1 < Domain.parameters()[I].Values.size())
+      Steps.push_back({I, P[I] + 1});
+  }
+  std::vector<std::pair<Step, Step>> Moves;
+  for (const Step First : Steps)
+    for (const Step Second : Steps)
+      if (First.Parameter < Second.Parameter)
+        Moves.emplace_back(First, Second);
+  std::ranges::shuffle(Moves, Rng);
+  Moves.resize(std::min(Moves.size(), MostTried));
+  std::vector<Point> Result;
+  for (const auto &[First, Second] : Moves) {
+    Point Q = P;
+    Q[First.Parameter] = First.Position;
+    Q[Second.Parameter] = Second.Position;
+    if (Domain.contains(Q))
+      Result.push_back(std::move(Q));
   }
   return Result;
 }

@@ -62,6 +62,10 @@ private:
 /// values, it tries the nearest and a random few.
 std::vector<Point> neighbours(const Space &Domain, const Point &P, Random &Rng);
 
+/// Valid points that are one step from P in each of two parameters, or a random
+/// few where there are many. Nested sizes can often move only together.
+std::vector<Point> diagonals(const Space &Domain, const Point &P, Random &Rng);
+
 } // namespace pragmatune
 
 #endif

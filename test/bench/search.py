@@ -1,187 +1,178 @@
-"""Compares pragmatune's strategies with Kernel Tuner's on recorded search spaces.
+"""Compares pragmatune's strategies with other tuners' on recorded search spaces.
 
-DATA_DIR holds complete Kernel Tuner caches, named KERNEL-GPU.json.gz. The tables go to standard
-output and the convergence plot to the output folder.
+DATA_DIR and its subfolder `more` hold Kernel Tuner caches, named KERNEL-GPU.json.gz. The tables go
+to standard output and the convergence plot to the output folder.
 """
 
 import argparse
 import json
 import random
-import re
-import resource
-import subprocess
 import sys
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from statistics import mean
+from statistics import fmean
 
 from matplotlib.figure import Figure
-from search_peer import Run, read_cache, run_peer
+from search_kernel_tuner import run_kernel_tuner
+from search_optimisers import OPTIMISERS, run_optimiser
+from search_replay import Replayer
+from search_score import (
+    EARLY_REGRET,
+    TIMED_REGRET,
+    USUAL_REGRET,
+    Metric,
+    Run,
+    Score,
+    Space,
+    find_spaces,
+    mean_curve,
+    read_cache,
+)
 
-BUDGET = 220
-CHECKPOINTS = range(40, BUDGET + 1, 20)
 OURS = ["auto", "bayes", "annealing", "local", "pso", "genetic", "random"]
-PEERS = [
-    "adaptive_tabu_greywolf",
-    "hybrid_vndx",
-    "bayes_opt",
-    "simulated_annealing",
-    "greedy_ils",
-    "pso",
-    "genetic_algorithm",
-    "random_sample",
-]
 BAYES_OPTIONS = ["multi", "ei", "pi", "lcb", "fixed-exploration", "random-starts", "fit-failures"]
-BLOCKS = [("block_size_x", "block_size_y", "block_size_z"), ("MDIMC", "NDIMC")]
+# Each peer has the seeds that its speed allows.
+PEER_SEEDS = {
+    "tpe": 5,
+    "smac": 1,
+    "adaptive_tabu_greywolf": 10,
+    "hybrid_vndx": 2,
+    "bayes_opt": 2,
+    "simulated_annealing": 10,
+    "greedy_ils": 10,
+    "pso": 10,
+    "genetic_algorithm": 10,
+    "random_sample": 10,
+}
+PEER_TITLES = {"tpe": "Optuna TPE", "smac": "SMAC3"}
+BAYES_SEEDS = 10
+TABLES = ["strategies", "priors", "bayes"]
+
+# A score for each space, by the title of the row.
+Rows = dict[str, list[Score]]
 
 
-@dataclass
-class Space:
-    path: Path
-
-    @property
-    def name(self) -> str:
-        return self.path.name.removesuffix(".json.gz")
-
-    @property
-    def kernel(self) -> str:
-        return self.name.split("-")[0]
-
-    @property
-    def is_amd(self) -> bool:
-        return bool(re.search(r"-(mi|w|rx)\d", self.name))
-
-    @cached_property
-    def summary(self) -> tuple[float, list[str]]:
-        """The optimum, and the parameters that form the block."""
-        recording = read_cache(self.path)
-        times = [entry["time"] for entry in recording["cache"].values()]
-        block = [name for names in BLOCKS for name in names if name in recording["tune_params"]]
-        return min(time for time in times if not isinstance(time, str)), block
+def peer_rows(spaces: list[Space], wanted: list[str], out: Path) -> Rows:
+    """The peers take most of the time, so their runs are kept between calls."""
+    rows: Rows = {}
+    for space in spaces:
+        # Kernel Tuner can search for minutes in a recording that is a sparse sample.
+        names = [name for name in wanted if name in OPTIMISERS or space.group == "main"]
+        kept = {name: out / f"{name}-{space.name}-{PEER_SEEDS[name]}.runs.json" for name in names}
+        missing = {name: PEER_SEEDS[name] for name in names if not kept[name].exists()}
+        if missing:
+            print(f"running {', '.join(missing)} on {space.name}", file=sys.stderr)
+        for name in missing.keys() & OPTIMISERS:
+            kept[name].write_text(json.dumps(run_optimiser(space.path, name, missing.pop(name))))
+        if missing:
+            for name, made in run_kernel_tuner(space, missing).items():
+                kept[name].write_text(json.dumps(made))
+        for name in names:
+            runs = [Run(*run) for run in json.loads(kept[name].read_text())]
+            title = PEER_TITLES.get(name, f"Kernel Tuner `{name}`")
+            rows.setdefault(title, []).append(Score.of(space, runs, runs))
+    return rows
 
 
-@dataclass
-class Score:
-    """Means over the seeds: the regret after each evaluation, and a run's CPU seconds."""
-
-    curve: list[float]
-    seconds: float
-
-    @property
-    def regret(self) -> float:
-        return mean(self.curve[count - 1] for count in CHECKPOINTS)
-
-
-# By the name of the space.
-Row = dict[str, Score]
-
-
-def score(space: Space, runs: list[Run]) -> Score:
-    optimum = space.summary[0]
-    curves = []
-    for times, _ in runs:
-        curve = [1.0]
-        for time in (times + [None] * BUDGET)[:BUDGET]:
-            curve.append(min(curve[-1], 1 - optimum / time if time else 1))
-        curves.append(curve[1:])
-    return Score([mean(step) for step in zip(*curves, strict=True)], mean(run[1] for run in runs))
-
-
-def child_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-@dataclass
-class Bench:
-    spaces: list[Space]
-    program: Path
-    out: Path
-    seeds: int
-
-    def replay(self, space: Space, strategy: str = "auto", *more: str) -> list[Run]:
-        command = [str(self.program), "replay", str(space.path), "--json", "--strategy", strategy]
-        command += ["--budget", str(BUDGET), "--seeds", str(self.seeds), *more]
-        if block := space.summary[1]:
-            command += ["--block", ",".join(block)]
-        start = child_seconds()
-        runs = json.loads(subprocess.check_output(command))["runs"]
-        seconds = (child_seconds() - start) / self.seeds
-        return [([step["time_ms"] for step in run["evaluations"]], seconds) for run in runs]
-
-    def siblings(self, space: Space, same_vendor: bool) -> list[Space]:
+def prior_rows(player: Replayer, alone: list[Score], out: Path) -> Rows:
+    def siblings(space: Space, same_vendor: bool) -> list[Space]:
         return [
             other
-            for other in self.spaces
+            for other in player.spaces
             if other is not space
             and other.kernel == space.kernel
             and (other.is_amd == space.is_amd) == same_vendor
         ]
 
-    def with_each_prior(self, space: Space, same_vendor: bool) -> list[Run]:
-        priors = self.siblings(space, same_vendor)
-        return [run for p in priors for run in self.replay(space, "auto", "--prior", str(p.path))]
+    def with_each_prior(space: Space, same_vendor: bool) -> list[Run]:
+        priors = siblings(space, same_vendor)
+        return [run for p in priors for run in player.runs(space, "auto", "--prior", str(p.path))]
 
-    def with_shuffled_prior(self, space: Space) -> list[Run]:
-        recording = read_cache((self.siblings(space, True) or [space])[0].path)
+    def with_shuffled_prior(space: Space) -> list[Run]:
+        recording = read_cache(siblings(space, True)[0].path)
         times = [entry["time"] for entry in recording["cache"].values()]
         random.Random(0).shuffle(times)
         for entry, time in zip(recording["cache"].values(), times, strict=True):
             entry.update(time=time, times=[])
-        prior = self.out / "shuffled.json"
+        prior = out / "shuffled.json"
         prior.write_text(json.dumps(recording))
-        return self.replay(space, "auto", "--prior", str(prior))
+        return player.runs(space, "auto", "--prior", str(prior))
 
-    def row(self, title: str, run: Callable[[Space], list[Run]]) -> Row:
-        print(f"running {title}", file=sys.stderr)
-        return {space.name: score(space, runs) for space in self.spaces if (runs := run(space))}
+    def alone_beside(others: list[Score]) -> list[Score]:
+        return [score for score in alone if score.space in [other.space for other in others]]
 
-    def ours(self, strategy: str) -> Row:
-        return self.row(strategy, partial(self.replay, strategy=strategy))
-
-    def peer(self, strategy: str) -> Row:
-        """Kernel Tuner takes most of the time, so its scores are kept between calls."""
-        row = {}
-        for space in self.spaces:
-            kept = self.out / f"{strategy}-{space.name}-{self.seeds}.json"
-            if not kept.exists():
-                print(f"running {strategy} on {space.name}", file=sys.stderr)
-                runs = run_peer(space.path, space.kernel, strategy, self.seeds, BUDGET)
-                kept.write_text(json.dumps(asdict(score(space, runs))))
-            row[space.name] = Score(**json.loads(kept.read_text()))
-        return row
-
-    def print_table(self, heading: str, rows: dict[str, Row]) -> None:
-        kernels = sorted({space.kernel for space in self.spaces})
-        columns = [heading, "All", *kernels, "Reached after 10", "CPU s"]
-        print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
-        for title, row in rows.items():
-            if not row:
-                continue
-            cells = [title, f"{mean(s.regret for s in row.values()):.4f}"]
-            for kernel in kernels:
-                own = [s.regret for name, s in row.items() if name.startswith(f"{kernel}-")]
-                cells.append(f"{mean(own):.3f}" if own else "")
-            cells.append(f"{1 - mean(s.curve[9] for s in row.values()):.1%}")
-            cells.append(f"{mean(s.seconds for s in row.values()):.2f}")
-            print(f"| {' | '.join(cells)} |")
-        print(flush=True)
+    warm = player.scores("same-vendor priors", partial(with_each_prior, same_vendor=True))
+    foreign = player.scores("other-vendor priors", partial(with_each_prior, same_vendor=False))
+    return {
+        "No prior": alone,
+        "No prior, 8 proposals outstanding": player.scores(
+            "8 outstanding", lambda space: player.runs(space, "auto", "--outstanding", "8")
+        ),
+        "Prior from the same vendor": warm,
+        "Prior with shuffled times": player.scores(
+            "shuffled priors", lambda s: with_shuffled_prior(s) if siblings(s, True) else []
+        ),
+        "No prior, on the spaces of those two": alone_beside(warm),
+        "Prior from the other vendor": foreign,
+        "No prior, on the spaces of that": alone_beside(foreign),
+    }
 
 
-def plot(rows: dict[str, Row], path: Path) -> None:
-    figure = Figure(figsize=(8, 4.2), layout="constrained")
-    axes = figure.subplots()
-    for title, row in rows.items():
-        curve = [mean(step) for step in zip(*(s.curve for s in row.values()), strict=True)]
-        style = "--" if "Kernel Tuner" in title else "-"
-        axes.plot(range(1, len(curve) + 1), curve, style, label=title.replace("`", ""))
-    axes.set(xlabel="Configurations tried", ylabel="1 - optimum / best so far", yscale="log")
-    axes.set_xlim(0, BUDGET)
-    axes.yaxis.set_major_formatter("{x:g}")
-    axes.grid(alpha=0.3)
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+def within(group: str, rows: Rows) -> Rows:
+    return {title: [s for s in scores if s.space.group == group] for title, scores in rows.items()}
+
+
+def print_table(columns: list[str], lines: list[list[str]]) -> None:
+    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+    for cells in lines:
+        print(f"| {' | '.join(cells)} |")
+    print(flush=True)
+
+
+def print_summary(heading: str, rows: Rows) -> None:
+    metrics = [EARLY_REGRET, USUAL_REGRET, TIMED_REGRET]
+    print_table(
+        [heading, "Seeds", *(metric.title for metric in metrics), "CPU s"],
+        [
+            [
+                title,
+                str(len(scores[0].by_count)),
+                *(metric.cell(scores) for metric in metrics),
+                f"{fmean(score.cpu_seconds for score in scores):.2f}",
+            ]
+            for title, scores in rows.items()
+            if scores
+        ],
+    )
+
+
+def print_kernels(metric: Metric, rows: Rows, spaces: list[Space]) -> None:
+    """Prints a line for each kernel."""
+    parts = {s.kernel: [o for o in spaces if o.kernel == s.kernel] for s in spaces}
+    print_table(
+        [metric.title, *rows],
+        [
+            [name, *(metric.cell(s for s in scores if s.space in own) for scores in rows.values())]
+            for name, own in parts.items()
+        ],
+    )
+
+
+def plot(rows: Rows, path: Path) -> None:
+    figure = Figure(figsize=(9, 4.2), layout="constrained")
+    left, right = figure.subplots(1, 2, sharey=True)
+    for axes, metric in ((left, USUAL_REGRET), (right, TIMED_REGRET)):
+        for title, scores in rows.items():
+            curve = mean_curve(own for score in scores for own in metric.curves(score))
+            style = "-" if title.startswith("`") else "--"
+            label = title.replace("`", "") if axes is left else None
+            axes.plot(range(1, len(curve) + 1), curve, style, label=label)
+        axes.set_xlim(0, metric.marks[-1])
+        axes.grid(alpha=0.3)
+    left.set(xlabel="Configurations tried", ylabel="1 - optimum / best so far", yscale="log")
+    left.yaxis.set_major_formatter("{x:g}")
+    right.set(xlabel="Recorded seconds, in average configurations")
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     figure.savefig(path, dpi=100)
 
 
@@ -190,41 +181,44 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA_DIR")
     parser.add_argument("--program", type=Path, default=Path("build/bin/pragmatune"))
     parser.add_argument("--out", type=Path, default=Path("build/bench-search"))
-    parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--peers", nargs="*", default=PEERS, help="Kernel Tuner's strategies")
+    parser.add_argument("--seeds", type=int, default=50, help="for pragmatune's strategies")
+    parser.add_argument("--ours", nargs="*", default=OURS, choices=OURS, help="beside auto")
+    parser.add_argument("--peers", nargs="*", default=list(PEER_SEEDS), choices=PEER_SEEDS)
+    parser.add_argument("--tables", nargs="+", default=TABLES, choices=TABLES)
     given = parser.parse_args()
-    spaces = [Space(path) for path in sorted(given.data.glob("*.json.gz"))]
+    spaces = find_spaces(given.data)
     if not spaces:
         parser.error(f"'{given.data}' holds no KERNEL-GPU.json.gz")
     given.out.mkdir(parents=True, exist_ok=True)
-    bench = Bench(spaces, given.program, given.out, given.seeds)
+    player = Replayer(spaces, given.program, given.seeds)
+    few_seeds = Replayer(spaces, given.program, min(given.seeds, BAYES_SEEDS))
+    auto = player.strategy("auto", timed=True)
 
-    ours = {f"`{name}`": bench.ours(name) for name in OURS}
-    peers = {f"Kernel Tuner `{name}`": bench.peer(name) for name in given.peers}
-    bench.print_table("Strategy", ours | peers)
-
-    warm = bench.row("same-vendor priors", partial(bench.with_each_prior, same_vendor=True))
-    foreign = bench.row("other-vendor priors", partial(bench.with_each_prior, same_vendor=False))
-    busy = bench.row("8 outstanding", lambda s: bench.replay(s, "auto", "--outstanding", "8"))
-    conditions = {
-        "No prior": ours["`auto`"],
-        "No prior, 8 proposals outstanding": busy,
-        "Prior from the same vendor": warm,
-        "Prior with shuffled times": bench.row("shuffled priors", bench.with_shuffled_prior),
-        "Prior from the other vendor": foreign,
-        "No prior, on those spaces": {name: ours["`auto`"][name] for name in foreign},
-    }
-    bench.print_table("`auto`", conditions)
-
-    variants = {f"`bayes:{option}`": bench.ours(f"bayes:{option}") for option in BAYES_OPTIONS}
-    bench.print_table("Options", {"`bayes`": ours["`bayes`"]} | variants)
-
-    shown = {"auto, with a prior from the same vendor": warm} if warm else {}
-    shown |= {title: ours[title] for title in ("`auto`", "`bayes`", "`random`")}
-    leaders = sorted(peers, key=lambda title: mean(s.regret for s in peers[title].values()))
-    shown |= {title: peers[title] for title in leaders[:2]}
-    plot(shown, given.out / "convergence.png")
-    print(f"wrote {given.out / 'convergence.png'}", file=sys.stderr)
+    if "strategies" in given.tables:
+        ours = {"`auto`": auto} | {
+            f"`{name}`": (few_seeds if name == "bayes" else player).strategy(name, timed=True)
+            for name in given.ours
+            if name != "auto"
+        }
+        peers = peer_rows(spaces, given.peers, given.out)
+        for group in dict.fromkeys(space.group for space in spaces):
+            print_summary(f"Folder `{group}`", within(group, ours | peers))
+        print_summary(
+            "All spaces", {t: s for t, s in (ours | peers).items() if len(s) == len(spaces)}
+        )
+        tuners = peers.keys() - PEER_TITLES.values()
+        leader = sorted(tuners, key=lambda title: USUAL_REGRET.mean(peers[title]))[:1]
+        shown = ["`auto`", *leader, *PEER_TITLES.values(), "`random`"]
+        rows = {title: (ours | peers)[title] for title in shown if title in ours | peers}
+        for metric in (EARLY_REGRET, USUAL_REGRET):
+            print_kernels(metric, rows, spaces)
+        plot(within(spaces[0].group, rows), given.out / "convergence.png")
+        print(f"wrote {given.out / 'convergence.png'}", file=sys.stderr)
+    if "priors" in given.tables:
+        print_summary("`auto`", prior_rows(player, auto, given.out))
+    if "bayes" in given.tables:
+        names = ["bayes", *(f"bayes:{option}" for option in BAYES_OPTIONS)]
+        print_summary("Options", {f"`{name}`": few_seeds.strategy(name) for name in names})
 
 
 if __name__ == "__main__":

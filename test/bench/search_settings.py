@@ -1,79 +1,104 @@
 """Chooses among settings of `auto` on all kernels but one, and scores the choice on that one.
 
-Each candidate is the tool, linked with a copy of Auto.cpp in which one constant differs.
+Each candidate is the tool, linked with a copy of one source in which some constants differ. Most
+switch off a part of the design, so the table also shows what that part is worth.
 """
 
+import argparse
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
 from pathlib import Path
-from statistics import mean
 
-from search import Bench, Row, Space
+from search_replay import Replayer
+from search_score import EARLY_REGRET, USUAL_REGRET, Score, find_spaces
 
 BUILD = Path("build").resolve()
 OUT = BUILD / "bench-search"
-SOURCE = Path("runtime/search/Auto.cpp").resolve()
-CHANGES = [
-    "Starts = 4",
-    "Starts = 16",
-    "DrawsPerStart = 1",
-    "DrawsPerStart = 4",
-    "ThumbSlopeVariance = 0.1",
-    "FitSteps = 12",
-    "PoolSize = 1024",
-]
+SOURCES = Path("runtime/search").resolve()
+# A weight is made tiny and not zero, since it is fitted as a logarithm.
+CANDIDATES: dict[str, tuple[str, dict[str, float]]] = {
+    "No rules on the block's size and width": (
+        "model/RulesOfThumb.cpp",
+        {"FewThreadsPenalty": 0, "ManyThreadsPenalty": 0, "NarrowBlockPenalty": 0},
+    ),
+    "No rules on quotients and extremes": (
+        "model/RulesOfThumb.cpp",
+        {"BlockQuotientBonus": 0, "TileQuotientBonus": 0, "ExtremeSizePenalty": 0},
+    ),
+    "No quotients, products or alignment": (
+        "model/Encoding.cpp",
+        {"QuotientWeight": 1e-6, "ProductWeight": 1e-6, "AlignmentWeight": 1e-6},
+    ),
+    "No diagonal moves": ("Auto.cpp", {"Leaders": 0}),
+    "A random start": ("Auto.cpp", {"DrawsPerStart": 1}),
+}
 
 
-def commands() -> tuple[str, str]:
-    """What compiles Auto.cpp, and what links the tool."""
+def commands(source: Path) -> tuple[str, str]:
+    """Returns what compiles the source, and what links the tool."""
     lines = subprocess.check_output(
         ["ninja", "-C", BUILD, "-t", "commands", "pragmatune"], text=True
     )
-    compiling = next(line for line in lines.splitlines() if line.endswith(str(SOURCE)))
+    compiling = next(line for line in lines.splitlines() if line.endswith(str(source)))
     return compiling.split(" -MD ")[0], lines.splitlines()[-1].split(" && ")[1]
 
 
-def program_with(change: str) -> Path:
-    name = change.replace(" = ", "-")
-    text, count = re.subn(rf"\b{change.split()[0]} = [\d.]+;", f"{change};", SOURCE.read_text())
-    if count != 1:
-        sys.exit(f"'{change}' names no constant of {SOURCE.name}")
-    (OUT / f"{name}.cpp").write_text(text)
-    stem = f"{OUT.name}/{name}"
-    compiling, linking = commands()
+def program_with(file: str, constants: dict[str, float]) -> Path:
+    text = (SOURCES / file).read_text()
+    for name, value in constants.items():
+        text, count = re.subn(rf"\b{name} = [\d.]+;", f"{name} = {value};", text)
+        if count != 1:
+            sys.exit(f"'{name}' names no constant of {file}")
+    (OUT / "candidate.cpp").write_text(text)
+    stem = f"{OUT.name}/candidate"
+    compiling, linking = commands(SOURCES / file)
     linking = linking.replace("-o bin/pragmatune", f"{stem}.o -o {stem}")
     script = f"{compiling} -c {stem}.cpp -o {stem}.o && {linking}"
     subprocess.run(script, shell=True, check=True, cwd=BUILD)
-    return OUT / name
+    return OUT / "candidate"
+
+
+def line(title: str, scores: list[Score]) -> str:
+    return f"| {title} | {EARLY_REGRET.cell(scores)} | {USUAL_REGRET.cell(scores)} |"
+
+
+def choose_without(kernel: str, rows: dict[str, list[Score]]) -> str:
+    """Returns the best row on the other kernels. A product weighs both regrets alike."""
+
+    def badness(title: str) -> float:
+        others = [score for score in rows[title] if score.space.kernel != kernel]
+        return EARLY_REGRET.mean(others) * USUAL_REGRET.mean(others)
+
+    return min(rows, key=badness)
 
 
 def main() -> None:
-    spaces = [Space(path) for path in sorted(Path(sys.argv[1]).glob("*.json.gz"))]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, metavar="DATA_DIR")
+    parser.add_argument("--seeds", type=int, default=50)
+    given = parser.parse_args()
+    spaces = find_spaces(given.data)
+    kernels = sorted({space.kernel for space in spaces})
+    if len(kernels) < 2:
+        parser.error(f"'{given.data}' holds recordings of fewer than two kernels")
     OUT.mkdir(exist_ok=True)
 
-    def measure(change: str) -> Row:
-        program = program_with(change) if change in CHANGES else BUILD / "bin/pragmatune"
-        return Bench(spaces, program, OUT, 20).ours("auto")
+    def measure(program: Path) -> list[Score]:
+        return Replayer(spaces, program, given.seeds).strategy("auto")
 
-    names = ["as shipped", *CHANGES]
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        rows = dict(zip(names, pool.map(measure, names), strict=True))
-
-    def regrets(name: str, kernel: str, own: bool) -> list[float]:
-        return [rows[name][s.name].regret for s in spaces if (s.kernel == kernel) == own]
-
-    for name, row in rows.items():
-        print(f"{name}: {mean(score.regret for score in row.values()):.4f}")
+    rows = {"As shipped": measure(BUILD / "bin/pragmatune")}
+    rows |= {title: measure(program_with(*change)) for title, change in CANDIDATES.items()}
+    print("| Setting | Early | Usual |\n|---|---|---|")
+    for title, scores in rows.items():
+        print(line(title, scores))
     held_out = []
-    for kernel in sorted({space.kernel for space in spaces}):
-        _, chosen = min((mean(regrets(name, kernel, False)), name) for name in names)
-        own = regrets(chosen, kernel, True)
+    for kernel in kernels:
+        chosen = choose_without(kernel, rows)
+        own = [score for score in rows[chosen] if score.space.kernel == kernel]
         held_out += own
-        print(f"{kernel}: {mean(own):.3f}, with the choice of the other kernels, {chosen}")
-    print(f"Leaving one kernel out: {mean(held_out):.4f}")
+        print(line(f"{kernel}, with the others' choice: {chosen}", own))
+    print(line("Each kernel with the others' choice", held_out))
 
 
 if __name__ == "__main__":

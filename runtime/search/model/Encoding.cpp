@@ -3,7 +3,6 @@
 #include "runtime/support/Error.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -14,33 +13,29 @@ namespace {
 // distance between its ends.
 constexpr double MagnitudeWeight = 0.5;
 constexpr double SwitchWeight = 0.15;
-constexpr double IdentityWeight = 0.05;
+constexpr double IdentityWeight = 0.06;
 constexpr double PowerWeight = 0.1;
-constexpr double ThreadsWeight = 0.5;
+constexpr double AlignmentWeight = 0.15;
+constexpr double QuotientWeight = 0.6;
+/// The products share this, since one limit on several sizes makes many pairs.
+constexpr double ProductWeight = 1;
+constexpr double ThreadsWeight = 0.3;
 constexpr double WarpWeight = 0.1;
 constexpr double AmountWeight = 0.25;
+/// Lists that stay below this count iterations, for which alignment to warps
+/// and cache lines means nothing.
+constexpr double LeastAligned = 32;
 /// Beyond this sum no two points would look alike, so each weight shrinks.
 constexpr double MaxTotalWeight = 10;
 
-// What the usual advice holds against a point, in normal scores.
-constexpr double PartialWarpPenalty = 0.5;
-constexpr double OddBlockPenalty = 0.5;
-constexpr double OddValuePenalty = 0.2;
-
 /// A configuration whose launch cannot be computed fails when it is tried.
-template <typename Result>
-Result orElse(const std::function<Result(const Point &)> &Compute,
-              const Point &P, Result Otherwise) {
+double logOfAmount(const std::function<std::int64_t(const Point &)> &Compute,
+                   const Point &P) {
   try {
-    return Compute(P);
+    return std::log2(std::max<std::int64_t>(Compute(P), 1));
   } catch (const Error &) {
-    return Otherwise;
+    return 0;
   }
-}
-
-/// Zero and one count, since they often mean "off".
-bool isPowerOfTwo(std::int64_t N) {
-  return std::popcount(std::uint64_t(N)) <= 1;
 }
 
 /// On a logarithmic scale where the values allow, within [0, 1].
@@ -70,70 +65,34 @@ double normalQuantile(double Probability) {
 
 } // namespace
 
-Encoding::Encoding(const SearchContext &Context)
-    : Domain(Context.Domain), Block(Context.Block), Others(Context.Amounts),
-      Warp(std::max<std::int64_t>(Context.WarpSize, 1)) {
-  for (std::size_t I = 0; I < Domain.parameters().size(); ++I)
-    addParameter(I, Domain.parameters()[I]);
-
-  std::vector<Point> Sample;
-  Random Rng(Context.Seed);
-  while (Sample.size() < 128) {
-    std::optional<Point> P = Domain.sample(Rng);
-    if (!P)
-      break;
-    Sample.push_back(std::move(*P));
-  }
-  if (Sample.empty())
-    return;
-  addDerived(Sample);
-  double Total = 0;
-  for (const Point &P : Sample)
-    Total += ruleOfThumb(P);
-  MeanPenalty = Total / Sample.size();
+Encoding::Encoding(const SearchContext &Context,
+                   const SpaceStructure &Structure)
+    : Structure(Structure), Others(Context.Amounts) {
+  for (std::size_t I = 0; I < Structure.parameters().size(); ++I)
+    addParameter(I, Structure.parameters()[I]);
+  addDerived();
   const double Sum = std::reduce(Weights.begin(), Weights.end());
   for (double &Weight : Weights)
     Weight *= std::min(MaxTotalWeight / Sum, 1.0);
 }
 
-std::array<std::int64_t, 3> Encoding::block(const Point &P) const {
-  // The cap keeps a product from overflowing.
-  constexpr std::int64_t Longest = 1 << 20;
-  std::array<std::int64_t, 3> Extents = orElse(Block, P, {1, 1, 1});
-  for (std::int64_t &Extent : Extents)
-    Extent = std::clamp<std::int64_t>(Extent, 1, Longest);
-  return Extents;
-}
-
 std::vector<Encoding::Amount> Encoding::amounts(const Point &P) const {
   std::vector<Amount> Result;
-  Result.reserve(Others.size() + 2);
+  Result.reserve(Others.size() + Structure.nestings().size() +
+                 Structure.products().size() + 2);
   for (const auto &Compute : Others)
+    Result.push_back({logOfAmount(Compute, P), AmountWeight});
+  for (const Nesting &Pair : Structure.nestings())
+    Result.push_back({Pair.logQuotient(P), QuotientWeight});
+  for (const LimitedProduct &Pair : Structure.products())
     Result.push_back(
-        {std::log2(std::max<std::int64_t>(orElse(Compute, P, {}), 1)),
-         AmountWeight});
-  if (!Block)
-    return Result;
-  const auto [X, Y, Z] = block(P);
-  const std::int64_t Threads = X * Y * Z;
-  Result.push_back({std::log2(Threads), ThreadsWeight});
-  Result.push_back({double(Threads % Warp == 0), WarpWeight});
+        {Pair.log(P), ProductWeight / Structure.products().size()});
+  if (Structure.knowsBlock()) {
+    const std::int64_t Threads = Structure.block(P).Threads;
+    Result.push_back({std::log2(Threads), ThreadsWeight});
+    Result.push_back({double(Threads % Structure.warpSize() == 0), WarpWeight});
+  }
   return Result;
-}
-
-double Encoding::ruleOfThumb(const Point &P) const {
-  double Penalty = -MeanPenalty;
-  for (std::size_t I = 0; I < P.size(); ++I)
-    if (const auto *N =
-            std::get_if<std::int64_t>(&Domain.parameters()[I].Values[P[I]]))
-      Penalty += OddValuePenalty * !isPowerOfTwo(*N);
-  if (!Block)
-    return Penalty;
-  const auto [X, Y, Z] = block(P);
-  const std::int64_t Threads = X * Y * Z;
-  Penalty += PartialWarpPenalty * (Threads % Warp != 0);
-  Penalty += OddBlockPenalty * !isPowerOfTwo(Threads);
-  return Penalty;
 }
 
 void Encoding::addParameter(std::size_t Index, const Parameter &Tunable) {
@@ -148,11 +107,17 @@ void Encoding::addParameter(std::size_t Index, const Parameter &Tunable) {
     return;
   addLookup(Index, magnitudes(Values), MagnitudeWeight);
   std::vector<float> Powers;
+  std::vector<Value> Alignments;
   for (const Value &V : Values) {
-    const auto *Integer = std::get_if<std::int64_t>(&V);
-    Powers.push_back(Integer && isPowerOfTwo(*Integer));
+    const auto *N = std::get_if<std::int64_t>(&V);
+    Powers.push_back(N && isPowerOfTwo(*N));
+    // This is the largest power of two that divides the value.
+    Alignments.emplace_back(N && *N > 0 ? *N & -*N : 0);
   }
   addLookup(Index, std::move(Powers), PowerWeight);
+  const auto IsLarge = [](const Value &V) { return toReal(V) >= LeastAligned; };
+  if (Alignments != Values && std::ranges::any_of(Values, IsLarge))
+    addLookup(Index, magnitudes(Alignments), AlignmentWeight);
 }
 
 void Encoding::addLookup(std::size_t Index, std::vector<float> Values,
@@ -163,30 +128,29 @@ void Encoding::addLookup(std::size_t Index, std::vector<float> Values,
   Weights.push_back(Weight);
 }
 
-void Encoding::addDerived(const std::vector<Point> &Sample) {
-  std::vector<std::vector<Amount>> Rows;
-  Rows.reserve(Sample.size());
-  for (const Point &P : Sample)
-    Rows.push_back(amounts(P));
-  for (std::size_t I = 0; I < Rows[0].size(); ++I) {
-    const auto [Low, High] = std::ranges::minmax_element(
-        Rows, {}, [I](const std::vector<Amount> &Row) { return Row[I].Size; });
-    if (const double Span = (*High)[I].Size - (*Low)[I].Size; Span > 0) {
-      Computed.push_back({I, (*Low)[I].Size, Span});
-      Weights.push_back(Rows[0][I].Weight);
+void Encoding::addDerived() {
+  if (Structure.sample().empty())
+    return;
+  const std::vector<Amount> Kinds = amounts(Structure.sample().front());
+  for (std::size_t I = 0; I < Kinds.size(); ++I) {
+    const Distribution Range = Structure.distribution(
+        [&](const Point &P) { return amounts(P)[I].Size; });
+    if (Range.varies()) {
+      Computed.push_back({I, Range});
+      Weights.push_back(Kinds[I].Weight);
     }
   }
 }
 
 Features Encoding::encode(const Point &P) const {
   Features Result;
-  Result.reserve(Weights.size() + 2);
+  // Callers append a few trends.
+  Result.reserve(Weights.size() + 8);
   for (const Lookup &L : Lookups)
     Result.push_back(L.ByPosition[P[L.Parameter]]);
   const std::vector<Amount> Sizes = amounts(P);
   for (const Derived &D : Computed)
-    Result.push_back(
-        std::clamp((Sizes[D.Index].Size - D.Low) / D.Span, 0.0, 1.0));
+    Result.push_back(D.Range.position(Sizes[D.Index].Size));
   return Result;
 }
 

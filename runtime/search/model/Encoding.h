@@ -1,25 +1,24 @@
 #ifndef PRAGMATUNE_RUNTIME_SEARCH_MODEL_ENCODING_H
 #define PRAGMATUNE_RUNTIME_SEARCH_MODEL_ENCODING_H
 
-#include "runtime/search/Strategy.h"
 #include "runtime/search/model/GaussianProcess.h"
+#include "runtime/search/model/SpaceStructure.h"
 
 namespace pragmatune {
 
 /// Describes a point by what tends to matter on a GPU: each value's magnitude,
-/// its identity, and whether it is a power of two; the size of the block and
-/// how it fills its warps; and other amounts. Names play no part.
+/// identity and alignment; the quotients and products of related sizes; the
+/// size of the block and how it fills its warps; and other amounts. Names play
+/// no part.
 class Encoding {
 public:
-  explicit Encoding(const SearchContext &Context);
+  /// Structure must outlive this.
+  Encoding(const SearchContext &Context, const SpaceStructure &Structure);
 
   /// A coordinate for each of weights().
   Features encode(const Point &P) const;
   /// How much each coordinate is expected to matter.
   const std::vector<double> &weights() const { return Weights; }
-  /// How far P departs from the usual advice on blocks and sizes: 0 for an
-  /// average point, and lower for a better one.
-  double ruleOfThumb(const Point &P) const;
 
 private:
   /// A coordinate that one parameter decides.
@@ -27,10 +26,10 @@ private:
     std::size_t Parameter;
     std::vector<float> ByPosition;
   };
-  /// A coordinate from amounts(), scaled by what a sample spans.
+  /// A coordinate from amounts(), scaled by what the valid points span.
   struct Derived {
     std::size_t Index;
-    double Low, Span;
+    Distribution Range;
   };
   struct Amount {
     double Size, Weight;
@@ -38,18 +37,14 @@ private:
 
   void addParameter(std::size_t Index, const Parameter &Tunable);
   void addLookup(std::size_t Index, std::vector<float> Values, double Weight);
-  void addDerived(const std::vector<Point> &Sample);
-  std::array<std::int64_t, 3> block(const Point &P) const;
+  void addDerived();
   std::vector<Amount> amounts(const Point &P) const;
 
-  Space Domain;
-  decltype(SearchContext::Block) Block;
+  const SpaceStructure &Structure;
   decltype(SearchContext::Amounts) Others;
-  std::int64_t Warp;
   std::vector<Lookup> Lookups;
   std::vector<Derived> Computed;
   std::vector<double> Weights;
-  double MeanPenalty = 0;
 };
 
 /// For each cost, the quantile of the standard normal distribution at its rank

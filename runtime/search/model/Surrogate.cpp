@@ -55,6 +55,11 @@ void Surrogate::offerNeighbours(const Point &P) {
     offer(neighbours(Domain, P, Rng));
 }
 
+void Surrogate::offerDiagonals(const Point &P) {
+  if (!Whole)
+    offer(diagonals(Domain, P, Rng));
+}
+
 void Surrogate::close(const Point &P) {
   Closed.insert(P);
   if (const auto Found = Positions.find(P); Found != Positions.end())

@@ -50,6 +50,7 @@ public:
   /// Adds valid points to the pool.
   void offer(const std::vector<Point> &Points);
   void offerNeighbours(const Point &P);
+  void offerDiagonals(const Point &P);
   /// P is no longer a candidate.
   void close(const Point &P);
   /// Whether so much was offered that a rebuild is due.

@@ -18,7 +18,11 @@ protected:
 
 TEST_F(AutoTest, LeavesFarLessRegretThanRandom) {
   EXPECT_LT(regret(Data, "auto"), Blind / 5);
-  EXPECT_LT(regret(Data, "auto", {.Outstanding = 8}), Blind / 3);
+  // A run allows so many outstanding proposals only with this budget or more.
+  constexpr std::size_t Budget = 64, Outstanding = mostOutstanding(Budget);
+  EXPECT_LT(regret(Data, "auto",
+                   {.Budget = Budget, .Seeds = 20, .Outstanding = Outstanding}),
+            regret(Data, "random", {.Budget = Budget, .Seeds = 50}) / 3);
 }
 
 TEST_F(AutoTest, IsExhaustiveWhereTheBudgetCoversTheSpace) {

@@ -1,18 +1,19 @@
 """Runs Kernel Tuner's strategies on a recording, in its simulation mode."""
 
-import gzip
 import json
 import multiprocessing
 import random
 import tempfile
 import time
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import kernel_tuner
 import numpy
 from kernel_tuner import interface, util
+from search_score import BUDGET, Run, Space, read_cache, step_of
 
 # A recording does not hold its restrictions, and they decide the order of Kernel Tuner's
 # neighbour lists, so it does best with the original ones.
@@ -44,15 +45,6 @@ RESTRICTIONS = {
     ],
 }
 
-# The time of each distinct configuration in the order tried, and the run's CPU seconds.
-Run = tuple[list[float | None], float]
-
-
-def read_cache(path: Path) -> dict[str, Any]:
-    with gzip.open(path) as file:
-        cache: dict[str, Any] = json.load(file)
-    return cache
-
 
 def cap_failures() -> None:
     """`bayes_opt` takes only 1e20 for a failure, and does far worse with the largest float."""
@@ -61,55 +53,56 @@ def cap_failures() -> None:
 
 
 class Seeds:
-    """A strategy for Kernel Tuner that runs one of its own, once for each seed.
+    """A strategy for Kernel Tuner that runs several of its own, once for each seed.
 
-    Each run is a forked process, so the recording is read once and no run sees another's state.
+    Each run is a forked process, so the space is built once and no run sees another's state.
     """
 
-    def __init__(self, name: str, count: int) -> None:
-        self.name, self.count = name, count
-        self.runs: list[Run] = []
+    def __init__(self, counts: dict[str, int], entries: dict[str, Any]) -> None:
+        self.counts, self.entries = counts, entries
+        self.runs: dict[str, list[Run]] = {name: [] for name in counts}
 
     def tune(self, *problem: Any) -> list[Any]:
         forked = multiprocessing.get_context("fork")
-        for seed in range(self.count):
-            receiver, sender = forked.Pipe(duplex=False)
-            child = forked.Process(target=self.run, args=(seed, sender, *problem))
-            child.start()
-            sender.close()
-            self.runs.append(receiver.recv())
-            child.join()
+        for name, count in self.counts.items():
+            for seed in range(count):
+                receiver, sender = forked.Pipe(duplex=False)
+                child = forked.Process(target=self.run, args=(name, seed, sender, *problem))
+                child.start()
+                sender.close()
+                self.runs[name].append(receiver.recv())
+                child.join()
         return []
 
-    def run(self, seed: int, sender: Any, space: Any, runner: Any, options: Any) -> None:
+    def run(self, name: str, seed: int, sender: Any, space: Any, runner: Any, options: Any) -> None:
         random.seed(seed)
         numpy.random.seed(seed)
-        if self.name == "bayes_opt":
+        if name == "bayes_opt":
             cap_failures()
         start = time.process_time()
-        results = interface.strategy_map[self.name].tune(space, runner, options)
+        results = interface.strategy_map[name].tune(space, runner, options)
         seconds = time.process_time() - start
-        times = {
-            tuple(result[name] for name in space.tune_params): (
-                None if "__error__" in result else result["time"]
-            )
-            for result in results
-        }
-        sender.send((list(times.values()), seconds))
+        keys = dict.fromkeys(key_of(result, space.tune_params) for result in results)
+        steps = [step_of(self.entries[key]) if key in self.entries else (None, 0) for key in keys]
+        sender.send(Run(seed, steps, seconds))
 
 
-def run_peer(path: Path, kernel: str, strategy: str, seeds: int, budget: int) -> list[Run]:
-    recording = read_cache(path)
-    names = recording["tune_params_keys"]
+def key_of(config: dict[str, Any], names: Iterable[str]) -> str:
+    return ",".join(str(config[name]) for name in names)
+
+
+def run_kernel_tuner(space: Space, seeds: dict[str, int]) -> dict[str, list[Run]]:
+    """Takes a number of seeds for each strategy, and returns the runs of each."""
+    recording = read_cache(space.path)
+    names, entries = recording["tune_params_keys"], recording["cache"]
     recording["cache"] = {
-        key: {name: entry[name] for name in [*names, "time"]}
-        for key, entry in recording["cache"].items()
+        key: {name: entry[name] for name in [*names, "time"]} for key, entry in entries.items()
     }
 
     def is_recorded(config: dict[str, Any]) -> bool:
-        return ",".join(str(config[name]) for name in names) in recording["cache"]
+        return key_of(config, names) in entries
 
-    chooser = Seeds(strategy, seeds)
+    chooser = Seeds(seeds, entries)
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         cache = Path(folder) / "cache.json"
@@ -120,9 +113,9 @@ def run_peer(path: Path, kernel: str, strategy: str, seeds: int, budget: int) ->
             recording.get("problem_size", 1),
             [],
             {name: recording["tune_params"][name] for name in names},
-            restrictions=RESTRICTIONS.get(kernel, is_recorded),
+            restrictions=RESTRICTIONS.get(space.kernel, is_recorded),
             strategy=chooser,
-            strategy_options={"max_fevals": budget},
+            strategy_options={"max_fevals": BUDGET},
             cache=str(cache),
             simulation_mode=True,
             quiet=True,
