@@ -2,6 +2,7 @@
 
 #include "pragmas/annotate/LaunchDraft.h"
 #include "pragmas/annotate/OtherSizes.h"
+#include "pragmas/annotate/UnseenKernels.h"
 #include "pragmas/annotate/WorkGroups.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
@@ -100,7 +101,14 @@ public:
       for (const std::vector<std::string_view> &Line : tokenLines(Bytes))
         for (const std::string_view Word : Line)
           Taken.emplace(Word);
+    for (KernelFacts &Facts : Kernels)
+      if (Options.Launches && !Facts.Seen)
+        releaseKnobs(Facts);
     Found.settle(Options, std::move(Taken));
+    for (const Knob &K : Found.All)
+      for (const Knob::Partner &Each : K.Partners)
+        if (K.IsCandidate)
+          Result.Partners[K.Name].insert(Each.Other->Name);
     Groups.findCopies();
     for (const KernelFacts &Facts : Kernels)
       describe(Facts);
@@ -113,6 +121,18 @@ public:
   }
 
 private:
+  /// Takes from a kernel that did not run the knobs that cannot harm it.
+  void releaseKnobs(KernelFacts &Facts) {
+    std::erase_if(Facts.Reached, [&](Knob *K) {
+      if (K->IsRunTime)
+        return true;
+      // A larger block may add threads past the end of the data.
+      const bool IsHarmless = onlyRegroups(Facts, *K, Found);
+      K->OnlyDivisors |= IsHarmless;
+      return IsHarmless;
+    });
+  }
+
   const Snapshot &parse(const SourceInput &Input) {
     ParseJob Job = prepareJob(Input);
     if (Job.Dialect != Language::OpenCL)
@@ -239,7 +259,9 @@ private:
     if (IsMarked && !K.Literal.first.empty() &&
         !Found.Marks.contains(K.Literal))
       mark(K.Literal, K, 0);
-    Result.Tunables.push_back({K.Name, K.Default, K.Values, Line});
+    if (K.Follows)
+      addLine(Main, Description, "#pragma tune " + K.restriction());
+    Result.Tunables.push_back({K.Name, K.Default, K.Values, Line, K.Follows});
   }
 
   /// With a Length, the literal is one less than the knob, and is replaced.

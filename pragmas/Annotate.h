@@ -22,6 +22,21 @@ struct DraftOptions {
   std::map<std::string, std::vector<std::int64_t>> Values;
   /// Kernels whose outputs are not written whole.
   std::set<std::string> PartlyWriting;
+  /// Kernels whose outputs tell nothing unless they are compared exactly.
+  std::set<std::string> Exact;
+  /// Tunables that their partners follow; see Draft::Partners.
+  std::set<std::string> Tied;
+};
+
+/// Keeps one tunable equal to another, or keeps their product.
+struct TunableTie {
+  std::string Leader;
+  /// It is 0 where the two are equal.
+  std::int64_t Product = 0;
+
+  std::int64_t follow(std::int64_t Number) const {
+    return Product ? Product / Number : Number;
+  }
 };
 
 struct DraftedTunable {
@@ -29,6 +44,7 @@ struct DraftedTunable {
   std::int64_t Default = 0;
   std::vector<std::int64_t> Values;
   std::string Directive;
+  std::optional<TunableTie> Follows;
 };
 
 struct DraftedKernel {
@@ -49,6 +65,9 @@ struct Draft {
   std::map<std::string, std::string> Files;
   std::vector<DraftedTunable> Tunables;
   std::vector<DraftedKernel> Kernels;
+  /// For a side of a block, the constants that may have to change with it: the
+  /// other side of a square, a tile of its size, or a fixed number of blocks.
+  std::map<std::string, std::set<std::string>> Partners;
   std::size_t Unknowns = 0;
 };
 

@@ -47,8 +47,12 @@ std::optional<KernelInstance> findInstance(const Snapshot &Parse,
     if (!Function)
       continue;
     const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
+    // An explicit specialization has a body of its own, and so no pattern.
+    const FunctionTemplateDecl *Primary = Function->getPrimaryTemplate();
     for (const Declaration *D : Namesakes)
-      if (declaresSameEntity(D->Node, Pattern ? Pattern : Function))
+      if (declaresSameEntity(D->Node, Pattern   ? Pattern
+                                      : Primary ? Primary->getTemplatedDecl()
+                                                : Function))
         return {{D,
                  Pattern || !Function->getDefinition()
                      ? Function

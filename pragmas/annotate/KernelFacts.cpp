@@ -40,6 +40,22 @@ std::vector<bool> divisorsOf(const Terms &Formula) {
   return Divides;
 }
 
+/// Puts Name wherever Formula has Part as an operand, or is Part.
+void replacePart(Terms &Formula, const Terms &Part, FormulaTerm Name) {
+  const auto Same = [](const FormulaTerm &A, const FormulaTerm &B) {
+    return A.Text == B.Text && A.Key == B.Key && A.Place == B.Place;
+  };
+  if (std::ranges::equal(Formula, Part, Same))
+    Formula = {Name};
+  const Terms Operand = asOperand(Part);
+  while (const auto Match = std::ranges::search(Formula, Operand, Same)) {
+    Name.SpaceBefore = Match[0].SpaceBefore;
+    Formula.insert(Formula.erase(Match.begin(), Match.end()), Name);
+    if (Same(Name, Operand[0]))
+      break;
+  }
+}
+
 class Gatherer {
 public:
   Gatherer(KernelFacts &Facts, HostFormulas &Host, Knobs &Found, bool IsWanted)
@@ -47,7 +63,11 @@ public:
         Host(Host), Found(Found), IsWanted(IsWanted) {}
 
   void readCode() {
-    Facts.Body = tokensOf(Parse, Kernel);
+    const bool IsSpecialized =
+        Facts.Kernel.Function->getTemplateSpecializationKind() ==
+        TSK_ExplicitSpecialization;
+    Facts.Body =
+        tokensOf(Parse, IsSpecialized ? *Facts.Kernel.Function : Kernel);
     Facts.Code = Facts.Body;
     std::set<std::string> Words;
     for (std::size_t I = 0; I < Facts.Code.size(); ++I) {
@@ -82,12 +102,17 @@ public:
     }
   }
 
-  void readLaunch(const HostLaunch &Written) {
+  void readLaunch(const HostLaunch &Written, bool IsOnlyLaunch) {
     // What a tunable decides is no size, so the geometry is first read alone.
     Host.forgetPassed();
     LaunchFormulas Launch = geometryOf(Written);
+    const std::map<std::size_t, FormulaTerm> Computed =
+        computedSides(Launch, IsOnlyLaunch);
+    nameSides(Launch, Computed);
     for (std::size_t Axis = 0; Axis < Launch.Block.size(); ++Axis)
       readBlock(Launch, Axis);
+    for (std::size_t Axis = 0; Facts.Seen && Axis < Launch.Block.size(); ++Axis)
+      findPartners(Launch, Axis);
     for (const Terms &Axis : Launch.Grid)
       readGrid(Axis);
     for (const Terms &Given : Launch.TemplateArguments)
@@ -114,6 +139,7 @@ public:
       else if (Formal->getType()->isIntegerType() && noteSizes(Value))
         Value = withoutParentheses(Host.formula(Given));
     Launch.Arguments = std::move(Values);
+    nameSides(Launch, Computed);
     Facts.Launches.push_back(std::move(Launch));
     Host.forgetPassed();
   }
@@ -149,6 +175,95 @@ private:
     return Launch;
   }
 
+  /// Returns the literal of `min(n, 256)`, if the recorded launch reached it.
+  /// Otherwise other values could pass without having run.
+  const FormulaTerm *limitOf(const Terms &Side, std::size_t Axis) const {
+    if (!Facts.Seen || Axis > 2 || Side.size() < 6 || Side[0].Text != "min" ||
+        asOperand(Side).size() != Side.size())
+      return nullptr;
+    const FormulaTerm &Limit =
+        Side[3].Text == "," && Side[2].Is == Kind::Literal
+            ? Side[2]
+            : Side[Side.size() - 2];
+    const bool IsWhole =
+        &Limit == &Side[2] || Side[Side.size() - 3].Text == ",";
+    return IsWhole && Limit.Is == Kind::Literal && !Limit.Place.first.empty() &&
+                   numberOf(Limit.Text) == Facts.Seen->Shape.Block[Axis]
+               ? &Limit
+               : nullptr;
+  }
+
+  /// Returns a term for each side that the host works out as it runs, or
+  /// chooses among several.
+  std::map<std::size_t, FormulaTerm> computedSides(const LaunchFormulas &Launch,
+                                                   bool IsOnlyLaunch) const {
+    std::map<std::size_t, FormulaTerm> Names;
+    for (const auto [Axis, Side] : llvm::enumerate(Launch.Block)) {
+      if (!Facts.Seen || Axis > 2 || limitOf(Side, Axis) ||
+          Facts.Seen->Shape.Block[Axis] == 1)
+        continue;
+      const bool IsFormula =
+          Side.size() > 1 &&
+          std::ranges::count(Side, Kind::Unknown, &FormulaTerm::Is) > 0 &&
+          std::ranges::count(Side, Kind::Constant, &FormulaTerm::Is) == 0;
+      // A literal has no place where several callers each give their own.
+      const bool IsChoice =
+          Side.size() == 1 && Side[0].Is == Kind::Literal &&
+          (Side[0].Place.first.empty() ||
+           (IsOnlyLaunch &&
+            numberOf(Side[0].Text) != Facts.Seen->Shape.Block[Axis]));
+      if (IsFormula || IsChoice)
+        Names[Axis] = {Kind::Unknown, "n",
+                       fmt::format("{}:{}", Facts.Seen->Kernel, Axis)};
+    }
+    return Names;
+  }
+
+  static void nameSides(LaunchFormulas &Launch,
+                        const std::map<std::size_t, FormulaTerm> &Names) {
+    for (const auto &[Axis, Name] : Names) {
+      const Terms Side = std::exchange(Launch.Block[Axis], {Name});
+      replacePart(Launch.Shared, Side, Name);
+      for (Terms &Formula :
+           llvm::concat<Terms>(Launch.Grid, Launch.TemplateArguments))
+        replacePart(Formula, Side, Name);
+    }
+  }
+
+  /// Notes the constants that may have to change along with this side.
+  void findPartners(const LaunchFormulas &Launch, std::size_t Axis) {
+    const auto Sole = [&](const Terms &Formula) {
+      return Formula.size() == 1 ? knobOf(Formula[0], Found) : nullptr;
+    };
+    Knob *K = Sole(Launch.Block[Axis]);
+    if (!K)
+      return;
+    const auto Add = [&](Knob *Other, bool IsInverse) {
+      if (Other && Other != K && Other->Default > 0 &&
+          !std::ranges::count(K->Partners, Other, &Knob::Partner::Other))
+        K->Partners.push_back({Other, IsInverse});
+    };
+    for (const Terms &Side : Launch.Block)
+      if (Knob *Other = Sole(Side); Other && Other->Default == K->Default)
+        Add(Other, /*IsInverse=*/false);
+    for (Knob &Other : Found.All)
+      if (Other.Default == K->Default && soundsTunable(Other.Name) &&
+          llvm::is_contained(Facts.Code, std::string_view(Other.Name)) &&
+          Facts.Reached.contains(&Other))
+        Add(&Other, /*IsInverse=*/false);
+
+    if (Axis >= Launch.Grid.size() || Launch.Grid[Axis].size() != 1 ||
+        !scalesByBlock(Facts, K->Name))
+      return;
+    if (const FormulaTerm &Count = Launch.Grid[Axis][0];
+        Count.Is == Kind::Literal && !Count.Place.first.empty() &&
+        !knobOf(Count, Found))
+      Found.Marks.emplace(
+          Count.Place,
+          Mark{&knobAt(Count, nameFor("GRID", Launch, Axis)), Count.Length});
+    Add(Sole(Launch.Grid[Axis]), /*IsInverse=*/true);
+  }
+
   /// Fixes the constants of a size. Returns whether it follows the geometry.
   bool noteSizes(const Terms &Value) {
     bool Follows = false;
@@ -179,13 +294,21 @@ private:
         if (Knob *K = knobOf(T, Found);
             K && T.Is == Kind::Literal && K->Default == Number)
           return *K;
-    const bool IsAlone =
-        llvm::hasSingleElement(Parse.declarations().all(isKernel));
+    return knobAt(Literal, nameFor("BLOCK", Launch, Axis));
+  }
+
+  Knob &knobAt(const FormulaTerm &Literal, const std::string &Name) {
     return Found.obtain(
         fmt::format("{}:{}", Literal.Place.first, Literal.Place.second),
-        {fmt::format("{}BLOCK{}", IsAlone ? "" : Kernel.getNameAsString() + "_",
-                     isFlat(Launch) ? "" : std::string{'_', "XYZ"[Axis % 3]}),
-         Number, Knob::Form::Marked});
+        {Name, numberOf(Literal.Text).value_or(0), Knob::Form::Marked});
+  }
+
+  std::string nameFor(const char *What, const LaunchFormulas &Launch,
+                      std::size_t Axis) const {
+    const bool IsAlone =
+        llvm::hasSingleElement(Parse.declarations().all(isKernel));
+    return (IsAlone ? "" : Kernel.getNameAsString() + "_") + What +
+           (isFlat(Launch) ? "" : std::string{'_', "XYZ"[Axis % 3]});
   }
 
   static bool isFlat(const LaunchFormulas &Launch) {
@@ -194,14 +317,26 @@ private:
     });
   }
 
+  /// Returns the knob for a side whose value only the run tells.
+  Knob knobForRunTime(const LaunchFormulas &Launch, std::size_t Axis) const {
+    Knob K{.Name = Launch.Block[Axis][0].Text,
+           .Default = Facts.Seen       ? Facts.Seen->Shape.Block[Axis]
+                      : isFlat(Launch) ? UsualBlock
+                                       : 16,
+           .How = Knob::Form::Undefined,
+           .IsRunTime = true};
+    if (K.Name == "n") {
+      K.IsNameless = Facts.Seen;
+      K.Name = Facts.Seen ? nameFor("BLOCK", Launch, Axis) : "block";
+    }
+    return K;
+  }
+
   void readBlock(const LaunchFormulas &Launch, std::size_t Axis) {
     const Terms &Side = Launch.Block[Axis];
-    if (Side.size() == 1 && Side[0].Is == Kind::Unknown && Axis < 3)
-      Found.obtain(Side[0].Key, {Side[0].Text == "n" ? "block" : Side[0].Text,
-                                 Facts.Seen ? Facts.Seen->Shape.Block[Axis]
-                                 : isFlat(Launch) ? UsualBlock
-                                                  : 16,
-                                 Knob::Form::Undefined});
+    if (Side.size() == 1 && Side[0].Is == Kind::Unknown && Axis < 3 &&
+        (Facts.Seen || IsWanted))
+      Found.obtain(Side[0].Key, knobForRunTime(Launch, Axis));
     if (Side.size() == 1 && Side[0].Is == Kind::Literal &&
         !Side[0].Place.first.empty())
       if (const std::int64_t Number = numberOf(Side[0].Text).value_or(0);
@@ -209,6 +344,12 @@ private:
         Found.Marks.emplace(
             Side[0].Place,
             Mark{&knobForLiteral(Launch, Axis, Number), Side[0].Length});
+    if (const FormulaTerm *Limit = limitOf(Side, Axis)) {
+      Knob &K = knobAt(*Limit, nameFor("BLOCK", Launch, Axis));
+      // The recorded size may be too small to reach a higher limit.
+      K.OnlyDivisors = true;
+      Found.Marks.emplace(Limit->Place, Mark{&K, Limit->Length});
+    }
     for (const FormulaTerm &T : Side)
       if (Knob *K = knobOf(T, Found)) {
         Geometric.insert(K);
@@ -220,7 +361,7 @@ private:
       if (Axis < Launch.Grid.size())
         markFollowers(Launch.Grid[Axis], *K, /*OnlyRounding=*/true);
       markFollowers(Launch.Shared, *K, /*OnlyRounding=*/false);
-      markInKernel(Axis, *K);
+      markInKernel(Axis, *K, isFlat(Launch));
     }
   }
 
@@ -261,17 +402,26 @@ private:
     }
   }
 
-  /// Marks the literal of `blockIdx.x * 256`.
-  void markInKernel(std::size_t Axis, Knob &K) {
+  /// Marks the literal of `blockIdx.x * 256`. Where K is the whole block, it
+  /// also marks those of `BlockReduce<T, 256>` and of a loop over the threads.
+  void markInKernel(std::size_t Axis, Knob &K, bool IsWhole) {
+    const auto MarkAt = [&](const Token &T) {
+      if (const FileOffset Place = Host.offsetOf(T.Location);
+          !Place.first.empty() && T == std::to_string(K.Default))
+        Found.Marks.emplace(Place, Mark{&K, T.Text.size()});
+    };
     const std::string Index = fmt::format("blockIdx . {}", "xyz"[Axis % 3]);
-    for (TokenSpan Run = Facts.Body; Run.size() > 4; Run = Run.drop_front())
-      for (const auto &[Pattern, At] :
-           {std::pair(fmt::format("{} * {}", Index, K.Default), 4),
-            {fmt::format("{} * {}", K.Default, Index), 0}})
-        if (startsWith(Run, Pattern) &&
-            !Host.offsetOf(Run[At].Location).first.empty())
-          Found.Marks.emplace(Host.offsetOf(Run[At].Location),
-                              Mark{&K, Run[At].Text.size()});
+    for (TokenSpan Run = Facts.Body; Run.size() > 5; Run = Run.drop_front())
+      if (startsWith(Run, Index + " *") ||
+          (IsWhole && startsWith(Run, "BlockReduce|BlockScan <") &&
+           Run[3] == "," && startsWith(Run[5], ",|>")))
+        MarkAt(Run[4]);
+      else if (startsWith(Run.drop_front(), "* " + Index))
+        MarkAt(Run[0]);
+    for (const ForLoop &Loop : forLoops(Facts.Body))
+      if (IsWhole && Loop.Step.size() == 3 && Loop.Step[1] == "+=" &&
+          !Loop.Start.empty() && contains(Loop.Start, "threadIdx|tid|tx"))
+        MarkAt(Loop.Step[2]);
   }
 
   void readGrid(const Terms &Formula) {
@@ -287,7 +437,7 @@ private:
       Knob *K = knobOf(T, Found);
       const bool IsKnob =
           K && ((IsDivisor && (Facts.Reached.contains(K) || Strides)) ||
-                (Strides && Formula.size() == 1));
+                (Strides && Formula.size() == 1 && T.Is != Kind::Literal));
       reach(K, IsKnob ? Use::Grid : Use::None);
       if (IsKnob)
         Geometric.insert(K);
@@ -338,7 +488,7 @@ void gatherFacts(KernelFacts &Facts, ArrayRef<const HostLaunch *> Launches,
   Gatherer Reader(Facts, Host, Found, IsWanted);
   Reader.readCode();
   for (const HostLaunch *Launch : Launches)
-    Reader.readLaunch(*Launch);
+    Reader.readLaunch(*Launch, Launches.size() == 1);
 }
 
 void readConditions(const Snapshot &Parse, Knobs &Found) {

@@ -31,7 +31,7 @@ bool isCandidate(const Knob &K, bool HasCapture) {
       (K.Default < 1 && !hasAny(K.Name, "pad")))
     return false;
   // A literal's name comes from its kernel, and says nothing.
-  if (K.How == Knob::Form::Marked && K.Literal.first.empty())
+  if (K.IsNameless || (K.How == Knob::Form::Marked && K.Literal.first.empty()))
     return K.Default > 1;
   // A capacity or a limit can shrink with no harm to one input, and then fail
   // on the next. A person reads a draft that has no capture.
@@ -64,6 +64,30 @@ std::vector<std::int64_t> plausibleValues(const Knob &K) {
   return {Values.begin(), Values.end()};
 }
 
+/// Gives the partners of Leader the values that go with its own.
+void tie(Knob &Leader, const DraftOptions &Options) {
+  for (const auto [Other, IsInverse] : Leader.Partners) {
+    const std::int64_t Product =
+        IsInverse ? Leader.Default * Other->Default : 0;
+    const auto Left = Options.Values.find(Other->Name);
+    if (Other->Follows ||
+        (Left != Options.Values.end() && Left->second.empty()))
+      Leader.Values.clear();
+    else
+      Other->Follows = {Leader.Name, Product};
+    std::erase_if(Leader.Values,
+                  [&](std::int64_t Number) { return Product % Number != 0; });
+  }
+  for (const Knob::Partner &Each : Leader.Partners)
+    if (Knob &Other = *Each.Other;
+        Other.Follows && Other.Follows->Leader == Leader.Name) {
+      Other.Values.clear();
+      for (const std::int64_t Number : Leader.Values)
+        Other.Values.push_back(Other.Follows->follow(Number));
+      std::ranges::sort(Other.Values);
+    }
+}
+
 } // namespace
 
 bool soundsTunable(std::string_view Name) {
@@ -86,6 +110,13 @@ std::string Knob::clause() const {
           : "");
 }
 
+std::string Knob::restriction() const {
+  const TunableTie Tie = Follows.value_or(TunableTie());
+  return Tie.Product ? fmt::format("restrict({} * {} == {})", Name, Tie.Leader,
+                                   Tie.Product)
+                     : fmt::format("restrict({} == {})", Name, Tie.Leader);
+}
+
 Knob &Knobs::obtain(const std::string &Key, Knob New) {
   Knob *&Known = ByKey[Key];
   if (!Known)
@@ -105,22 +136,41 @@ void Knobs::settle(const DraftOptions &Options, std::set<std::string> Taken) {
     Namesakes[K.Name] += K.IsCandidate;
   }
   std::set<std::string> Given;
-  for (Knob &K : All) {
-    if (!K.IsCandidate)
-      continue;
+  const auto Name = [&](Knob &K) {
     if (K.How == Knob::Form::Local && Namesakes[K.Name] > 1)
       K.How = Knob::Form::Marked;
     if (K.How == Knob::Form::Global && Given.contains(K.Name))
       K.How = Knob::Form::Marked;
-    if (K.How == Knob::Form::Marked || Given.contains(K.Name)) {
+    if (K.How == Knob::Form::Marked || K.IsNameless || Given.contains(K.Name)) {
       const std::string Stem = StringRef(K.Name).upper();
       K.Name = Stem;
       for (int Count = 2; !Taken.insert(K.Name).second; ++Count)
         K.Name = fmt::format("{}_{}", Stem, Count);
     }
     Given.insert(K.Name);
+  };
+  for (Knob &K : All) {
+    // Writing only one of two tied values would break the program.
+    std::erase_if(K.Partners, [&](const Knob::Partner &Each) {
+      return Each.Other->IsFixed || K.How == Knob::Form::Undefined ||
+             Each.Other->How == Knob::Form::Undefined;
+    });
+    if (!K.IsCandidate)
+      continue;
+    Name(K);
     const auto Left = Options.Values.find(K.Name);
     K.Values = Left == Options.Values.end() ? plausibleValues(K) : Left->second;
+  }
+  // Partners are named last, so that a tie changes no other tunable's name.
+  for (Knob &K : All) {
+    if (!K.IsCandidate || K.Follows || !Options.Tied.contains(K.Name))
+      continue;
+    for (const Knob::Partner &Each : K.Partners)
+      if (!std::exchange(Each.Other->IsCandidate, true)) {
+        ++Namesakes[Each.Other->Name];
+        Name(*Each.Other);
+      }
+    tie(K, Options);
   }
 }
 

@@ -35,6 +35,12 @@ struct Knob {
     Undefined
   };
 
+  struct Partner {
+    Knob *Other;
+    /// It counts the blocks, and so grows as they shrink.
+    bool IsInverse;
+  };
+
   /// The source's own, until Knobs::settle has made it unique.
   std::string Name;
   std::int64_t Default = 0;
@@ -51,14 +57,23 @@ struct Knob {
   std::set<std::int64_t> Listed;
   /// The OpenCL hosts that have its value.
   std::set<std::string> Hosts;
+  /// The host works it out, so no value of it is ever written.
+  bool IsRunTime = false;
+  /// Its name is ours, and so has to differ from every word of the source.
+  bool IsNameless = false;
+  /// As in Draft::Partners.
+  std::vector<Partner> Partners;
   /// Knobs::settle sets these. Only a tunable has values.
   bool IsCandidate = false;
   std::vector<std::int64_t> Values;
+  std::optional<TunableTie> Follows;
 
   bool isTunable() const { return Values.size() > 1; }
   void reach(Use How) { Reaches = std::max(Reaches, How); }
   /// Returns its `param` clause, and any `default`.
   std::string clause() const;
+  /// Returns the `restrict` clause of one that follows another.
+  std::string restriction() const;
 };
 
 /// A literal that follows a knob.

@@ -108,6 +108,8 @@ public:
       Rest = Rest.drop_front(Count);
     }
     Lines.back() += clause("out", Outputs);
+    if (Options.Exact.contains(Into.Name))
+      Lines.back() += " tolerance(0)";
     Into.Directives.clear();
     for (const std::string &Line : Lines)
       Into.Directives.push_back("#pragma tune " + Line);

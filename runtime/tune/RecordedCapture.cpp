@@ -65,7 +65,8 @@ public:
 
   const Problem &size() const { return Size; }
 
-  CapturedLaunch write(const fs::path &Folder) const {
+  CapturedLaunch write(const fs::path &Folder,
+                       std::span<const RecordedLaunch> All) const {
     createDirectories(Folder);
     CapturedLaunch Made{L.Kernel, Size, Folder};
     std::map<std::uint64_t, const Argument *> Owners;
@@ -84,7 +85,7 @@ public:
       if (Spec.How == Passing::Symbol ? Seen.variable(Spec.Name) != nullptr
                                       : isCaptured(P, Spec))
         replaceFile(Folder / (Spec.Name + ".npy"),
-                    npyFile(*A.Type, asBytes(contentsOf(Spec, 0, A.bytes()))));
+                    npyFile(*A.Type, asBytes(startOf(Spec, A.bytes(), All))));
     }
     return Made;
   }
@@ -114,6 +115,22 @@ private:
           std::min(Offset, parameterOf(A).Bytes.size()), Count);
     const RecordedBuffer *Variable = Seen.variable(A.Name);
     return Variable ? Variable->read(Offset, Count) : "";
+  }
+
+  /// Returns what an argument starts with. Programs often run two kernels that
+  /// give one result, and the second finds it in place, which would check
+  /// nothing. It gets what the buffer held before another launch changed it.
+  std::string startOf(const Argument &A, std::size_t Count,
+                      std::span<const RecordedLaunch> All) const {
+    if (isBuffer(A) && A.GetsResults && Count > 0 && holderOf(A).Changed == 0)
+      for (const RecordedLaunch &Other : All)
+        if (const RecordedBuffer *Earlier = Other.holderOf(addressOf(A));
+            Earlier && Earlier->Changed > 0 &&
+            Earlier->Address == holderOf(A).Address &&
+            Earlier->Size == holderOf(A).Size &&
+            Earlier->File.filename() != holderOf(A).File.filename())
+          return Earlier->read(addressOf(A) - Earlier->Address, Count);
+    return contentsOf(A, 0, Count);
   }
 
   const Argument &parentOf(const Argument &A) const {
@@ -236,9 +253,10 @@ std::vector<CapturedLaunch> bindRecorded(std::span<const RecordedLaunch> All,
         Mismatch = fmt::format("'{}' does not fit the description of '{}': {}",
                                Seen->Folder.string(), Alone.Name, Reason);
       else if (!std::ranges::count(Bound, Launch.size(), &CapturedLaunch::Size))
-        Bound.push_back(Launch.write(
-            Typed.path() /
-            digest(Seen->Folder.native() + Alone.Name + Alone.Fingerprint)));
+        Bound.push_back(
+            Launch.write(Typed.path() / digest(Seen->Folder.native() +
+                                               Alone.Name + Alone.Fingerprint),
+                         All));
     }
     if (!Bound.empty() && !ComparesGeometry)
       fmt::print(stderr,

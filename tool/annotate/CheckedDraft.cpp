@@ -18,6 +18,8 @@
 #include "tool/lint/Findings.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace pragmatune {
@@ -75,6 +77,55 @@ std::string resizedOutput(const Plan &P, const Config &Values) {
   return "";
 }
 
+bool follows(const DraftedTunable &Tunable, const std::string &Leader) {
+  return Tunable.Follows && Tunable.Follows->Leader == Leader;
+}
+
+/// Returns the defaults, but for one tunable and those that follow it.
+Config withValue(const Draft &Made, const Plan &P, const std::string &Name,
+                 std::int64_t Number) {
+  Config Values = defaultConfig(P);
+  Values[Name] = Number;
+  for (const DraftedTunable &Each : Made.Tunables)
+    if (Each.Follows && Each.Follows->Leader == Name)
+      Values[Each.Name] = Each.Follows->follow(Number);
+  return Values;
+}
+
+/// Returns whether Values give the default's code and geometry, as a limit does
+/// that the recorded size stays under. They would pass without having run.
+bool changesNothing(const Plan &P, const Config &Values) try {
+  const auto Describe = [&](const Launch &L, const Config &Given) {
+    const Geometry Shape =
+        geometryOf(L, merged(Given, problemsOf(P, nullptr)[0]));
+    return std::tuple(Shape.Grid, Shape.Block, Shape.DynamicShared,
+                      instantiate(L.Entry + L.Code.Text, P.Parameters, Given));
+  };
+  return Values != defaultConfig(P) &&
+         std::ranges::all_of(P.Launches, [&](const Launch &L) {
+           return Describe(L, Values) == Describe(L, defaultConfig(P));
+         });
+} catch (const Error &) {
+  return false;
+}
+
+/// Takes out of Right the values beyond a wrong one. Where halving a block
+/// fails and quartering it passes, the data has hidden a fault.
+void keepUnbrokenRange(std::set<std::int64_t> &Right, std::int64_t Default,
+                       const std::set<std::int64_t> &Wrong) {
+  // Around another default, the values that divide it lie among the others.
+  if (!std::has_single_bit<std::uint64_t>(Default))
+    return;
+  for (const std::int64_t Gap : Wrong)
+    std::erase_if(Right, [&](std::int64_t Number) {
+      return Gap < Default ? Number < Gap : Number > Gap;
+    });
+}
+
+bool hasOutputs(const Launch &L) {
+  return std::ranges::count(L.Arguments, Role::Out, &Argument::Use) > 0;
+}
+
 std::string describeFailure(const Measurement &Result) {
   return fmt::format("{}: {}", toString(Result.Outcome), gist(Result.Message));
 }
@@ -103,6 +154,7 @@ CheckedDraft::CheckedDraft(SourceOptions &Source, RunOptions Given)
 void CheckedDraft::drop(const std::string &Tunable, const std::string &Reason) {
   Verdicts.Values[Tunable].clear();
   Verdicts.Dropped.emplace(Tunable, Reason);
+  Verdicts.FailingAlone.erase(Tunable);
 }
 
 bool CheckedDraft::keepOnly(const DraftedTunable &Tunable,
@@ -110,10 +162,14 @@ bool CheckedDraft::keepOnly(const DraftedTunable &Tunable,
                             const std::string &Reason) {
   if (Values == Tunable.Values)
     return true;
-  if (Values.size() < 2)
+  if (Verdicts.Dropped.contains(Tunable.Name))
+    return false;
+  if (Values.size() < 2) {
     drop(Tunable.Name, Reason);
-  else if (!Verdicts.Dropped.contains(Tunable.Name))
+    Verdicts.FailingAlone.insert(Tunable.Name);
+  } else {
     Verdicts.Values[Tunable.Name] = std::move(Values);
+  }
   return false;
 }
 
@@ -182,15 +238,20 @@ bool CheckedDraft::review(const Draft &Made, const Analysis *Found,
                              T.UnmeasuredKernels[0]));
       continue;
     }
+    if (Own->Follows)
+      continue;
     const Plan &P = Found->Plans[*T.PlanIndex];
     std::vector<std::int64_t> Left = Own->Values;
     std::string Reason;
     std::erase_if(Left, [&](std::int64_t Number) {
-      Config Values = defaultConfig(P);
-      Values[T.Param.Name] = Number;
+      const Config Values = withValue(Made, P, T.Param.Name, Number);
       if (const std::string Output = resizedOutput(P, Values);
           !Output.empty()) {
         Reason = fmt::format("it changes the size of the output '{}'", Output);
+        return true;
+      }
+      if (changesNothing(P, Values)) {
+        Reason = "its other values do not change the recorded launch";
         return true;
       }
       return std::ranges::any_of(
@@ -227,6 +288,69 @@ bool CheckedDraft::review(const Draft &Made, const Analysis *Found,
   return Verdicts.Dropped.size() == DroppedBefore;
 }
 
+/// Keeps as many values around the default as there is time to run.
+bool CheckedDraft::fitTimeLeft(const Draft &Made, const Plan &P,
+                               const DraftedTunable &Tunable) {
+  // Watching every access costs up to this factor, and the default runs this
+  // many more times to give the right answer.
+  constexpr double WatchingCost = 6, ExtraRuns = 3, LeastValues = 3;
+  double Seconds = 0;
+  for (const DraftedKernel &Kernel : Made.Kernels)
+    if (std::ranges::count(P.Launches, Kernel.Name, &Launch::Kernel) > 0 &&
+        LaunchSeconds.contains(Kernel.RecordedName))
+      Seconds += LaunchSeconds.at(Kernel.RecordedName);
+  if (!Limit || isLate() || Seconds <= 0)
+    return true;
+  const double Runs = (*Limit - Clock.seconds()) / Seconds;
+  if (Runs / WatchingCost < ExtraRuns + LeastValues)
+    Verdicts.Slow.insert(P.Name);
+  const double Most = std::max(
+      Runs / (Verdicts.skipsRaceCheck(P) ? 1 : WatchingCost) - ExtraRuns,
+      LeastValues);
+  std::vector<std::int64_t> Near = Tunable.Values;
+  const auto Distance = [&](std::int64_t Number) {
+    return std::abs(std::log1p(Number) - std::log1p(Tunable.Default));
+  };
+  while (static_cast<double>(Near.size()) > Most)
+    Near.erase(std::ranges::max_element(Near, {}, Distance));
+  return keepOnly(Tunable, std::move(Near), "");
+}
+
+/// The default fails, or its check is vacuous. This amends a description, or
+/// else drops the tunables.
+void CheckedDraft::answerDefault(const Plan &P, const Measurement &Default) {
+  if (Default.Outcome == Status::Timeout) {
+    for (const Parameter &Each : P.Parameters)
+      if (!Verdicts.Checked.contains(Each.Name))
+        drop(Each.Name, "the kernel is too slow to check in the time left");
+    return;
+  }
+  const bool HasRun = Default.Outcome != Status::CompileFailed;
+  if (HasRun && isEmulator(Run.Device) && !Run.NoRaceCheck &&
+      Default.Message.find("thread (") != std::string::npos &&
+      Verdicts.Faulty.emplace(P.Name, gist(Default.Message)).second)
+    return;
+  bool IsAmended = false;
+  for (const Launch &L : P.Launches) {
+    if (Default.ok() &&
+        Default.Vacuous.find("'" + L.Kernel + "'") == std::string::npos)
+      continue;
+    // A kernel may only clear a buffer, or change it by very little.
+    if (Default.Vacuous.find("tolerance") != std::string::npos &&
+        Verdicts.Exact.insert(L.Kernel).second)
+      IsAmended = true;
+    else if (HasRun && hasOutputs(L))
+      IsAmended |= Verdicts.PartlyWriting.insert(L.Kernel).second;
+  }
+  if (IsAmended)
+    return;
+  for (const Parameter &Each : P.Parameters)
+    drop(Each.Name,
+         Default.ok()
+             ? "no check could tell a wrong variant: " + Default.Vacuous
+             : "the kernel fails by itself, as " + describeFailure(Default));
+}
+
 /// Tries each value of each tunable, with the others at their defaults.
 bool CheckedDraft::runVariants(const Draft &Made, const Analysis &Found,
                                const Plan &P) {
@@ -239,18 +363,25 @@ bool CheckedDraft::runVariants(const Draft &Made, const Analysis &Found,
   for (const Parameter &Param : Ordered) {
     const auto Own =
         std::ranges::find(Made.Tunables, Param.Name, &DraftedTunable::Name);
-    if (Own == Made.Tunables.end() || Verdicts.Checked.contains(Own->Name))
+    if (Own == Made.Tunables.end() || Own->Follows ||
+        Verdicts.Checked.contains(Own->Name))
       continue;
+    if (!fitTimeLeft(Made, P, *Own))
+      return false;
+    std::set<std::string> Moving{Own->Name};
+    for (const DraftedTunable &Each : Made.Tunables)
+      if (follows(Each, Own->Name))
+        Moving.insert(Each.Name);
     CheckOptions How{Run};
     How.Run.AsJson = true;
     How.Run.Budget.reset();
-    How.Run.NoRaceCheck |= Verdicts.Faulty.contains(P.Name);
+    How.Run.NoRaceCheck |= Verdicts.skipsRaceCheck(P);
     for (const Parameter &Other : P.Parameters)
-      if (Other.Name != Param.Name)
+      if (!Moving.contains(Other.Name))
         How.Run.Settings.push_back(Other.Name + "=" + toString(Other.Default));
     std::vector<CheckedVariant> Variants;
     try {
-      if (Limit && Clock.seconds() > *Limit)
+      if (isLate())
         fail("the time limit was reached");
       // A value that is too slow for the time that is left goes unchecked.
       if (Limit)
@@ -269,50 +400,67 @@ bool CheckedDraft::runVariants(const Draft &Made, const Analysis &Found,
     const Measurement Base =
         Default == Variants.end() ? Measurement() : Default->Result;
     if (!Base.ok() || !Base.Vacuous.empty()) {
-      const bool MayBePartial =
-          std::ranges::any_of(P.Launches, [&](const Launch &L) {
-            return std::ranges::count(L.Arguments, Role::Out, &Argument::Use) >
-                   0;
-          });
-      if (!Base.ok() && Base.Outcome != Status::CompileFailed &&
-          Base.Outcome != Status::Timeout && isEmulator(Run.Device) &&
-          !How.Run.NoRaceCheck &&
-          Base.Message.find("thread (") != std::string::npos)
-        Verdicts.Faulty[P.Name] = gist(Base.Message);
-      else if (MayBePartial && Base.Outcome != Status::CompileFailed)
-        for (const Launch &L : P.Launches)
-          Verdicts.PartlyWriting.insert(L.Kernel);
-      else
-        for (const Parameter &Each : P.Parameters)
-          drop(Each.Name,
-               Base.ok()
-                   ? "no check could tell a wrong variant: " + Base.Vacuous
-                   : "the kernel fails by itself, as " + describeFailure(Base));
+      answerDefault(P, Base);
       return false;
     }
-    std::set<std::int64_t> Right{Own->Default};
+    std::set<std::int64_t> Right{Own->Default}, Wrong;
     std::string Reason = "no other value is valid";
-    for (const CheckedVariant &Each : Variants)
-      if (Each.Result.ok())
-        Right.insert(toInteger(Each.Values.at(Param.Name)));
-      else
-        Reason = "its other values fail, so it is part of the algorithm (" +
-                 describeFailure(Each.Result) + ")";
-    Verdicts.Checked.insert(Own->Name);
+    for (const CheckedVariant &Each : Variants) {
+      const std::int64_t Number = toInteger(Each.Values.at(Param.Name));
+      if (Each.Result.ok()) {
+        Right.insert(Number);
+        continue;
+      }
+      if (Each.Result.Outcome == Status::Wrong)
+        Wrong.insert(Number);
+      Reason = "its other values fail, so it is part of the algorithm (" +
+               describeFailure(Each.Result) + ")";
+    }
+    keepUnbrokenRange(Right, Own->Default, Wrong);
+    Verdicts.Checked.merge(Moving);
     IsClean &= keepOnly(*Own, {Right.begin(), Right.end()}, Reason);
   }
   return IsClean;
 }
 
+bool CheckedDraft::tieFailures(const Draft &Made) {
+  const auto IsFree = [&](const std::string &Name) {
+    return !std::ranges::count(Made.Tunables, Name, &DraftedTunable::Name) &&
+           !Verdicts.Tied.contains(Name) &&
+           (Verdicts.FailingAlone.contains(Name) ||
+            !Verdicts.Dropped.contains(Name));
+  };
+  bool Any = false;
+  for (auto [Leader, Group] : Made.Partners) {
+    if (isLate() || !Verdicts.FailingAlone.contains(Leader) ||
+        !std::ranges::all_of(Group, IsFree) ||
+        !Verdicts.Tied.insert(Leader).second)
+      continue;
+    Any = true;
+    Group.insert(Leader);
+    for (const std::string &Name : Group) {
+      Verdicts.Values.erase(Name);
+      Verdicts.Dropped.erase(Name);
+      Verdicts.FailingAlone.erase(Name);
+      Verdicts.Checked.erase(Name);
+    }
+  }
+  return Any;
+}
+
 Draft CheckedDraft::draft(std::optional<double> Seconds) {
   Limit = Seconds;
   Clock.lap();
-  // Every round but the last takes something away, and few are needed.
+  // Every round but the last has a new verdict, and few are needed.
   constexpr int MostRounds = 40;
   for (int Round = 0;; ++Round) {
     Options.Values = Verdicts.Values;
     Options.PartlyWriting = Verdicts.PartlyWriting;
+    Options.Exact = Verdicts.Exact;
+    Options.Tied = Verdicts.Tied;
     Draft Made = annotate(Source.inputs(), Options);
+    if (tieFailures(Made))
+      continue;
     if (Made.Tunables.empty())
       return Made;
     if (Round >= MostRounds) {

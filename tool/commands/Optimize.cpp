@@ -29,12 +29,14 @@ struct OptimizeCommand {
                          {"status", toString(Each.Status)},
                          {"reason", Each.Reason}});
     // A patch with other output is never offered.
-    printJson({{"kernels", Kernels},
-               {"program",
-                {{"same_output", Result.IsProved ? Json(true) : Json()},
-                 {"speed_up", Result.SpeedUp}}},
-               {"flags", Result.Flags},
-               {"diff", unifiedDiff(Result.Patch)}});
+    printJson(
+        {{"kernels", Kernels},
+         {"program",
+          {{"same_output", Result.WhyUnproved.empty() ? Json(true) : Json()},
+           {"speed_up", Result.SpeedUp}}},
+         {"unproved", Result.WhyUnproved},
+         {"flags", Result.Flags},
+         {"diff", unifiedDiff(Result.Patch)}});
   }
 
   void printAsText(const Optimization &Result) const {
@@ -55,9 +57,10 @@ struct OptimizeCommand {
                  Options.Run.Device == "cpu"
                      ? "Times on the cpu device are no guide to a GPU"
                      : "Nothing was gained");
-    if (!Result.IsProved)
-      fmt::print("The time limit ended the run, so the kernels were checked, "
-                 "and the whole program was not.\n");
+    if (!Result.WhyUnproved.empty())
+      fmt::print(
+          "The kernels were checked, and the whole program was not: {}\n",
+          Result.WhyUnproved);
     if (!Result.Flags.empty())
       fmt::print("Other commands need these flags after --: {}\n",
                  fmt::join(Result.Flags, " "));

@@ -1,11 +1,13 @@
 #include "tool/lint/Checks.h"
 
+#include "runtime/measure/Shape.h"
 #include "runtime/plan/Formula.h"
 #include "runtime/plan/Uses.h"
 #include "runtime/plan/Variant.h"
 #include "runtime/space/PlanSpace.h"
 #include "runtime/support/Text.h"
 #include "tool/lint/Assumptions.h"
+#include "tool/lint/Spaces.h"
 
 #include <fmt/format.h>
 
@@ -53,20 +55,31 @@ std::vector<const Plan *> LintedFile::plans() const {
   return All;
 }
 
-/// Returns whether changing one tunable changes the count of A at a declared
-/// size.
+/// Returns whether the space has a configuration that changes the count of A at
+/// a declared size.
 static bool hasVaryingSize(const Plan &P, const Argument &A) try {
-  for (Bindings Known : problemsOf(P, nullptr)) {
-    Known.merge(defaultConfig(P));
+  const std::set<std::string> Names = namesIn(A.Count);
+  if (std::ranges::none_of(P.Parameters, [&](const Parameter &Param) {
+        return Names.contains(Param.Name);
+      }))
+    return false;
+  const Space Domain = declaredSpace(P);
+  for (const Problem &Size : problemsOf(P, nullptr)) {
+    const Value Count = evaluate(A.Count, merged(defaultConfig(P), Size));
+    // Changing one tunable at a time also answers for a space of any size.
     for (const Parameter &Param : P.Parameters)
-      for (const Value &V : namesIn(A.Count).contains(Param.Name)
-                                ? Param.Values
-                                : std::vector<Value>()) {
-        Bindings Changed = Known;
+      for (const Value &V :
+           Names.contains(Param.Name) ? Param.Values : std::vector<Value>()) {
+        Config Changed = defaultConfig(P);
         Changed[Param.Name] = V;
-        if (evaluate(A.Count, Changed) != evaluate(A.Count, Known))
+        if (evaluate(A.Count, merged(Changed, Size)) != Count &&
+            !Domain.firstBroken(Changed))
           return true;
       }
+    if (counterexample(
+            Domain,
+            {{fmt::format("({}) == {}", A.Count, toString(Count))}, Size}))
+      return true;
   }
   return false;
 } catch (const Error &) {

@@ -19,8 +19,9 @@ namespace pragmatune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedKernel, Name, Launches, Milliseconds,
                                    Grid, Block, Captures, Obstacle)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DraftVerdicts, Values, PartlyWriting,
-                                   Dropped, Checked, Faulty)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DraftVerdicts, Values, PartlyWriting, Exact,
+                                   Tied, Dropped, FailingAlone, Checked, Faulty,
+                                   Slow)
 
 namespace {
 
@@ -46,6 +47,26 @@ struct Group {
   }
 };
 
+/// Removes the captures that would take the cpu device long to check, of the
+/// kernels that also did some work at a smaller size.
+void removeLargeCaptures(const std::filesystem::path &Root) {
+  const auto IsLarge = [](const RecordedLaunch &Launch) {
+    constexpr std::uint64_t MostBytes = 64 << 20;
+    std::uint64_t Bytes = 0;
+    for (const RecordedBuffer &Each : Launch.Buffers)
+      Bytes += Each.Size;
+    return Bytes > MostBytes;
+  };
+  const std::vector<RecordedLaunch> All = readRecordedLaunches(Root);
+  for (const RecordedLaunch &Each : All)
+    if (IsLarge(Each) &&
+        std::ranges::any_of(All, [&](const RecordedLaunch &Other) {
+          return Other.Kernel == Each.Kernel && !IsLarge(Other) &&
+                 Other.changedBytes() > 0;
+        }))
+      remove_all(Each.Folder);
+}
+
 class Optimizer {
 public:
   Optimizer(OptimizeOptions Given, const WholeProgram &Folders,
@@ -70,6 +91,8 @@ public:
     if (std::ranges::any_of(Ranking, [](const RecordedKernel &Each) {
           return Each.Captures > 0;
         })) {
+      if (isOnCpu() && Options.TimeLimit)
+        removeLargeCaptures(Options.Run.Capture);
       Checks.emplace(Options.Source, kernelsThatMatter());
       annotate();
       for (Group &Each : Groups)
@@ -149,7 +172,7 @@ private:
   /// Writes the draft into the copy, and analyses it.
   void redraft() {
     Copy.write({});
-    Made = Checks->draft(allow(0.5));
+    Made = Checks->draft(allow(isOnCpu() ? 0.75 : 0.5));
     Copy.State["verdicts"] = Checks->Verdicts;
     Copy.write(Made.Files);
     Seen = {};
@@ -160,7 +183,18 @@ private:
     announce(2, "Drafting pragmas, and checking them on the recorded launches");
     if (Copy.State.contains("verdicts"))
       Checks->Verdicts = Copy.State["verdicts"];
+    for (const RecordedKernel &Each : Ranking)
+      if (isOnCpu())
+        Checks->LaunchSeconds[Each.Name] =
+            Each.Milliseconds / 1000 / static_cast<double>(Each.Launches);
     redraft();
+    // The cpu device's times are no guide to which kernels matter on a GPU.
+    if (Made.Tunables.empty() && isOnCpu() && Options.Run.Kernels.empty() &&
+        !PassedOver.empty()) {
+      for (const auto &[Name, Reason] : std::exchange(PassedOver, {}))
+        Checks->addKernel(Name);
+      redraft();
+    }
     // The other sizes have been checked, and the whole program will run them.
     for (const std::filesystem::path &Folder :
          captureFolders(Options.Run.Capture))
@@ -203,12 +237,15 @@ private:
 
   /// Returns the right variant that differs from the default in most.
   Config checkOnCpu(Group &Each) const {
+    const char *Basis = Checks->Verdicts.skipsRaceCheck(Each.Kernels)
+                            ? " by their outputs alone"
+                            : "";
     // Each value has been checked by itself already.
     if (const std::vector<Parameter> &All = Each.Kernels.Parameters;
         All.size() == 1) {
       const std::vector<Value> &Values = All[0].Values;
-      Each.Remark = fmt::format("{0} of {0} variants right; {1}", Values.size(),
-                                NoChoice);
+      Each.Remark = fmt::format("{0} of {0} variants right{1}; {2}",
+                                Values.size(), Basis, NoChoice);
       return {{All[0].Name, Values.front() == All[0].Default ? Values.back()
                                                              : Values.front()}};
     }
@@ -216,13 +253,13 @@ private:
     How.Run.Kernels.clear();
     How.Run.AsJson = true;
     How.Run.Budget = How.Run.Budget.value_or(CheckedOnCpu);
-    How.Run.NoRaceCheck = Checks->Verdicts.Faulty.contains(Each.Kernels.Name);
+    How.Run.NoRaceCheck = Checks->Verdicts.skipsRaceCheck(Each.Kernels);
     const CheckResult Result =
         check({Each.Kernels}, How, planAdapter(Options.Source, Found, How.Run))
             .at(0);
     Each.Remark =
-        fmt::format("{} of {} right; {}", Result.Counts[0],
-                    plural(Result.Variants.size(), "variant"), NoChoice);
+        fmt::format("{} of {} right{}; {}", Result.Counts[0],
+                    plural(Result.Variants.size(), "variant"), Basis, NoChoice);
     const Config Defaults = defaultConfig(Each.Kernels);
     const auto Distance = [&](const CheckedVariant &Variant) {
       return !Variant.Result.ok()
@@ -343,7 +380,7 @@ private:
         Changed.push_back(&Each);
     if (Made.Files.empty())
       return;
-    if (Steps.wasCut()) {
+    if (!Steps.whyCut().empty()) {
       announce(4, "Building the patched program");
       Steps.build();
       return;
@@ -401,7 +438,7 @@ private:
 
   Optimization summarize() const {
     Optimization Result{.SpeedUp = SpeedUp,
-                        .IsProved = !Steps.wasCut(),
+                        .WhyUnproved = Steps.whyCut(),
                         .Patch = Copy.changes()};
     for (const RecordedKernel &Each : Ranking) {
       OptimizedKernel &Kernel = Result.Kernels.emplace_back(outcomeOf(Each));

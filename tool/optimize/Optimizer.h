@@ -31,8 +31,8 @@ struct Optimization {
   std::vector<OptimizedKernel> Kernels;
   /// Of the patched program over the original. It is 1 if no value changes.
   double SpeedUp = 1;
-  /// It is false if the program was too slow to run to its end.
-  bool IsProved = true;
+  /// Why the cpu device could not run the program to its end, or else "".
+  std::string WhyUnproved;
   /// The flags that other commands need for these sources.
   std::vector<std::string> Flags;
   Rewrite Patch;

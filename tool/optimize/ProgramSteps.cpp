@@ -78,21 +78,26 @@ std::vector<std::string> ProgramSteps::build() {
 }
 
 std::vector<RecordedKernel> ProgramSteps::record(const fs::path &Output) {
-  RecordSession Session(
-      {Options.Source, isOnCpu(), Output, DefaultCaptureMiB << 20});
   // No value is chosen on the cpu device, so there the first launches will do.
   const bool MayBeCut = isOnCpu() && !Output.empty();
-  const double Seconds = Output.empty() || !Options.TimeLimit
-                             ? MostSeconds
-                             : *Options.TimeLimit / (MayBeCut ? 3 : 1);
+  RecordOptions How{Options.Source, isOnCpu(), Output, DefaultCaptureMiB << 20};
+  double Seconds = MostSeconds;
+  if (Options.TimeLimit && !Output.empty())
+    Seconds = *Options.TimeLimit / (MayBeCut ? 2 : 1);
+  if (Options.TimeLimit && MayBeCut)
+    How.SkipAfter = *Options.TimeLimit / 3;
+  RecordSession Session(How);
   const CommandResult Result =
       Copy.run(Options.Program.Given.Run, Session.environment(), Seconds);
   RecordSummary Summary = Session.finish();
-  if (!Summary.Refusal.empty())
-    fail("{}", Copy.inOriginal(Summary.Refusal));
   const bool IsLate = Result.How == CommandResult::Ending::TimedOut;
-  if (IsLate && MayBeCut && !Summary.Kernels.empty())
-    Copy.State["cut"] = true;
+  if (MayBeCut && !Summary.Kernels.empty() &&
+      (IsLate || Summary.HasSkipped || !Summary.Refusal.empty()))
+    Copy.State["cut"] = IsLate || Summary.HasSkipped
+                            ? "it takes too long on the cpu device"
+                            : Copy.inOriginal(Summary.Refusal);
+  else if (!Summary.Refusal.empty())
+    fail("{}", Copy.inOriginal(Summary.Refusal));
   else
     requireSuccess(Result, Copy, "run",
                    IsLate ? "; give it a smaller input, or raise --time-limit"

@@ -21,8 +21,8 @@ public:
   /// With no Output, it captures nothing.
   std::vector<RecordedKernel> record(const std::filesystem::path &Output);
 
-  /// Returns whether the time limit ended the run that was captured.
-  bool wasCut() const { return Copy.State.contains("cut"); }
+  /// Returns why the run that was captured was not a whole one, or else "".
+  std::string whyCut() const { return Copy.State.value("cut", ""); }
 
   /// Runs one of our own commands on the sources, and returns its JSON. Throws
   /// Error with its message if it prints none.

@@ -1,11 +1,16 @@
 #include "tool/record/KernelSources.h"
 
 #include "runtime/backend/cpu/Compiler.h"
+#include "runtime/plan/LibraryHeaders.h"
 #include "runtime/program/ProjectFiles.h"
+#include "runtime/runner/BinaryCache.h"
 #include "runtime/support/Files.h"
+#include "runtime/support/Process.h"
+#include "runtime/support/Text.h"
 #include "tool/Targets.h"
 
 #include <algorithm>
+#include <fmt/ranges.h>
 
 namespace pragmatune {
 
@@ -65,10 +70,21 @@ const KernelSource &KernelSources::find(const std::string &Symbol) {
 
 std::string KernelSources::compile(const std::string &Symbol) {
   const KernelSource &Kernel = find(Symbol);
-  return compileForCpu(
-             {Language::CUDA, Kernel.Code, Kernel.Entry, Kernel.Variables},
-             {.Compiler = describeHostCompiler()})
-      .Image;
+  const std::string Compiler = describeHostCompiler();
+  // `optimize` runs a program many times, and most of its kernels stay alike.
+  const std::string Key = digest(fmt::format(
+      "record {} {:?} {:?} {} {:?} {:?} {:?} {} {}", PRAGMATUNE_VERSION,
+      Compiler, environmentVariable("CXX"),
+      libraryHeadersDigest(Kernel.Code, /*SystemToo=*/true), Kernel.Entry,
+      Kernel.Code.Name, Kernel.Code.Text, Kernel.Code.Flags, Kernel.Variables));
+  if (std::optional<std::string> Known = findBinary(Key))
+    return std::move(*Known);
+  std::string Image = compileForCpu({Language::CUDA, Kernel.Code, Kernel.Entry,
+                                     Kernel.Variables},
+                                    {.Compiler = Compiler})
+                          .Image;
+  keepBinary(Key, Image);
+  return Image;
 }
 
 } // namespace pragmatune

@@ -138,6 +138,8 @@ json RecordSession::describeKernel(const std::string &Symbol, bool IsOpenCL) {
   Kernel.Name = kernelNameOf(Symbol).Name;
   json Reply{{"counters", Scratch.path() / "counters"},
              {"room", Writer ? Options.MostBytes : 0}};
+  if (Options.SkipAfter)
+    Reply["skip_after"] = *Options.SkipAfter - Clock.seconds();
   if (IsOpenCL)
     OpenCLKernels.insert(Symbol);
   else if (Writer)
@@ -197,6 +199,8 @@ json RecordSession::answer(const json &Request, int Socket) {
     Sizes.at(Request.at("counter")).Times.push_back(Request.at("ms"));
   else if (Kind == "skip")
     Kernels[Request.at("symbol")].Obstacle = Request.at("reason");
+  else if (Kind == "skipping")
+    Summary.HasSkipped = true;
   else if (Kind == "refuse" && Summary.Refusal.empty())
     Summary.Refusal = Request.at("message");
   else if (Kind == "process") {

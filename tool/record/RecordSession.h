@@ -4,6 +4,7 @@
 #define PRAGMATUNE_TOOL_RECORD_RECORDSESSION_H
 
 #include "runtime/support/Files.h"
+#include "runtime/support/Stopwatch.h"
 #include "tool/record/CaptureWriter.h"
 #include "tool/record/KernelSources.h"
 
@@ -20,6 +21,9 @@ struct RecordOptions {
   /// With none, nothing is captured.
   std::filesystem::path Output;
   std::uint64_t MostBytes = 0;
+  /// After so many seconds, a kernel that has run twice is no longer run, so
+  /// that the program reaches its other kernels. Its results are then wrong.
+  std::optional<double> SkipAfter;
 };
 
 struct RecordedKernel {
@@ -44,6 +48,8 @@ struct RecordSummary {
   nlohmann::json Compilations = nlohmann::json::array();
   /// Why the program was ended, or why none of its launches could be seen.
   std::string Refusal;
+  /// Whether RecordOptions::SkipAfter took effect.
+  bool HasSkipped = false;
 };
 
 class RecordSession {
@@ -71,6 +77,7 @@ private:
   Geometry geometryOf(const nlohmann::json &Request) const;
 
   const RecordOptions Options;
+  const Stopwatch Clock;
   const TemporaryDirectory Scratch;
   KernelSources Sources;
   std::optional<CaptureWriter> Writer;

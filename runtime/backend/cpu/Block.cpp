@@ -431,7 +431,7 @@ void BlockRunner::waitForGrid() {
 }
 
 void BlockRunner::releaseBarrier() {
-  if (Bypasser)
+  if (Bypasser && !Launch.AllowsBypassing)
     return setFault(
         BarrierSite,
         fmt::format("divergent barrier: {} waits here, and thread {} goes past "

@@ -18,6 +18,9 @@ struct CpuLaunch {
   std::vector<void *> Arguments;
   /// The buffers, and the storage of Arguments.
   std::vector<CpuRegion> Memory;
+  /// A barrier does not wait for threads that have ended, as on a GPU. Without
+  /// this, it is a fault to end otherwise than by `return` while others wait.
+  bool AllowsBypassing = false;
 
   std::int64_t blocks() const {
     return Shape.Grid[0] * Shape.Grid[1] * Shape.Grid[2];

@@ -122,6 +122,7 @@ int launch(const void *Stub, const LaunchConfig &Config, void **Parameters) {
                     {Config.Block.X, Config.Block.Y, Config.Block.Z},
                     3,
                     Config.Shared}};
+  Launch.AllowsBypassing = true;
   std::vector<std::vector<Storage>> Arguments;
   for (const unsigned long *Size = Kernel.Module->exports().ParameterSizes;
        *Size; ++Size)

@@ -11,6 +11,7 @@
 #include <numeric>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <utility>
 
 namespace pragmatune {
 namespace {
@@ -94,6 +95,7 @@ Recorder::Kernel &Recorder::kernelOf(const PendingLaunch &Launch) {
   const auto [Known, IsNew] = Kernels.try_emplace(Launch.Symbol);
   if (!IsNew)
     return Known->second;
+  const auto Asked = std::chrono::steady_clock::now();
   const json Reply = askRecord({{"request", "kernel"},
                                 {"symbol", Launch.Symbol},
                                 {"opencl", Launch.IsOpenCL}});
@@ -102,6 +104,9 @@ Recorder::Kernel &Recorder::kernelOf(const PendingLaunch &Launch) {
         Reply["sizes"].get<std::vector<std::size_t>>();
   Known->second.Variables =
       Reply.value("variables", std::vector<std::string>());
+  if (!SkipFrom && Reply.contains("skip_after"))
+    SkipFrom = Asked +
+               std::chrono::duration<double>(Reply["skip_after"].get<double>());
   if (!Counters && Reply.contains("counters")) {
     MostCaptureBytes = Reply["room"];
     const int File =
@@ -230,6 +235,16 @@ int Recorder::capture(PendingLaunch &Launch,
   return Status;
 }
 
+bool Recorder::shouldSkip(Kernel &Owner) {
+  // The first launch of an iteration often has only zeros to work on.
+  if (!SkipFrom || ++Owner.Launches <= 2 ||
+      std::chrono::steady_clock::now() < *SkipFrom)
+    return false;
+  if (!std::exchange(HasSkipped, true))
+    askRecord({{"request", "skipping"}});
+  return true;
+}
+
 int Recorder::launch(PendingLaunch &Launch) {
   // A runtime may launch through its driver, whose calls are seen too.
   thread_local bool IsInside = false;
@@ -243,6 +258,11 @@ int Recorder::launch(PendingLaunch &Launch) {
       Launch.Arguments.push_back(
           {Launch.Parameters[Launch.Arguments.size()], Bytes});
   LaunchSize *Size = sizeOf(Owner, Launch);
+  if (Size && shouldSkip(Owner)) {
+    ++std::atomic_ref(Counters[Size->Counter]);
+    IsInside = false;
+    return 0;
+  }
   const bool IsTimed = Size && std::has_single_bit(++Size->Launches),
              IsCaptured = Size && (Launch.IsOpenCL || Owner.ParameterSizes) &&
                           shouldCapture(*Size, Launch);

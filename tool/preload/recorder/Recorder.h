@@ -5,6 +5,7 @@
 #define PRAGMATUNE_TOOL_PRELOAD_RECORDER_RECORDER_H
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -77,13 +78,14 @@ private:
     std::optional<std::vector<std::size_t>> ParameterSizes;
     std::vector<std::string> Variables;
     std::map<std::vector<std::uint64_t>, LaunchSize> Sizes;
-    std::uint64_t MostThreads = 0;
+    std::uint64_t MostThreads = 0, Launches = 0;
   };
   using Allocations = std::map<std::uint64_t, std::size_t>;
 
   Kernel &kernelOf(const PendingLaunch &Launch);
   LaunchSize *sizeOf(Kernel &Owner, const PendingLaunch &Launch);
   bool shouldCapture(LaunchSize &Size, const PendingLaunch &Launch) const;
+  bool shouldSkip(Kernel &Owner);
   void findPointers(std::string_view Bytes, Allocations &Found) const;
   int capture(PendingLaunch &Launch, const std::vector<std::string> &Variables,
               std::optional<double> &Milliseconds);
@@ -93,6 +95,11 @@ private:
   std::map<std::string, Kernel> Kernels;
   std::uint64_t *Counters = nullptr;
   std::uint64_t MostCaptureBytes = 0;
+  /// See RecordOptions::SkipAfter.
+  std::optional<std::chrono::time_point<std::chrono::steady_clock,
+                                        std::chrono::duration<double>>>
+      SkipFrom;
+  bool HasSkipped = false;
 };
 
 } // namespace pragmatune
