@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <thread>
 #include <unistd.h>
 
@@ -51,7 +52,8 @@ bool hasFileLocks(const fs::path &Folder) {
 LinkLock::LinkLock(fs::path Lock, std::chrono::milliseconds Patience)
     : Path(std::move(Lock)) {
   constexpr std::chrono::milliseconds Pause(5);
-  const std::string Self = fmt::format("{} {}", processIdentity(), gettid());
+  const std::string Self =
+      fmt::format("{} {}", processIdentity(), syscall(SYS_gettid));
   for (; symlink(Self.c_str(), Path.c_str()) != 0; Patience -= Pause) {
     if (errno != EEXIST)
       fail("cannot create '{}': {}", Path.string(), std::strerror(errno));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace pragmatune {
@@ -14,7 +15,7 @@ PinnedThreads::PinnedThreads() {
        std::filesystem::directory_iterator("/proc/self/task", Ignored)) {
     const pid_t Thread = std::stoi(Task.path().filename());
     cpu_set_t Own{};
-    if (Thread != gettid() &&
+    if (Thread != syscall(SYS_gettid) &&
         sched_getaffinity(Thread, sizeof Own, &Own) == 0 &&
         CPU_EQUAL(&Own, &Usable))
       Threads.push_back(Thread);
