@@ -18,7 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-/// The loader splits its list at spaces, so it gets a link in Folder.
+/// The loader splits its list at spaces, so it gets a link in Folder. That is
+/// to the library's folder, where a package has the libraries that it needs.
 std::string linkLibrary(const char *Name, const fs::path &Folder) {
   const fs::path Library = fs::read_symlink("/proc/self/exe").parent_path() /
                            "../lib/pragmatune" / Name;
@@ -27,9 +28,9 @@ std::string linkLibrary(const char *Name, const fs::path &Folder) {
          Library.lexically_normal().string());
   if (Library.native().find_first_of(" :") == std::string::npos)
     return Library.lexically_normal();
-  if (!exists(Folder / Name))
-    create_symlink(Library, Folder / Name);
-  return Folder / Name;
+  if (!exists(Folder / "lib"))
+    create_directory_symlink(Library.parent_path(), Folder / "lib");
+  return Folder / "lib" / Name;
 }
 
 /// The static runtime has the driver's name in it, since it loads that itself.
