@@ -38,6 +38,26 @@ std::vector<fs::path> namedRoots(Vendor Maker) {
   return Roots;
 }
 
+/// Returns NVIDIA's wheels in the Python environment that holds this program.
+std::vector<fs::path> wheelRoots() {
+  std::error_code Missing;
+  const fs::path Prefix =
+      fs::read_symlink("/proc/self/exe", Missing).parent_path().parent_path();
+  std::vector<fs::path> Sites{Prefix}, Roots;
+  for (const char *Folder : {"lib", "lib64"})
+    for (const fs::path &Python :
+         fs::directory_iterator(Prefix / Folder, Missing))
+      if (Python.filename().native().starts_with("python3"))
+        Sites.insert(Sites.end(),
+                     {Python / "site-packages", Python / "dist-packages"});
+  for (const char *Wheel :
+       {"nvidia/cu13", "nvidia/cuda_nvrtc", "nvidia/cuda_runtime"})
+    for (const fs::path &Site : Sites)
+      if (isThere(Site / Wheel))
+        Roots.push_back(Site / Wheel);
+  return Roots;
+}
+
 std::vector<fs::path> usualRoots(Vendor Maker) {
   const bool Nvidia = Maker == Vendor::Nvidia;
   std::vector<fs::path> Roots;
@@ -45,6 +65,8 @@ std::vector<fs::path> usualRoots(Vendor Maker) {
       !Compiler.empty())
     Roots.push_back(fs::canonical(Compiler).parent_path().parent_path());
   Roots.emplace_back(Nvidia ? "/usr/local/cuda" : "/opt/rocm");
+  if (Nvidia)
+    std::ranges::move(wheelRoots(), std::back_inserter(Roots));
   return Roots;
 }
 
