@@ -16,5 +16,6 @@ write_basic_package_version_file(pragmatuneConfigVersion.cmake COMPATIBILITY Any
 install(FILES tool/cmake/pragmatuneConfig.cmake
               ${PROJECT_BINARY_DIR}/pragmatuneConfigVersion.cmake
         DESTINATION ${PACKAGE_DIR})
-install(FILES LICENSE TYPE DOC)
-install(DIRECTORY docs/ TYPE DOC)
+# They lie as in the repository, so the manual's links and the examples' paths hold.
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs kernels TYPE DOC PATTERN .pragmatune EXCLUDE)

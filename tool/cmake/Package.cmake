@@ -1,4 +1,9 @@
-set(CPACK_GENERATOR TGZ DEB)
+if(PRAGMATUNE_PORTABLE)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SYSTEM_NAME linux-${CMAKE_SYSTEM_PROCESSOR})
+else()
+  set(CPACK_GENERATOR TGZ DEB)
+endif()
 set(CPACK_PACKAGE_CONTACT "The pragmatune maintainers")
 set(CPACK_PACKAGE_DESCRIPTION
   "Finds the fastest correct values for the constants of CUDA, HIP and OpenCL kernels.")
