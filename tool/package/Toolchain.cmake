@@ -12,6 +12,8 @@ set(CMAKE_IGNORE_PREFIX_PATH /usr /usr/local /usr/lib/llvm-22)
 set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Object code libraries")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a release build")
 set(ZLIB_USE_STATIC_LIBS ON)
+# LLVM looks for it, for a part that we do not link.
+set(CMAKE_DISABLE_FIND_PACKAGE_LibXml2 ON)
 # The build runs the tool, to write its man page.
 set(CMAKE_BUILD_RPATH $ENV{CONDA_PREFIX}/lib)
 

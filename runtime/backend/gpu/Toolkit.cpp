@@ -43,7 +43,7 @@ std::vector<fs::path> wheelRoots() {
   std::error_code Missing;
   const fs::path Prefix =
       fs::read_symlink("/proc/self/exe", Missing).parent_path().parent_path();
-  std::vector<fs::path> Sites{Prefix}, Roots;
+  std::vector<fs::path> Sites, Roots;
   for (const char *Folder : {"lib", "lib64"})
     for (const fs::path &Python :
          fs::directory_iterator(Prefix / Folder, Missing))

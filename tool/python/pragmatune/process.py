@@ -33,8 +33,8 @@ def executable() -> Path:
         if found := shutil.which(named):
             return Path(found).absolute()
         raise Error(f"PRAGMATUNE_EXECUTABLE is '{named}', which is no program")
-    # The package is in PREFIX/lib/pythonX.Y/site-packages, or with `pip --target` in PREFIX.
-    for prefix in list(Path(__file__).absolute().parents)[1:5]:
+    # The package is in PREFIX/lib/pythonX.Y/site-packages, or in PREFIX/lib/python.
+    for prefix in list(Path(__file__).absolute().parents)[3:5]:
         if (prefix / "share/pragmatune").is_dir() and (prefix / "bin/pragmatune").is_file():
             return prefix / "bin/pragmatune"
     if found := shutil.which("pragmatune"):
