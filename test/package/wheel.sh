@@ -2,12 +2,13 @@
 # wheel.sh [STEP...]: tries what `./run wheel` wrote into dist, outside the checkout.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
-toolchain=${PRAGMATUNE_BUILD_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/pragmatune-build}/env
+PRAGMATUNE_BUILD_DIR=$(realpath "${PRAGMATUNE_BUILD_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/pragmatune-build}")
+toolchain=$PRAGMATUNE_BUILD_DIR/env
 wheel=$(ls -t "$root"/dist/pragmatune-*.whl | head -1)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 unset PYTHONPATH PRAGMATUNE_EXECUTABLE CUDA_HOME CUDA_PATH
-export PYTHONDONTWRITEBYTECODE=1
+export PRAGMATUNE_BUILD_DIR PYTHONDONTWRITEBYTECODE=1 XDG_CACHE_HOME=$work/cache
 prefix="$work/my env"
 manual=$prefix/share/doc/pragmatune
 
@@ -92,7 +93,8 @@ step_old_glibc() {
 step_git() {
   python3 -m venv env
   env/bin/pip install -q "git+file://$root@$(git -C "$root" rev-parse HEAD)"
-  env/bin/python -c 'import pragmatune' && env/bin/pragmatune lint --werror "$manual/kernels/gemm/gemm.cu"
+  env/bin/python -c 'import pragmatune'
+  env/bin/pragmatune lint --werror "$manual/kernels/gemm/gemm.cu"
 }
 
 step_pre_commit() {
