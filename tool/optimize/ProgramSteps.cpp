@@ -3,6 +3,7 @@
 #include "pragmas/parse/ParseJob.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Process.h"
+#include "runtime/support/StatusLine.h"
 #include "runtime/support/Text.h"
 #include "tool/Defaults.h"
 
@@ -31,8 +32,7 @@ void requireSuccess(const CommandResult &Result, const WorkCopy &Copy,
     return;
   constexpr std::size_t MostShown = 3000;
   const std::string Text = Copy.inOriginal(Result.Output + Result.Errors);
-  fmt::print(stderr, "{}",
-             Text.substr(Text.size() - std::min(Text.size(), MostShown)));
+  printAboveStatus(Text.substr(Text.size() - std::min(Text.size(), MostShown)));
   fail("the {} {} in a copy of the folder{}", Step,
        Result.How == CommandResult::Ending::Exited
            ? fmt::format("ended with status {}", Result.Code)
@@ -50,6 +50,7 @@ std::string ProgramSteps::sharedBuild() const {
 }
 
 std::vector<std::string> ProgramSteps::build() {
+  const WaitDisplay Wait("building");
   RecordSession Watcher({});
   Copy.touchSources();
   requireSuccess(Copy.run(sharedBuild(), Watcher.environment(), MostSeconds),
@@ -86,6 +87,7 @@ std::vector<RecordedKernel> ProgramSteps::record(const fs::path &Output) {
     Seconds = *Options.TimeLimit / (MayBeCut ? 2 : 1);
   if (Options.TimeLimit && MayBeCut)
     How.SkipAfter = *Options.TimeLimit / 3;
+  const WaitDisplay Wait("running the program");
   RecordSession Session(How);
   const CommandResult Result =
       Copy.run(Options.Program.Given.Run, Session.environment(), Seconds);
@@ -117,6 +119,7 @@ json ProgramSteps::command(const std::string &Name,
       {}, Messages.Writing.get());
   Messages.Writing = Descriptor();
   // Its progress is passed on, and its last error is kept.
+  const WaitDisplay Wait(Name == "tune" ? "measuring" : "comparing");
   std::string Text;
   std::array<char, 4096> Buffer{};
   for (std::size_t Shown = 0;;) {
@@ -129,7 +132,7 @@ json ProgramSteps::command(const std::string &Name,
          Shown = End + 1)
       if (const std::string Line = Text.substr(Shown, End + 1 - Shown);
           Line.starts_with("  [") || Line.starts_with("warning: "))
-        fmt::print(stderr, "{}", Copy.inOriginal(Line));
+        printAboveStatus(Copy.inOriginal(Line));
   }
   waitForProcess(Child);
   json Result =
