@@ -30,8 +30,10 @@ std::string KernelName::probe(std::string_view Variable,
 }
 
 KernelName kernelNameOf(const std::string &Symbol) {
+  // CUB's and Thrust's inline namespaces name the targets of that build.
   static const std::regex Unwritten(
-      R"(^void |\(anonymous namespace\)::|_GLOBAL__N_\w*::|__device_stub__)");
+      R"(^void |\(anonymous namespace\)::|_GLOBAL__N_\w*::|__device_stub__|)"
+      R"(\b(CUB|THRUST)_\d\w*::)");
   const std::string Whole = std::regex_replace(demangle(Symbol), Unwritten, "");
   int Depth = 0;
   for (std::size_t At = Whole.size(); Whole.ends_with(')') && At-- > 0;) {
@@ -74,6 +76,7 @@ std::optional<KernelSource> findKernelSource(const SourceInput &Input,
         Policy.SuppressUnwrittenScope = Policy.PrintAsCanonical = true;
         D->Node->getNameForDiagnostic(Name, Policy, /*Qualified=*/true);
       }
+    Cut.File = Input.Path;
     Result = std::move(Cut);
   });
   return Result;

@@ -29,6 +29,8 @@ struct KernelSource {
   std::vector<std::size_t> ParameterSizes;
   /// The `__constant__` and `__device__` variables that it may use.
   std::vector<std::string> Variables;
+  /// The file that was parsed, which may only include the kernel.
+  std::string File;
 };
 
 /// Returns nothing where the file and its headers do not define the kernel.

@@ -18,7 +18,7 @@
 namespace pragmatune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedKernel, Name, Launches, Milliseconds,
-                                   Grid, Block, Captures, Obstacle)
+                                   Grid, Block, Captures, Obstacle, File)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DraftVerdicts, Values, PartlyWriting, Exact,
                                    Tied, Dropped, FailingAlone, Checked, Faulty,
                                    Slow)
@@ -46,6 +46,10 @@ struct Group {
     return !Chosen.empty() && Chosen != defaultConfig(Kernels);
   }
 };
+
+bool isAnnotated(const std::string &File) {
+  return readFile(File).find("#pragma tune") != std::string::npos;
+}
 
 /// Removes the captures that would take the cpu device long to check, of the
 /// kernels that also did some work at a smaller size.
@@ -138,6 +142,19 @@ private:
     fmt::print(Options.Run.AsJson ? stderr : stdout, "{}\n",
                formatRanking(Ranking));
     std::fflush(stdout);
+    for (const RecordedKernel &Each : Ranking)
+      addSource(Each.File);
+  }
+
+  /// Takes in a file that the user did not name, and that has a kernel.
+  void addSource(const std::string &File) {
+    std::vector<std::string> &Files = Options.Source.Files;
+    const auto IsSame = [&](const std::string &Named) {
+      return resolvePath(Named) == resolvePath(File);
+    };
+    if ((File.ends_with(".cu") || File.ends_with(".hip")) &&
+        std::ranges::none_of(Files, IsSame) && !isAnnotated(File))
+      Files.push_back(File);
   }
 
   RunOptions kernelsThatMatter() {
@@ -468,7 +485,7 @@ private:
 
 Optimization optimize(OptimizeOptions Options) {
   for (std::string &File : Options.Source.Files) {
-    if (readFile(File).find("#pragma tune") != std::string::npos)
+    if (isAnnotated(File))
       fail("'{}' is annotated already; use 'record' and 'tune --capture', or "
            "'tune --build --run'",
            File);

@@ -146,6 +146,7 @@ json RecordSession::describeKernel(const std::string &Symbol, bool IsOpenCL) {
   else if (Writer)
     try {
       const KernelSource &Source = Sources.find(Symbol);
+      Kernel.File = Source.File;
       Reply["sizes"] = Source.ParameterSizes;
       Reply["variables"] = Source.Variables;
     } catch (const Error &Missing) {

@@ -39,6 +39,8 @@ struct RecordedKernel {
   std::size_t Captures = 0;
   /// Why a launch was not captured.
   std::string Obstacle;
+  /// As KernelSource::File, where that was looked up.
+  std::string File;
 };
 
 struct RecordSummary {

@@ -3,6 +3,7 @@
 #include "runtime/backend/Backend.h"
 #include "runtime/backend/cpu/Compiler.h"
 #include "runtime/support/Process.h"
+#include "runtime/support/Symbols.h"
 
 #include <cstring>
 #include <dlfcn.h>
@@ -49,6 +50,14 @@ CpuModule::CpuModule(std::string Bytes)
     std::string_view Reason = dlerror();
     if (Reason.starts_with(Path))
       Reason.remove_prefix(Path.size() + 2);
+    if (constexpr std::string_view Undefined = "undefined symbol: ";
+        Reason.starts_with(Undefined))
+      throw VariantFailure(
+          Status::CompileFailed,
+          fmt::format("the kernel uses '{}', which its file and headers do not "
+                      "define; device code from another translation unit is "
+                      "not linked, so include its definition",
+                      demangle(std::string(Reason.substr(Undefined.size())))));
     throw VariantFailure(Status::CompileFailed,
                          fmt::format("the variant does not load: {}", Reason));
   }

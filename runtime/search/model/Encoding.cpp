@@ -82,7 +82,7 @@ std::vector<Encoding::Amount> Encoding::amounts(const Point &P) const {
                  Structure.products().size() + 2);
   for (const auto &Compute : Others)
     Result.push_back({logOfAmount(Compute, P), AmountWeight});
-  for (const Nesting &Pair : Structure.nestings())
+  for (const NestedSizes &Pair : Structure.nestings())
     Result.push_back({Pair.logQuotient(P), QuotientWeight});
   for (const LimitedProduct &Pair : Structure.products())
     Result.push_back(

@@ -58,7 +58,7 @@ RulesOfThumb::RulesOfThumb(const SpaceStructure &Structure)
 
 void RulesOfThumb::penaliseExtremes(const SizeParameter &Size) {
   bool IsOuter = false, IsInner = false, IsMultipleOfBlock = false;
-  for (const Nesting &Pair : Structure.nestings()) {
+  for (const NestedSizes &Pair : Structure.nestings()) {
     IsInner |= Pair.Inner.Index == Size.Index;
     if (Pair.Outer.Index == Size.Index) {
       IsOuter = true;
@@ -82,7 +82,7 @@ RulesOfThumb::Scores RulesOfThumb::penalties(const Point &P) const {
   for (std::size_t I = 0; I < P.size(); ++I)
     Result[PlainValues] += ValuePenalties[I][P[I]];
   // The bonus levels off, since a device fills up and registers run out.
-  for (const Nesting &Pair : Structure.nestings())
+  for (const NestedSizes &Pair : Structure.nestings())
     Result[LargeQuotients] -=
         (Pair.Inner.ShapesBlock ? BlockQuotientBonus : TileQuotientBonus) *
         std::min(Pair.OfLogQuotient.standardScore(Pair.logQuotient(P)), 1.0);

@@ -109,12 +109,12 @@ bool SpaceStructure::isMadeMultiple(std::size_t Outer,
 }
 
 void SpaceStructure::findNestings() {
-  std::vector<Nesting> All;
+  std::vector<NestedSizes> All;
   for (const SizeParameter &Outer : Sizes)
     for (const SizeParameter &Inner : Sizes) {
       if (&Outer == &Inner || !isMadeMultiple(Outer.Index, Inner.Index))
         continue;
-      Nesting Pair{Outer, Inner};
+      NestedSizes Pair{Outer, Inner};
       Pair.OfLogQuotient =
           distribution([&](const Point &P) { return Pair.logQuotient(P); });
       if (Pair.OfLogQuotient.varies())
@@ -122,11 +122,11 @@ void SpaceStructure::findNestings() {
     }
   const auto Nests = [&](const SizeParameter &Outer,
                          const SizeParameter &Inner) {
-    return std::ranges::any_of(All, [&](const Nesting &Pair) {
+    return std::ranges::any_of(All, [&](const NestedSizes &Pair) {
       return Pair.Outer.Index == Outer.Index && Pair.Inner.Index == Inner.Index;
     });
   };
-  for (const Nesting &Pair : All)
+  for (const NestedSizes &Pair : All)
     if (std::ranges::none_of(Sizes, [&](const SizeParameter &Between) {
           return Nests(Pair.Outer, Between) && Nests(Between, Pair.Inner);
         }))

@@ -46,7 +46,7 @@ struct SizeParameter {
 
 /// Two sizes of which the restrictions make one a multiple of the other, such
 /// as a global and a local work size, or a tile and the tile within it.
-struct Nesting {
+struct NestedSizes {
   SizeParameter Outer, Inner;
   Distribution OfLogQuotient;
 
@@ -77,7 +77,7 @@ public:
   const std::vector<SizeParameter> &sizes() const { return Sizes; }
   /// Returns the direct ones: of three nested tiles, not the first and the
   /// last.
-  const std::vector<Nesting> &nestings() const { return Nestings; }
+  const std::vector<NestedSizes> &nestings() const { return Nestings; }
   /// Leaves out the product of two sizes that shape the block.
   const std::vector<LimitedProduct> &products() const { return Products; }
   std::int64_t warpSize() const { return Warp; }
@@ -103,7 +103,7 @@ private:
   std::int64_t Warp;
   std::vector<Point> Sample;
   std::vector<SizeParameter> Sizes;
-  std::vector<Nesting> Nestings;
+  std::vector<NestedSizes> Nestings;
   std::vector<LimitedProduct> Products;
 };
 

@@ -14,7 +14,9 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-faults = [f"README.md does not link to {p.name}" for p in pages[1:] if p.name not in prose[pages[0]]]
+faults = [
+    f"README.md does not link to {p.name}" for p in pages[1:] if p.name not in prose[pages[0]]
+]
 for page in pages:
     for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose[page]):
         name, _, anchor = link.partition("#")

@@ -1,6 +1,7 @@
 """Runs the bad and the good example of every lint check, from the manual's page.
 
-A comment before an example has options for `lint`, or says `tuned`: then the good form is tuned first.
+A comment before an example has options for `lint`. If it says `tuned`, the good form is tuned
+first.
 """
 
 import json

@@ -223,6 +223,14 @@ __global__ void k(int *x) {
   cub::LoadDirectStriped<128>(t, x + 1, two);
   cub::BlockExchange<int, 128, 2>().StripedToBlocked(two, two);
   assert(two[0] == 2 * t + 1 && two[1] == 2 * t + 2);
+  using Neighbours = cub::BlockAdjacentDifference<int, 128>;
+  const auto minus = [](int a, int b) { return a - b; };
+  int left[2] = {4 * t * t, (2 * t + 1) * (2 * t + 1)}, right[2];
+  Neighbours().SubtractRightPartialTile(left, right, minus, 101);
+  assert(right[0] == (t < 50 ? -4 * t - 1 : left[0]) && right[1] == (t < 50 ? -4 * t - 3 : left[1]));
+  __syncthreads();
+  Neighbours().SubtractLeft(left, left, minus, 7);
+  assert(left[0] == (t ? 4 * t - 1 : -7) && left[1] == 4 * t + 1);
   move<cub::BLOCK_LOAD_DIRECT, cub::BLOCK_STORE_WARP_TRANSPOSE>(x);
   move<cub::BLOCK_LOAD_WARP_TRANSPOSE, cub::BLOCK_STORE_TRANSPOSE>(x);
   move<cub::BLOCK_LOAD_TRANSPOSE, cub::BLOCK_STORE_VECTORIZE>(x);

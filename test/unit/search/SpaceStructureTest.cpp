@@ -32,7 +32,7 @@ Space restricted(std::vector<Parameter> Parameters,
 std::vector<std::string> quotients(const Space &Domain) {
   const SpaceStructure Structure({.Domain = Domain});
   std::vector<std::string> Names;
-  for (const Nesting &Pair : Structure.nestings())
+  for (const NestedSizes &Pair : Structure.nestings())
     Names.push_back(Domain.parameters()[Pair.Outer.Index].Name + "/" +
                     Domain.parameters()[Pair.Inner.Index].Name);
   return Names;

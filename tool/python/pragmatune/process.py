@@ -23,8 +23,12 @@ from .errors import Error, TuningWarning, error_for, parse_diagnostics
 
 # A progress bar starts at a carriage return and has no line of its own.
 _TERMINAL_CONTROL = re.compile(r"(?:^|(?<=\n))[^\n]*\r(?!\n)|\x1b\[[\d;?]*[A-Za-z]")
-# A run's heading, and what stands in for a bar, as in "  [3/8] best ..." and "  3/8, 5 s left".
-_PROGRESS_LINE = re.compile(r"^((Tuning|Checking) .*|  \[.*\] best .*|  \d+(/\d+)?(, .*)?)\n", re.M)
+# A run's heading, and what stands in for a bar: "  [3/8] best ...", "  3/8, 5 s left" and
+# "  finals, 30 s".
+_PROGRESS_LINE = re.compile(
+    r"^((Tuning|Checking) .*|  \[.*\] best .*|  \d+(/\d+)?(, .*)?|  [a-z].*, [\d.]+ (s|min|h))\n",
+    re.M,
+)
 
 
 def executable() -> Path:

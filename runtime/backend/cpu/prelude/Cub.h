@@ -3,5 +3,6 @@
 #pragma once
 
 #include "CubBlock.h"
+#include "CubDifference.h"
 #include "CubMove.h"
 #include "Half.h"

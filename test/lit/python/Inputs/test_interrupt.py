@@ -57,7 +57,8 @@ class Interrupt(InOwnFolder):
 
     def test_a_terminal_gets_the_bar_and_each_warning_once(self):
         reader, writer = os.openpty()
-        self.write("k.cl")
+        # A search that is over at once has no bar.
+        self.write("k.cl", SAXPY.replace("1, 20000", "1 to 24"))
         script = "import pragmatune; pragmatune.tune('k.cl', problem={'n': 64}, no_race_check=True)"
         environment = {**os.environ, "TERM": "xterm"}
         with subprocess.Popen(
@@ -70,6 +71,6 @@ class Interrupt(InOwnFolder):
                     shown += chunk
         os.close(reader)
         self.assertEqual(run.returncode, 0, shown)
-        self.assertRegex(shown, rb"\[[#.]+\] \d/2")
+        self.assertRegex(shown, rb"\[[#.]+\] \d+/24")
         self.assertRegex(shown, rb"TuningWarning: k.cl:\d+(:\d+)?: warning: 'rewrite' will refuse")
         self.assertEqual(shown.count(b"will refuse"), 1)
