@@ -47,7 +47,7 @@ bool isUnwritten(Scalar Kind, std::span<const std::byte> Data,
 }
 
 bool matches(Scalar Kind, const std::byte *Expected, const std::byte *Actual,
-             const Bounds &Within) {
+             const ErrorBounds &Within) {
   if (std::memcmp(Expected, Actual, sizeOf(Kind)) == 0)
     return true;
   const double Wanted = loadReal(Kind, Expected), Got = loadReal(Kind, Actual);
@@ -63,7 +63,8 @@ bool matches(Scalar Kind, const std::byte *Expected, const std::byte *Actual,
 /// decides nothing.
 template <typename T>
 bool allWithin(const std::byte *Expected, const std::byte *Actual,
-               std::size_t Count, std::size_t Stride, const Bounds &Within) {
+               std::size_t Count, std::size_t Stride,
+               const ErrorBounds &Within) {
   const T Relative = Within.Relative, Absolute = Within.Absolute;
   const auto Test = [&](auto Step) {
     int Off = 0;
@@ -89,7 +90,7 @@ struct Tally {
 void compareSeries(const Series &S, std::span<const std::byte> Expected,
                    std::span<const std::byte> Actual, const Tolerance &Allowed,
                    Tally &Wrong) {
-  const Bounds Within = boundsOf(S, Expected.data(), Allowed);
+  const ErrorBounds Within = boundsOf(S, Expected.data(), Allowed);
   constexpr std::size_t Run = 1024;
   for (std::size_t Start = 0; Start < S.Count; Start += Run) {
     const std::size_t Count = std::min(Run, S.Count - Start);
@@ -135,8 +136,8 @@ std::string describePlace(const ElementType &Type, std::size_t Offset) {
 
 } // namespace
 
-Bounds boundsOf(const Series &S, const std::byte *Expected,
-                const Tolerance &Allowed) {
+ErrorBounds boundsOf(const Series &S, const std::byte *Expected,
+                     const Tolerance &Allowed) {
   const double Relative = Allowed.Relative.value_or(defaultTolerance(S.Kind));
   if (Allowed.Absolute || Relative == 0)
     return {Relative, Allowed.Absolute.value_or(0)};
@@ -221,7 +222,7 @@ Vacuity findVacuity(const ElementType &Type, std::span<const std::byte> Initial,
   bool AnyNumber = false, AnyNonZero = false, ZerosFail = false;
   bool InitialFails = Initial.size() != Expected.size();
   for (const Series &S : seriesOf(Type, Expected.size())) {
-    const Bounds Within = boundsOf(S, Expected.data(), Allowed);
+    const ErrorBounds Within = boundsOf(S, Expected.data(), Allowed);
     for (std::size_t I = 0; I < S.Count; ++I) {
       const std::size_t At = S.at(I);
       InitialFails =

@@ -19,7 +19,7 @@ struct Tolerance {
 Tolerance toleranceOf(const Launch &L, const Bindings &Names);
 
 /// A Tolerance as it applies to one series.
-struct Bounds {
+struct ErrorBounds {
   double Relative, Absolute;
 
   /// False for a NaN or an infinity on either side.
@@ -29,8 +29,8 @@ struct Bounds {
   }
 };
 
-Bounds boundsOf(const Series &S, const std::byte *Expected,
-                const Tolerance &Allowed);
+ErrorBounds boundsOf(const Series &S, const std::byte *Expected,
+                     const Tolerance &Allowed);
 
 /// The values of a buffer that are not as they should be.
 struct Differences {

@@ -146,7 +146,7 @@ bool DeviceChecker::matches(const Memory &Actual, const ElementType &Type,
   return std::ranges::all_of(
       seriesOf(Type, Expected.size()), [&](const Series &S) {
         const std::uint32_t Size = sizeOf(S.Kind);
-        const Bounds Within = boundsOf(S, Expected.data(), Allowed);
+        const ErrorBounds Within = boundsOf(S, Expected.data(), Allowed);
         // A GPU cannot load a scalar of a packed struct in one piece.
         if (S.Offset % Size != 0 || S.Stride % Size != 0 ||
             !(Within.Relative >= 0 && Within.Absolute >= 0))

@@ -80,7 +80,7 @@ TEST_P(DeviceCheckerTest, GivesTheVerdictsOfTheHost) {
       Bytes Actual = Expected;
       const Series &S = All[below(All.size())];
       const std::size_t At = S.at(below(S.Count));
-      const Bounds Within = boundsOf(S, Expected.data(), Allowed);
+      const ErrorBounds Within = boundsOf(S, Expected.data(), Allowed);
       const double Wanted = loadReal(S.Kind, &Expected[At]);
       constexpr double Shares[] = {0.5, -0.9, 1 - 1e-7, 1, -1 - 1e-7, 1.1, -2};
       if (below(3) == 0)
@@ -100,7 +100,8 @@ TEST_P(DeviceCheckerTest, GivesTheVerdictsOfTheHost) {
       const bool IsOrdinary = std::abs(Wanted) > 1e-20 &&
                               std::abs(Wanted) < 1e20 &&
                               (isReal(S.Kind) || sizeOf(S.Kind) < 8);
-      const Bounds Inside{0.999 * Within.Relative, 0.999 * Within.Absolute};
+      const ErrorBounds Inside{0.999 * Within.Relative,
+                               0.999 * Within.Absolute};
       if (IsOrdinary && Inside.holds(Wanted, loadReal(S.Kind, &Actual[At])) &&
           Within.Absolute < 1e20)
         EXPECT_TRUE(Cleared)

@@ -71,6 +71,6 @@ class Interrupt(InOwnFolder):
                     shown += chunk
         os.close(reader)
         self.assertEqual(run.returncode, 0, shown)
-        self.assertRegex(shown, rb"\[[#.]+\] \d+/24")
+        self.assertRegex(shown, rb"\[[#.]+\] \d+/25")
         self.assertRegex(shown, rb"TuningWarning: k.cl:\d+(:\d+)?: warning: 'rewrite' will refuse")
         self.assertEqual(shown.count(b"will refuse"), 1)
