@@ -34,7 +34,7 @@ BAYES_OPTIONS = ["multi", "ei", "pi", "lcb", "fixed-exploration", "random-starts
 # Each peer has the seeds that its speed allows.
 PEER_SEEDS = {
     "tpe": 5,
-    "smac": 1,
+    "smac": 2,
     "adaptive_tabu_greywolf": 10,
     "hybrid_vndx": 2,
     "bayes_opt": 2,
