@@ -112,6 +112,7 @@ public:
     Groups.findCopies();
     for (const KernelFacts &Facts : Kernels)
       describe(Facts);
+    addUncheckedLaunches();
     for (const auto &[Place, Follower] : Found.Marks)
       if (Declared.contains(Follower.Owner))
         mark(Place, *Follower.Owner, Follower.IsOneLess ? Follower.Length : 0);
@@ -121,6 +122,26 @@ public:
   }
 
 private:
+  /// Notes the tunables with which an OpenCL host may launch a kernel that did
+  /// not run, or that is in another file.
+  void addUncheckedLaunches() {
+    std::set<std::string> Defined;
+    for (const DraftedKernel &Each : Result.Kernels)
+      Defined.insert(Each.Name);
+    for (const std::string &Name : Groups.kernelsInUse(std::move(Defined))) {
+      auto Kernel =
+          std::ranges::find(Result.Kernels, Name, &DraftedKernel::Name);
+      if (Kernel == Result.Kernels.end()) {
+        Kernel = Result.Kernels.insert(Kernel, {.Name = Name});
+        Kernel->Obstacle = "the named files do not define it";
+      }
+      for (const Knob &K : Found.All)
+        if (Kernel->RecordedName.empty() && K.isTunable() &&
+            Groups.mayLaunchWith(Name, K))
+          Kernel->Tunables.insert(K.Name);
+    }
+  }
+
   /// Takes from a kernel that did not run the knobs that cannot harm it.
   void releaseKnobs(KernelFacts &Facts) {
     std::erase_if(Facts.Reached, [&](Knob *K) {

@@ -51,10 +51,10 @@ std::vector<std::int64_t> plausibleValues(const Knob &K) {
     const std::int64_t Most =
         IsWhole ? MostThreads
                 : std::clamp<std::int64_t>(Near * 4, 8, MostThreads);
-    for (std::int64_t V =
-             IsWhole && !K.OnlyDivisors
-                 ? std::min<std::int64_t>(32, Near)
-                 : std::max<std::int64_t>(Near / (IsWhole ? 8 : 4), 1);
+    for (std::int64_t V = IsWhole && !K.OnlyDivisors
+                              ? std::min<std::int64_t>(32, Near)
+                              : std::max<std::int64_t>(Near / (IsWhole ? 8 : 4),
+                                                       IsWhole ? 2 : 1);
          V <= Most; V *= 2)
       if ((!K.OnlyDivisors || K.Default % V == 0) &&
           (!K.NoSmaller || V > K.Default))

@@ -45,6 +45,19 @@ bool roundsParameterDown(const KernelFacts &Facts, const Knob &K) {
                       });
 }
 
+/// Returns whether the grid along this axis stays as it is, or stops growing at
+/// some size, when K shrinks.
+bool limitsThreads(const KernelFacts &Facts, const Terms &Grid,
+                   bool HasTunable) {
+  if (HasTunable)
+    return llvm::any_of(Grid, [](const FormulaTerm &T) {
+      return T.Text == "min" || T.Text == "?";
+    });
+  // Without a capture, the user will fill in what is unknown.
+  return Facts.Seen || !std::ranges::count(Grid, FormulaTerm::Kind::Unknown,
+                                           &FormulaTerm::Is);
+}
+
 } // namespace
 
 void limitForOtherSizes(const KernelFacts &Facts, Knobs &Found) {
@@ -55,9 +68,11 @@ void limitForOtherSizes(const KernelFacts &Facts, Knobs &Found) {
         Formula, [&](const FormulaTerm &T) { return knobOf(T, Found) == K; });
   };
   const bool Scales = scalesByBlock(Facts), IsGuarded = hasBoundsTest(Facts),
-             Strides = hasStridingLoop(Facts.Code);
+             Strides = hasStridingLoop(Facts.Code),
+             StridesByGrid =
+                 Strides && contains(Facts.Code, "gridDim|this_grid");
   for (const LaunchFormulas &Launch : Facts.Launches)
-    for (const Terms &Side : Launch.Block)
+    for (const auto [Index, Side] : llvm::enumerate(Launch.Block))
       for (const FormulaTerm &T : Side)
         if (Knob *K = knobOf(T, Found)) {
           const bool GridFollows =
@@ -66,6 +81,13 @@ void limitForOtherSizes(const KernelFacts &Facts, Knobs &Found) {
               });
           // With no test, a larger block runs past the end of other sizes.
           K->OnlyDivisors |= GridFollows && !IsGuarded;
+          // Where each thread has one item, fewer threads reach fewer items.
+          // With no test and a fixed grid, the recorded size shows that.
+          if (Scales && !StridesByGrid && Index < Launch.Grid.size())
+            if (const bool IsInGrid = Has(Launch.Grid[Index], K);
+                IsGuarded || IsInGrid)
+              K->NoSmaller |=
+                  limitsThreads(Facts, Launch.Grid[Index], IsInGrid);
           // Where each thread has one item of a row, the block is a capacity.
           K->NoSmaller |=
               !GridFollows && !Strides && !Launch.Grid.empty() &&

@@ -37,16 +37,13 @@ WorkGroups::WorkGroups(const std::vector<std::string> &Paths, Knobs &Found)
   for (const std::string &Path : Paths)
     Hosts[resolvePath(Path)] = readFile(Path);
   for (const auto &[Path, Bytes] : Hosts)
-    for (const Words &Line : tokenLines(Bytes)) {
-      llvm::append_range(All, Line);
-      if (!Line.empty() && Line[0] == "#")
-        All.emplace_back(";");
-    }
+    appendStatements(All, Bytes);
 }
 
 /// Returns the argument for the local size in the calls that launch Kernel, or
-/// in all calls where that cannot be told.
-std::vector<Words> WorkGroups::localSizesOf(const std::string &Kernel) const {
+/// unless OnlyOwn, in all calls where that cannot be told.
+std::vector<Words> WorkGroups::localSizesOf(const std::string &Kernel,
+                                            bool OnlyOwn) const {
   std::set<std::string_view> Handles;
   std::vector<Words> Own, Others;
   for (std::size_t I = 2; I + 2 < All.size(); ++I)
@@ -62,7 +59,67 @@ std::vector<Words> WorkGroups::localSizesOf(const std::string &Kernel) const {
         (Given[IsC].size() == 1 && Handles.contains(Given[IsC][0]) ? Own
                                                                    : Others)
             .push_back(Given[IsC ? 5 : 3]);
-  return Own.empty() ? Others : Own;
+  return Own.empty() && !OnlyOwn ? Others : Own;
+}
+
+std::set<std::string>
+WorkGroups::kernelsInUse(std::set<std::string> Defined) const {
+  std::erase_if(Defined, [&](const std::string &Name) {
+    return !llvm::is_contained(All, stringLiteral(Name));
+  });
+  for (std::size_t I = 0; I + 2 < All.size(); ++I)
+    if (All[I] == "clCreateKernel")
+      if (const std::vector<Words> Given = listAt(All, I + 2);
+          Given.size() > 1 && Given[1].size() == 1 &&
+          Given[1][0].starts_with('"'))
+        Defined.insert(llvm::StringRef(Given[1][0]).trim('"').str());
+  return Defined;
+}
+
+bool WorkGroups::mayLaunchWith(const std::string &Kernel, const Knob &K) const {
+  if (K.Hosts.empty())
+    return false;
+  const std::vector<Words> Own = localSizesOf(Kernel, /*OnlyOwn=*/true);
+  return Own.empty() || llvm::any_of(Own, [&](const Words &Local) {
+           const std::set<std::string_view> Behind = wordsBehind(Local, All);
+           return Behind.contains(K.Name) || (K.How == Knob::Form::Marked &&
+                                              hasLiteral(Behind, K.Default));
+         });
+}
+
+/// Returns whether a host rounds a number down to a multiple of K, or of a
+/// variable that holds Kernel's work-group size.
+bool WorkGroups::roundsDown(const std::string &Kernel, const Knob &K) const {
+  std::set<std::string_view> Names{K.Name};
+  for (const Words &Local : localSizesOf(Kernel))
+    Names.merge(wordsBehind(Local, All));
+  const auto IsSide = [&](std::size_t I) {
+    I += All[I] == "(";
+    return isIdentifier(All[I]) && Names.contains(All[I]);
+  };
+  for (std::size_t I = 4; I + 4 < All.size(); ++I) {
+    const bool Divides = All[I] == "/" && IsSide(I + 1),
+               Masks = All[I] == "~" && IsSide(I + 1),
+               Subtracts = All[I] == "%" && IsSide(I + 1) &&
+                           All[I - 2].starts_with('-') && !IsSide(I - 3);
+    if (!Divides && !Masks && !Subtracts)
+      continue;
+    // Every way to round up adds something, or calls a function that does.
+    std::size_t First = I, Last = I;
+    const auto Ends = [](std::string_view Word) {
+      return Word == ";" || Word == "," || Word == "{" || Word == "}";
+    };
+    while (First > 0 && !Ends(All[First - 1]))
+      --First;
+    while (Last < All.size() && !Ends(All[Last]))
+      ++Last;
+    if (std::none_of(All.begin() + First, All.begin() + Last,
+                     [](std::string_view Word) {
+                       return Word.starts_with('+') || Word.starts_with("ceil");
+                     }))
+      return true;
+  }
+  return false;
 }
 
 /// Returns whether the hosts give Name this value, and no other.
@@ -162,6 +219,7 @@ void WorkGroups::addLaunch(KernelFacts &Facts, bool IsWanted) {
     for (const FormulaTerm &T : Side)
       if (Knob *K = knobOf(T, Found)) {
         Facts.Reached.insert(K);
+        K->OnlyDivisors |= roundsDown(Facts.Seen->Kernel, *K);
         if (IsWanted)
           K->reach(Shape.Block[Axis] == Threads ? Knob::Use::WholeBlock
                                                 : Knob::Use::BlockAxis);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <vector>
 
 namespace pragmatune {
 namespace {
@@ -47,6 +46,19 @@ Words valueGiven(Words Rest, bool IsDeclared) {
 }
 
 } // namespace
+
+void appendStatements(std::vector<std::string_view> &Code,
+                      std::string_view Bytes) {
+  for (std::vector<std::string_view> &Line : tokenLines(Bytes)) {
+    if (!Line.empty() && Line[0] == "#") {
+      // The parameters of a macro then count as a part of its value.
+      if (Line.size() > 3 && Line[1] == "define")
+        Line.insert(Line.begin() + 3, "=");
+      Line.emplace_back(";");
+    }
+    Code.insert(Code.end(), Line.begin(), Line.end());
+  }
+}
 
 std::optional<Value> literalOf(std::string_view Word) {
   if (Word.empty() || !std::isdigit(static_cast<unsigned char>(Word[0])))

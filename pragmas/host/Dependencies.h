@@ -9,6 +9,7 @@
 #include <set>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace pragmatune {
 
@@ -16,6 +17,11 @@ namespace pragmatune {
 /// changes a name among them, and so on. Statements end with `;`, `{` or `}`.
 std::set<std::string_view> wordsBehind(std::span<const std::string_view> Value,
                                        std::span<const std::string_view> Code);
+
+/// Adds the words of a file to Code, for wordsBehind. Each directive ends in
+/// `;`, and a macro's definition reads as an assignment.
+void appendStatements(std::vector<std::string_view> &Code,
+                      std::string_view Bytes);
 
 /// Returns the value of an integer literal, whatever its suffix.
 std::optional<Value> literalOf(std::string_view Word);

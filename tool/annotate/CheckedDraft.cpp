@@ -13,6 +13,7 @@
 #include "tool/Settings.h"
 #include "tool/Targets.h"
 #include "tool/gate/Gate.h"
+#include "tool/gate/Project.h"
 #include "tool/lint/Assumptions.h"
 #include "tool/lint/Checks.h"
 #include "tool/lint/Findings.h"
@@ -122,6 +123,19 @@ void keepUnbrokenRange(std::set<std::int64_t> &Right, std::int64_t Default,
     });
 }
 
+/// Returns a source that was not named and that T would change, or else "".
+std::string findUnreadUser(const SourceOptions &Source, const Analysis &Found,
+                           const Tunable &T) {
+  const TunableValues Changes{{&T - Found.Tunables.data(), T.Param.Default}};
+  if (T.Sites.empty())
+    return "";
+  const Project Around(Source, Found, Changes);
+  for (const std::string &File : Around.sharers())
+    if (Around.isUsedBy(File, T.Use.Identifier))
+      return File;
+  return "";
+}
+
 bool hasOutputs(const Launch &L) {
   return std::ranges::count(L.Arguments, Role::Out, &Argument::Use) > 0;
 }
@@ -225,7 +239,8 @@ bool CheckedDraft::review(const Draft &Made, const Analysis *Found,
         drop(Each.Name,
              fmt::format("it also changes '{}', which cannot be checked: {}",
                          Kernel.Name, Kernel.Obstacle));
-  for (const Tunable &T : Found ? Found->Tunables : std::vector<Tunable>()) {
+  for (const Tunable &T :
+       Found ? std::span(Found->Tunables) : std::span<const Tunable>()) {
     const auto Own = std::ranges::find(Made.Tunables, T.Use.Identifier,
                                        &DraftedTunable::Name);
     if (Own == Made.Tunables.end())
@@ -236,6 +251,12 @@ bool CheckedDraft::review(const Draft &Made, const Analysis *Found,
                ? "it reaches no kernel that ran"
                : fmt::format("it also changes '{}', which cannot be checked",
                              T.UnmeasuredKernels[0]));
+      continue;
+    }
+    if (const std::string File = findUnreadUser(Source, *Found, T);
+        !File.empty()) {
+      drop(Own->Name, fmt::format("'{}' uses it too; name that file as well",
+                                  displayPath(File)));
       continue;
     }
     if (Own->Follows)

@@ -61,6 +61,8 @@ struct OptimizeCommand {
       fmt::print(
           "The kernels were checked, and the whole program was not: {}\n",
           Result.WhyUnproved);
+    else if (Options.Run.Device == "cpu")
+      fmt::print("The patched program gives the same output.\n");
     if (!Result.Flags.empty())
       fmt::print("Other commands need these flags after --: {}\n",
                  fmt::join(Result.Flags, " "));

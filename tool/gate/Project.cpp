@@ -1,5 +1,6 @@
 #include "tool/gate/Project.h"
 
+#include "pragmas/host/Dependencies.h"
 #include "pragmas/parse/ParseJob.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Files.h"
@@ -127,6 +128,17 @@ std::vector<std::string> Project::sharers() const {
       continue;
     }
   return Found;
+}
+
+bool Project::isUsedBy(const std::string &Sharer, std::string_view Name) const {
+  const std::map<std::string, std::string> Files = withHeaders(Sharer);
+  std::vector<std::string_view> Own, All;
+  for (const auto &[Path, Bytes] : Files) {
+    appendStatements(All, Bytes);
+    if (!Source.Contents.contains(Path))
+      appendStatements(Own, Bytes);
+  }
+  return wordsBehind(Own, All).contains(Name);
 }
 
 std::vector<fs::path> Project::hostsAround(const std::string &Path,

@@ -30,6 +30,10 @@ public:
   /// kernels or a `static_assert`.
   std::vector<std::string> sharers() const;
 
+  /// Returns whether a sharer, or a header that only it includes, has Name or
+  /// something that is defined with it.
+  bool isUsedBy(const std::string &Sharer, std::string_view Name) const;
+
   /// Returns the files that may hold host code for the kernels in Path, other
   /// than those that were parsed: the declared hosts, and the ones beside it,
   /// or with Nearby, those in the folder above and in its subfolders.

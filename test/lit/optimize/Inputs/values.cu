@@ -27,6 +27,8 @@ GUARDED(shifted)
 GUARDED(shared)
 GUARDED(plain)
 GUARDED(spare)
+GUARDED(fixed)
+GUARDED(capped)
 __global__ void rare(int n, float *x) {
   if (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n)
     x[i] += threadIdx.x;
@@ -44,6 +46,8 @@ int main(int argc, char **) {
   stepped<<<4, 64>>>(512, x);
   shared<<<(n + BOTH - 1) / BOTH, BOTH>>>(n, x);
   plain<<<(n + PAIR - 1) / PAIR, PAIR>>>(n, x);
+  fixed<<<64, 256>>>(n, x);
+  capped<<<min((n + 255) / 256, 64), 256>>>(n, x);
   if (argc > 1) {
     rare<<<(n + BOTH - 1) / BOTH, BOTH>>>(n, x);
     spare<<<(n + PAIR - 1) / PAIR, PAIR>>>(n, x);
