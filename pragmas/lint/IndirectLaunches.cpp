@@ -1,9 +1,10 @@
 // The check `launch-mismatch`, where a launch cannot be compared with its
 // description: its grid comes from afar, it is of another kernel that shares
-// the grid, or it names a choice among kernels.
+// the grid or the block, or it names a choice among kernels.
 
 #include "pragmas/host/Patterns.h"
 #include "pragmas/lint/Reviewers.h"
+#include "runtime/plan/Formula.h"
 #include "runtime/plan/Uses.h"
 
 using namespace clang;
@@ -108,35 +109,93 @@ void assumeGridsFromAfar(const ReviewedKernel &Kernel,
   }
 }
 
+/// Returns the value of Run, if it is an integer that no tunable changes.
+std::optional<std::int64_t> fixedValue(const ReviewedKernel &Kernel,
+                                       TokenSpan Run) try {
+  const std::optional<Expr> E =
+      Run.empty() ? std::nullopt : Kernel.lower(Run, Run[0].Location);
+  if (!E || !E->names().empty())
+    return std::nullopt;
+  return toInteger(evaluate(*E, {}));
+} catch (const Error &) {
+  return std::nullopt;
+}
+
+/// Other, which is never run, has T as its block's side along Axis. Its code
+/// may be written for the side that it has now.
+void assumeBlockFits(const ReviewedKernel &Kernel, const NamedDecl &Other,
+                     const BoundTunable &T, char Axis, Review &Into) {
+  const std::int64_t Old = toInteger(T.Param.Default);
+  const auto Assume = [&](Op Relation, TokenSpan Run, std::int64_t Side) {
+    assume(Kernel, Relation, T, Side, Run,
+           fmt::format("'{}' is launched with '{}' threads, but it has no "
+                       "description and is written for {}",
+                       Other.getNameAsString(), T.Param.Name, Side),
+           Into);
+  };
+  const auto AssumeWithin = [&](TokenSpan Run) {
+    if (const auto Most = fixedValue(Kernel, Run); Most && *Most >= Old)
+      Assume(Op::LessEqual, Run, *Most);
+  };
+  const Tokens Code = tokensOf(Kernel.parse(), Other);
+  bool IsInShared = false;
+  for (TokenSpan Run = Code; Run.size() > 4; Run = Run.drop_front()) {
+    IsInShared = Run[0] == "__shared__" || (IsInShared && Run[0] != ";");
+    if (IsInShared && Run[0] == "[")
+      AssumeWithin(inside(Run, 0));
+    if (startsWith(Run, "__launch_bounds__ ("))
+      AssumeWithin(firstExpression(Run.drop_front(2)));
+    const TokenSpan Stride =
+        startsWith(Run, fmt::format("blockIdx . {} *", Axis)) ? Run.slice(4, 1)
+        : startsWith(Run.drop_front(), fmt::format("* blockIdx . {}", Axis))
+            ? Run.take_front()
+            : TokenSpan();
+    if (fixedValue(Kernel, Stride) == Old && !contains(Code, "blockDim"))
+      Assume(Op::Equal, Stride, Old);
+  }
+}
+
+void assumeGridFollowsBlock(const ReviewedKernel &Kernel, const HostScope &Code,
+                            const HostLaunch &Host, const BoundTunable &T,
+                            Review &Into) {
+  const bool GridFollows = Code.reaches(Host.Grid, T);
+  if (GridFollows != Code.reaches(Host.Block, T) &&
+      Code.repeats(GridFollows ? Host.Block : Host.Grid, T))
+    assume(Kernel, Op::Equal, T, T.Param.Default, Host.Kernel,
+           fmt::format("only one of this launch's grid and block follows '{}'",
+                       T.Param.Name),
+           Into);
+}
+
 /// A kernel with no description may be launched with the grid, or the block, of
 /// one that has.
-void assumeSharedGrids(const ReviewedKernel &Kernel,
-                       const std::vector<KernelUse> &Described,
-                       const std::multimap<std::string, HostLaunch> &All,
-                       Review &Into) {
+void assumeOtherLaunches(const ReviewedKernel &Kernel,
+                         const std::vector<KernelUse> &Described,
+                         const std::multimap<std::string, HostLaunch> &All,
+                         Review &Into) {
   for (const auto &[Name, Host] : All) {
     const auto Others = Kernel.parse().declarations().named(Name, isKernel);
     if (Others.empty() || llvm::any_of(Others, [&](const Declaration *D) {
-          return llvm::any_of(Described,
-                              [&](const KernelUse &Use) {
-                                return Use.mayBe(*D->Node);
-                              }) ||
-                 contains(tokensOf(Kernel.parse(), *D->Node), "gridDim");
+          return llvm::any_of(Described, [&](const KernelUse &Use) {
+            return Use.mayBe(*D->Node);
+          });
         }))
       continue;
+    const bool ReadsGridSize = llvm::any_of(Others, [&](const Declaration *D) {
+      return contains(tokensOf(Kernel.parse(), *D->Node), "gridDim");
+    });
     const HostScope Code(Kernel.Use, Kernel.Alone, Host);
+    const std::vector<Tokens> Sides =
+        Code.axes(Host.Block).value_or(std::vector<Tokens>());
     for (const BoundTunable *T : sidesOfBlock(Kernel)) {
-      const auto Follows = [&](TokenSpan Run) { return Code.reaches(Run, *T); };
-      if (llvm::is_contained(T->UnmeasuredKernels, Others[0]->QualifiedName) ||
-          Follows(Host.Grid) == Follows(Host.Block))
-        continue;
-      if (Follows(Host.Grid) ? Code.repeats(Host.Block, *T)
-                             : Code.repeats(Host.Grid, *T))
-        assume(
-            Kernel, Op::Equal, *T, T->Param.Default, Host.Kernel,
-            fmt::format("only one of this launch's grid and block follows '{}'",
-                        T->Param.Name),
-            Into);
+      if (!ReadsGridSize &&
+          !llvm::is_contained(T->UnmeasuredKernels, Others[0]->QualifiedName))
+        assumeGridFollowsBlock(Kernel, Code, Host, *T, Into);
+      for (const auto [Side, Axis] : llvm::zip(Sides, StringRef("xyz")))
+        if (const std::optional<Expr> Threads = Code.lowerResolved(Side);
+            Threads && Threads->str() == Expr::name(T->Param.Name).str())
+          for (const Declaration *D : Others)
+            assumeBlockFits(Kernel, *D->Node, *T, Axis, Into);
     }
   }
 }
@@ -162,7 +221,7 @@ void assumeIndirectLaunches(const ReviewedKernel &Kernel,
                             const std::multimap<std::string, HostLaunch> &All,
                             Review &Into) {
   assumeGridsFromAfar(Kernel, All, Into);
-  assumeSharedGrids(Kernel, Described, All, Into);
+  assumeOtherLaunches(Kernel, Described, All, Into);
   assumeChoicesAreDeclared(Kernel, Into);
 }
 
