@@ -3,8 +3,8 @@
 A code block whose first line is a comment with a file's name is saved under that name. In a
 `console` block, each line that starts with `$ ` is run and must succeed, and the lines after it
 must be in its output, in that order; `...` stands for anything. In a comment before the block,
-`exit 1` expects that status of its commands, and `varies` allows other numbers, spacing and device
-names. With `timed`, the output depends on which values win, so only the status is checked.
+`exit 1` expects that status of its commands. With `timed`, the output depends on which values win,
+so only the status is checked.
 """
 
 import re
@@ -14,11 +14,6 @@ from pathlib import Path
 
 BLOCK = re.compile(r"(?:^<!-- ([^\n]*) -->\n)?^```(\w*)\n(.*?)^```$", re.M | re.S)
 NAMED = re.compile(r"(?://|#) ([\w/]+\.[\w.]+|Makefile)\n")
-
-
-def without_figures(line):
-    line = re.sub(r"^(\S+ on ).*(, \w+=)", r"\1DEVICE\2", line)
-    return " ".join(re.sub(r"\d+(\.\d+)?", "0", line).split())
 
 
 def run(command, shown, note):
@@ -32,10 +27,9 @@ def run(command, shown, note):
     print(done.stdout)
     if done.returncode != ("exit 1" in note):
         sys.exit(f"the status is {done.returncode}")
-    form = without_figures if "varies" in note else str.rstrip
-    printed = map(form, done.stdout.splitlines())
+    printed = map(str.rstrip, done.stdout.splitlines())
     for line in [] if "timed" in note else shown:
-        if line != "..." and form(line) not in printed:
+        if line != "..." and line.rstrip() not in printed:
             sys.exit(f"the output lacks: {line}")
 
 
