@@ -45,14 +45,24 @@ bool roundsParameterDown(const KernelFacts &Facts, const Knob &K) {
                       });
 }
 
+/// Returns whether Grid has an upper limit of its own, apart from any in Side.
+bool isCapped(Terms Grid, const Terms &Side) {
+  while (const auto Match = std::ranges::search(
+             Grid, Side, {}, &FormulaTerm::Text, &FormulaTerm::Text))
+    Grid.erase(Match.begin(), Match.end());
+  const auto Count = [&](std::string_view Text) {
+    return std::ranges::count(Grid, Text, &FormulaTerm::Text);
+  };
+  // A choice by the remainder only rounds up.
+  return Count("min") > 0 || Count("?") > Count("%");
+}
+
 /// Returns whether the grid along this axis stays as it is, or stops growing at
-/// some size, when K shrinks.
+/// some size, when a tunable in Side shrinks.
 bool limitsThreads(const KernelFacts &Facts, const Terms &Grid,
-                   bool HasTunable) {
+                   const Terms &Side, bool HasTunable) {
   if (HasTunable)
-    return llvm::any_of(Grid, [](const FormulaTerm &T) {
-      return T.Text == "min" || T.Text == "?";
-    });
+    return isCapped(Grid, Side);
   // Without a capture, the user will fill in what is unknown.
   return Facts.Seen || !std::ranges::count(Grid, FormulaTerm::Kind::Unknown,
                                            &FormulaTerm::Is);
@@ -87,7 +97,7 @@ void limitForOtherSizes(const KernelFacts &Facts, Knobs &Found) {
             if (const bool IsInGrid = Has(Launch.Grid[Index], K);
                 IsGuarded || IsInGrid)
               K->NoSmaller |=
-                  limitsThreads(Facts, Launch.Grid[Index], IsInGrid);
+                  limitsThreads(Facts, Launch.Grid[Index], Side, IsInGrid);
           // Where each thread has one item of a row, the block is a capacity.
           K->NoSmaller |=
               !GridFollows && !Strides && !Launch.Grid.empty() &&

@@ -197,6 +197,10 @@ std::string CheckedDraft::whyUntuned(const DraftedKernel &Kernel) const {
                                     Verdicts.Dropped.at(Name)));
   if (!Reasons.empty())
     return fmt::format("{}", fmt::join(Reasons, "; "));
+  if (!Kernel.Tunables.empty())
+    return fmt::format(
+        "no other value of '{}' is known to be right at other sizes",
+        fmt::join(Kernel.Tunables, "' or '"));
   return "no constant or literal in the source sets its block, its tiles or "
          "its unrolling";
 }

@@ -84,6 +84,9 @@ RegisteredKernel &load(const void *Stub) {
   RegisteredKernel &Kernel = Found->second;
   if (Kernel.Module)
     return Kernel;
+  if (Kernel.Symbol.starts_with("_ZN3cub") ||
+      Kernel.Symbol.starts_with("_ZN6thrust"))
+    refuse("the cpu device lacks the device-wide algorithms of CUB and Thrust");
   const double Start = deviceMilliseconds();
   const nlohmann::json Reply =
       askRecord({{"request", "compile"}, {"symbol", Kernel.Symbol}});
