@@ -188,6 +188,9 @@ private:
     if (Seen->Arguments.size() != Formals.size())
       fail("it was launched with {} arguments, and the source has {}",
            Seen->Arguments.size(), Formals.size());
+    if (std::ranges::adjacent_find(Formals, {}, &ParmVarDecl::getLocation) !=
+        Formals.end())
+      fail("it takes a parameter pack, whose members no pragma can name");
     RecordedValues Recorded(*Seen, Facts.Parse->context());
     for (const auto [Formal, Given, Argument] :
          llvm::zip(Formals, Host.Arguments, Seen->Arguments)) {
