@@ -31,7 +31,8 @@ std::string manPage(const Command &Program,
   }
   return Text + ".SH EXIT STATUS\n0 when done, 1 for an error or a finding, "
                 "and 2 for wrong usage.\n"
-                ".SH SEE ALSO\n.BR pragmatune-pragmas (7).\nThe manual is in share/doc/pragmatune, under "
+                ".SH SEE ALSO\n.BR pragmatune-pragmas (7).\nThe manual is in "
+                "share/doc/pragmatune, under "
                 "the same prefix as this page.\n";
 }
 

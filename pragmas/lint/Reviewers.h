@@ -1,5 +1,5 @@
-// The parts of a review that need the source. docs/lint-checks.md says what each check
-// finds. Where one cannot follow the code, it is silent.
+// The parts of a review that need the source. docs/lint-checks.md says what
+// each check finds. Where one cannot follow the code, it is silent.
 
 #ifndef PRAGMATUNE_PRAGMAS_LINT_REVIEWERS_H
 #define PRAGMATUNE_PRAGMAS_LINT_REVIEWERS_H

@@ -1,4 +1,5 @@
-// The lint checks. Each has an entry in docs/lint-checks.md and a test of its name.
+// The lint checks. Each has an entry in docs/lint-checks.md and a test of its
+// name.
 
 #ifndef PRAGMATUNE_TOOL_LINT_CHECKS_H
 #define PRAGMATUNE_TOOL_LINT_CHECKS_H
