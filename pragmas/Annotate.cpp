@@ -1,5 +1,6 @@
 #include "pragmas/Annotate.h"
 
+#include "pragmas/annotate/Conditions.h"
 #include "pragmas/annotate/LaunchDraft.h"
 #include "pragmas/annotate/OtherSizes.h"
 #include "pragmas/annotate/UnseenKernels.h"

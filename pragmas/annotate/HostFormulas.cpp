@@ -19,34 +19,6 @@ constexpr StringRef Allocators =
     "cudaMalloc|cudaMallocManaged|cudaMallocAsync|cudaMallocHost|hipMalloc|"
     "hipMallocManaged|hipMallocAsync|hipHostMalloc";
 
-FormulaTerm syntax(std::string Text, bool SpaceBefore = false) {
-  return {.Text = std::move(Text), .SpaceBefore = SpaceBefore};
-}
-
-Terms callOf(const std::string &Function, const std::vector<Terms> &Arguments) {
-  Terms Result{syntax(Function), syntax("(")};
-  for (const Terms &Given : Arguments) {
-    Terms Each = withoutParentheses(Given);
-    if (Result.size() > 2)
-      Result.push_back(syntax(","));
-    if (!Each.empty())
-      Each[0].SpaceBefore = Result.size() > 2;
-    llvm::append_range(Result, Each);
-  }
-  Result.push_back(syntax(")"));
-  return Result;
-}
-
-/// Returns the position of the parenthesis that closes the one at Open.
-std::size_t partnerOf(const Terms &Formula, std::size_t Open) {
-  for (int Depth = 0; Open < Formula.size(); ++Open) {
-    Depth += (Formula[Open].Text == "(") - (Formula[Open].Text == ")");
-    if (Depth == 0)
-      break;
-  }
-  return Open;
-}
-
 bool isNumberType(TokenSpan Run) {
   return !Run.empty() && llvm::all_of(Run, [](const Token &T) {
     return startsWith(T, NumberTypes);
@@ -74,41 +46,7 @@ Tokens parenthesized(TokenSpan Run) {
   return Result;
 }
 
-/// Returns `ceil(A / B)` as a formula in integers.
-Terms ceiling(Terms Inner) {
-  Inner = withoutParentheses(std::move(Inner));
-  std::optional<std::size_t> Slash;
-  for (std::size_t I = 0; I < Inner.size(); I = partnerOf(Inner, I) + 1)
-    if (Inner[I].Text == "/")
-      Slash = I;
-    else if (Inner[I].Text == "+" || Inner[I].Text == "-")
-      return asOperand(Inner);
-  if (!Slash)
-    return asOperand(Inner);
-  return callOf("ceil_div", {Terms(Inner.begin(), Inner.begin() + *Slash),
-                             Terms(Inner.begin() + *Slash + 1, Inner.end())});
-}
-
 } // namespace
-
-Terms withoutParentheses(Terms Formula) {
-  while (Formula.size() > 2 && Formula[0].Text == "(" &&
-         partnerOf(Formula, 0) + 1 == Formula.size())
-    Formula = Terms(Formula.begin() + 1, Formula.end() - 1);
-  return Formula;
-}
-
-Terms asOperand(Terms Formula) {
-  Formula = withoutParentheses(std::move(Formula));
-  if (Formula.size() < 2 ||
-      (Formula[1].Text == "(" && llvm::isAlpha(Formula[0].Text[0]) &&
-       partnerOf(Formula, 1) + 1 == Formula.size()))
-    return Formula;
-  Formula[0].SpaceBefore = false;
-  Formula.insert(Formula.begin(), syntax("("));
-  Formula.push_back(syntax(")"));
-  return Formula;
-}
 
 std::optional<Tokens> expandMacroUse(const Snapshot &Parse, TokenSpan &Run) {
   const Token Use = Run[0];
@@ -459,7 +397,7 @@ Terms HostFormulas::formula(TokenSpan Run) {
       Next = operand(Run);
     } else {
       Run = Run.drop_front();
-      Next = {syntax(T.Text)};
+      Next = {FormulaTerm{.Text = T.Text}};
       StringRef Digits = StringRef(T.Text).rtrim("uUlL");
       if (Digits.contains('.') && !KeepsReals)
         Digits = Digits.rtrim("fF").rtrim('0');

@@ -6,37 +6,10 @@
 #define PRAGMATUNE_PRAGMAS_ANNOTATE_HOSTFORMULAS_H
 
 #include "pragmas/annotate/Knobs.h"
+#include "pragmas/annotate/Terms.h"
 #include "pragmas/host/Patterns.h"
 
 namespace pragmatune {
-
-struct FormulaTerm {
-  enum class Kind {
-    Syntax,
-    Literal,
-    Constant,
-    /// Text is the name of the kernel's parameter that receives it.
-    Argument,
-    Unknown,
-    /// Text is the size, or is empty if the type is unknown.
-    SizeOf
-  };
-  Kind Is = Kind::Syntax;
-  std::string Text;
-  /// Tells apart constants and unknowns, and is the key of their knob.
-  std::string Key;
-  /// Where a literal stands, and its length.
-  FileOffset Place;
-  std::size_t Length = 0;
-  bool SpaceBefore = false;
-};
-
-using Terms = std::vector<FormulaTerm>;
-
-/// Returns Formula without the parentheses that enclose all of it.
-Terms withoutParentheses(Terms Formula);
-/// Returns Formula in parentheses, unless it is one operand already.
-Terms asOperand(Terms Formula);
 
 /// Returns the tokens for the use of a macro that Run starts with, and takes
 /// that use off Run. Literals keep their place in the definition.

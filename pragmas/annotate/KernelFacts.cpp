@@ -15,47 +15,6 @@ using Use = Knob::Use;
 /// The block that is drafted where only the run tells it.
 constexpr std::int64_t UsualBlock = 256;
 
-std::optional<std::int64_t> numberOf(StringRef Text) {
-  std::int64_t Number = 0;
-  return Text.rtrim("uUlL").getAsInteger(0, Number) ? std::nullopt
-                                                    : std::optional(Number);
-}
-
-/// Returns for each term whether it is part of a divisor.
-std::vector<bool> divisorsOf(const Terms &Formula) {
-  std::vector<bool> Divides;
-  // For each open parenthesis: whether it is in a divisor, or is `ceil_div`'s.
-  std::vector<std::pair<bool, bool>> Open{{false, false}};
-  for (std::size_t I = 0; I < Formula.size(); ++I) {
-    const StringRef Text = Formula[I].Text,
-                    Before = I > 0 ? Formula[I - 1].Text : StringRef();
-    Divides.push_back(Open.back().first || Before == "/" || Before == "%");
-    if (Text == "(")
-      Open.emplace_back(Divides.back(), Before == "ceil_div");
-    else if (Text == ")" && Open.size() > 1)
-      Open.pop_back();
-    else if (Text == ",")
-      Open.back().first |= Open.back().second;
-  }
-  return Divides;
-}
-
-/// Puts Name wherever Formula has Part as an operand, or is Part.
-void replacePart(Terms &Formula, const Terms &Part, FormulaTerm Name) {
-  const auto Same = [](const FormulaTerm &A, const FormulaTerm &B) {
-    return A.Text == B.Text && A.Key == B.Key && A.Place == B.Place;
-  };
-  if (std::ranges::equal(Formula, Part, Same))
-    Formula = {Name};
-  const Terms Operand = asOperand(Part);
-  while (const auto Match = std::ranges::search(Formula, Operand, Same)) {
-    Name.SpaceBefore = Match[0].SpaceBefore;
-    Formula.insert(Formula.erase(Match.begin(), Match.end()), Name);
-    if (Same(Name, Operand[0]))
-      break;
-  }
-}
-
 class Gatherer {
 public:
   Gatherer(KernelFacts &Facts, HostFormulas &Host, Knobs &Found, bool IsWanted)
@@ -489,35 +448,6 @@ void gatherFacts(KernelFacts &Facts, ArrayRef<const HostLaunch *> Launches,
   Reader.readCode();
   for (const HostLaunch *Launch : Launches)
     Reader.readLaunch(*Launch, Launches.size() == 1);
-}
-
-void readConditions(const Snapshot &Parse, Knobs &Found) {
-  const auto ForEachTest = [&](TokenSpan Run, const auto &Action) {
-    for (; Run.size() > 2; Run = Run.drop_front())
-      if (const std::optional<std::int64_t> Number = numberOf(Run[2].Text);
-          Number && Run[1] == "==")
-        for (Knob &K : Found.All)
-          if (Run[0] == K.Name)
-            Action(K, *Number);
-  };
-  for (const SourceLocation Start : Parse.branches().staticAsserts()) {
-    constexpr int MostBytes = 300;
-    const auto [File, Offset] = Parse.sources().getDecomposedLoc(Start);
-    const int Length = std::min<int>(
-        MostBytes, Parse.sources().getFileIDSize(File) - Offset - 1);
-    const Tokens Written = Parse.lex({Start, Start.getLocWithOffset(Length)});
-    if (Written.size() > 2 && Written[1] == "(" &&
-        !contains(inside(Written, 1), "%|&|?") &&
-        !llvm::is_contained(inside(Written, 1), "||"))
-      ForEachTest(inside(Written, 1), [](Knob &K, std::int64_t Number) {
-        K.IsFixed |= Number == K.Default;
-      });
-  }
-  for (const SourceLocation Start : Parse.branches().starts())
-    for (const IfBranch *Branch : Parse.branches().around(Start))
-      ForEachTest(Branch->Condition, [](Knob &K, std::int64_t Number) {
-        K.Listed.insert(Number);
-      });
 }
 
 } // namespace pragmatune

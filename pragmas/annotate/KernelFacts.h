@@ -43,10 +43,6 @@ bool scalesByBlock(const KernelFacts &Facts, const std::string &Side = "");
 /// Returns the knob that T stands for or follows, or null.
 Knob *knobOf(const FormulaTerm &T, Knobs &Found);
 
-/// Holds to their values the knobs that assertions pin, and gives others the
-/// values of their `#if` chains.
-void readConditions(const Snapshot &Parse, Knobs &Found);
-
 } // namespace pragmatune
 
 #endif

@@ -137,7 +137,14 @@ void assumeBlockFits(const ReviewedKernel &Kernel, const NamedDecl &Other,
     if (const auto Most = fixedValue(Kernel, Run); Most && *Most >= Old)
       Assume(Op::LessEqual, Run, *Most);
   };
+  const auto AssumeStride = [&](TokenSpan Run) {
+    if (fixedValue(Kernel, Run) == Old)
+      Assume(Op::Equal, Run, Old);
+  };
   const Tokens Code = tokensOf(Kernel.parse(), Other);
+  const bool ReadsBlockSize = contains(Code, "blockDim");
+  const std::string IndexTimes = fmt::format("blockIdx . {} *", Axis),
+                    TimesIndex = fmt::format("* blockIdx . {}", Axis);
   bool IsInShared = false;
   for (TokenSpan Run = Code; Run.size() > 4; Run = Run.drop_front()) {
     IsInShared = Run[0] == "__shared__" || (IsInShared && Run[0] != ";");
@@ -145,13 +152,10 @@ void assumeBlockFits(const ReviewedKernel &Kernel, const NamedDecl &Other,
       AssumeWithin(inside(Run, 0));
     if (startsWith(Run, "__launch_bounds__ ("))
       AssumeWithin(firstExpression(Run.drop_front(2)));
-    const TokenSpan Stride =
-        startsWith(Run, fmt::format("blockIdx . {} *", Axis)) ? Run.slice(4, 1)
-        : startsWith(Run.drop_front(), fmt::format("* blockIdx . {}", Axis))
-            ? Run.take_front()
-            : TokenSpan();
-    if (fixedValue(Kernel, Stride) == Old && !contains(Code, "blockDim"))
-      Assume(Op::Equal, Stride, Old);
+    if (!ReadsBlockSize && startsWith(Run, IndexTimes))
+      AssumeStride(Run.slice(4, 1));
+    else if (!ReadsBlockSize && startsWith(Run.drop_front(), TimesIndex))
+      AssumeStride(Run.take_front());
   }
 }
 

@@ -6,12 +6,12 @@
 #include "runtime/measure/Shape.h"
 #include "runtime/plan/Formula.h"
 #include "runtime/plan/Variant.h"
-#include "runtime/program/ProjectFiles.h"
 #include "runtime/space/PlanSpace.h"
 #include "runtime/support/Files.h"
 #include "runtime/tune/Format.h"
 #include "tool/Settings.h"
 #include "tool/Targets.h"
+#include "tool/annotate/HostFiles.h"
 #include "tool/gate/Gate.h"
 #include "tool/gate/Project.h"
 #include "tool/lint/Assumptions.h"
@@ -25,36 +25,6 @@
 
 namespace pragmatune {
 namespace {
-
-namespace fs = std::filesystem;
-
-/// Returns the sources below the working directory that may be part of an
-/// OpenCL host.
-std::vector<std::string> findHosts(const std::vector<std::string> &Kernels) {
-  constexpr std::size_t MostHosts = 256;
-  constexpr std::int64_t MostBytes = 1 << 20;
-  std::vector<std::string> Hosts;
-  for (const auto &[Path, State] : listFiles("."))
-    if (isSourceName(Path) && !Path.ends_with(".cl") &&
-        !Path.ends_with(".cu") && Path.find("CMakeFiles/") == Path.npos &&
-        State.Size < MostBytes && Hosts.size() < MostHosts)
-      Hosts.push_back(Path);
-  const auto LoadsOthers = [&](const std::string &Host) {
-    const std::string Text = readFile(Host);
-    return Text.find(".cl\"") != Text.npos &&
-           std::ranges::none_of(Kernels, [&](const fs::path &File) {
-             return Text.find(File.filename().native()) != Text.npos;
-           });
-  };
-  // One folder may hold several programs.
-  std::erase_if(Hosts, [&](const std::string &Host) {
-    return LoadsOthers(Host) ||
-           std::ranges::any_of(Kernels, [&](const std::string &File) {
-             return fs::equivalent(File, Host);
-           });
-  });
-  return Hosts;
-}
 
 /// Returns the given device, or else the best, or else `cpu`.
 std::string chooseDevice(const std::string &Given, Language Dialect) try {
